@@ -1,0 +1,1 @@
+"""The lemmas, checked by sympy."""

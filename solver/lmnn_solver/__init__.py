@@ -1,0 +1,1 @@
+"""Untrusted search: descent, the optimum and witnesses. Nothing here decides what is proved."""

@@ -1,0 +1,1 @@
+"""The checker. Only code in this package decides what is proved."""

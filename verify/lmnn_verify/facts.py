@@ -1,0 +1,22 @@
+"""The facts that the checker rests on. Each has one name here, in sympy and in Coq."""
+
+#: The replay's checks, in the order they are reported. Each evaluates the lemma of the same name.
+CHECKS = ("psd", "update", "gradient_bound", "convexity", "descent", "guarantee")
+
+#: Every lemma in use, with the place where the checker applies it.
+FACTS = {
+    "psd": "check: every iterate and the average are PSD",
+    "update": "check: each step is the theorem's step",
+    "gradient_bound": "check: ‖G_t‖ ≤ B_data",
+    "convexity": "check: F lies above its tangent at M_t",
+    "jensen": "part of the convexity check, at the average",
+    "descent": "check: the one-step distance inequality",
+    "ledger": "the bound that is printed for any sequence of iterates",
+    "guarantee": "check: W ≤ B_data² Σ η²",
+    "kink_weights": "steps that take near-zero hinges the other way",
+    "linear_piece": "F from G in the fast replay",
+    "psd_witness": "the PSD test, by a factor and a diagonally dominant remainder",
+    "psd_elimination": "the PSD test on singular matrices",
+    "screening": "impostors that the fast replay skips",
+    "weak_duality": "the lower end of a bracket on the optimum",
+}

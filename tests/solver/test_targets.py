@@ -1,0 +1,61 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from lmnn_solver import arithmetic
+from lmnn_solver.targets import nearest
+
+
+def literal(X, labels, k):
+    rows = [[Fraction(v) for v in row] for row in X.tolist()]
+    pairs = []
+    for i, a in enumerate(rows):
+        ranked = sorted(
+            (sum((s - t) ** 2 for s, t in zip(a, b, strict=True)), j)
+            for j, b in enumerate(rows)
+            if j != i and labels[j] == labels[i]
+        )
+        pairs += [[i, j] for _, j in ranked[:k]]
+    return pairs
+
+
+@pytest.mark.parametrize("scale", [1, 0.1, 1e-150, 1e150, 5e-324, 3e307])
+@pytest.mark.parametrize("shift", [0, 1e8])
+def test_ties_and_near_ties_at_every_scale(scale, shift, monkeypatch):
+    monkeypatch.setattr(arithmetic, "BLOCK", 64)
+    rng = np.random.default_rng(0)
+    X = rng.integers(-3, 4, (60, 3)) * scale + shift * min(scale, 1e290)
+    labels = rng.integers(0, 2, 60)
+    assert nearest(X, labels, 3).tolist() == literal(X, labels, 3)
+
+
+@settings(max_examples=150)
+@given(st.data(), st.integers(1, 9), st.integers(1, 3), st.integers(0, 4))
+def test_any_floats(data, n, d, k):
+    X = data.draw(arrays(float, (n, d), elements=st.floats(allow_nan=False, allow_infinity=False)))
+    labels = data.draw(arrays(int, n, elements=st.integers(0, 1)))
+    assert nearest(X, labels, k).tolist() == literal(X, labels, k)
+
+
+def test_one_class_in_far_apart_clusters():
+    rng = np.random.default_rng(1)
+    X = rng.integers(0, 9, (60, 2)) * 0.1 + rng.integers(0, 3, (60, 1)) * 1e9
+    labels = np.zeros(60, dtype=int)
+    assert nearest(X, labels, 3).tolist() == literal(X, labels, 3)
+
+
+def test_small_classes_give_all_they_have():
+    X = np.array([[0.0], [5.0], [1.0], [7.0]])
+    pairs = nearest(X, np.array([0, 0, 0, 1]), 3)
+    assert pairs.tolist() == [[0, 2], [0, 1], [1, 2], [1, 0], [2, 0], [2, 1]]
+    assert pairs.dtype == np.int64
+    assert nearest(X, np.arange(4), 3).shape == (0, 2)
+
+
+def test_equal_rows_choose_the_first_copies():
+    pairs = nearest(np.full((5000, 2), 0.1), np.zeros(5000, dtype=int), 2)
+    assert pairs[:, 1].tolist() == [1, 2, 0, 2] + [0, 1] * 4998

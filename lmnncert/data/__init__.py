@@ -1,0 +1,85 @@
+"""Reading the data that people have. Nothing is dropped or inferred without a note in `Data.describe()`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from lmnn_verify.errors import InputError
+
+from .arrays import from_arrays, from_frame, is_frame
+from .formats import read_file
+from .model import Data, Options, quote
+from .transform import pca, standardize
+
+__all__ = ["BUNDLED", "Data", "as_data", "bundled", "pca", "read_data", "standardize"]
+
+BUNDLED = ("iris", "wine", "zoo", "balance_scale")
+
+
+def bundled(name: str) -> Path:
+    """The CSV file of a data set that ships with the package."""
+    if name not in BUNDLED:
+        raise InputError(f"no bundled data set is called {quote(name)}: choose from {', '.join(BUNDLED)}")
+    return Path(__file__).parent.parent / "datasets" / f"{name}.csv"
+
+
+def read_data(
+    path: str | os.PathLike[str],
+    *,
+    label: str | int | None = None,
+    drop: str | int | Sequence[str | int] = (),
+    header: bool | None = None,
+    index: bool | None = None,
+    skip_rows: int = 0,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+) -> Data:
+    """Read CSV, TSV, .xlsx, ARFF, LIBSVM, .npz or .mat, compressed or not.
+
+    Columns (`label`, `drop`) and sheets go by name, or by number from 1. The label is the last column
+    by default. The other arguments settle what a file leaves open, and each is also a flag of the
+    command line. Whatever cannot be read for sure raises InputError with its row, column and cause.
+
+    >>> read_data(bundled("wine")).X.shape
+    (178, 13)
+    """
+    decimal = {"point": ".", "comma": ","}.get(decimal or "", decimal)
+    if decimal not in (None, ".", ","):
+        raise InputError(f"--decimal is {quote(decimal)}, but it must be '.' or ','")
+    if not isinstance(skip_rows, int) or not 0 <= skip_rows < 2**31:
+        raise InputError(f"--skip-rows is {quote(skip_rows)}, but it must be a number of rows")
+    for name, value in (("header", header), ("index", index)):
+        if value is not None and not isinstance(value, bool):  # pandas' header=0 would mean the opposite
+            raise InputError(f"{name} must be True, False or None, but it is {value!r}")
+    dropped = (drop,) if isinstance(drop, str | int) else tuple(drop)
+    options = Options(label, dropped, header, index, skip_rows, separator, decimal, encoding, sheet)
+    return read_file(path, options)
+
+
+def as_data(X: Any, y: Any = None, *, label: str | int | None = None) -> Data:
+    """Data from a path, a DataFrame, or features X (an array, lists, a sparse matrix) with labels y.
+
+    For a path or a DataFrame, `y` or `label` may name the label column. Numbers are kept exactly.
+    """
+    if isinstance(y, str | int):
+        if label is not None:
+            raise InputError("name the label column once: with y or with label")
+        y, label = None, y
+    if y is not None and label is not None:
+        raise InputError("give the labels once: as y, or as the column named by label")
+    if isinstance(X, Data):
+        if y is not None or label is not None:
+            raise InputError("this Data already has its labels: leave out y and label")
+        return X
+    if isinstance(X, str | os.PathLike):
+        if y is not None:
+            raise InputError("a file holds its own labels: name their column with label, and leave out y")
+        return read_data(X, label=label)
+    if is_frame(X):
+        return from_frame(X, y, label)
+    if y is None:
+        raise InputError("an array has no label column: pass the labels as y, one for each row of X")
+    return from_arrays(X, y)

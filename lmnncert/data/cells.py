@@ -1,0 +1,113 @@
+"""From the text of a cell to a number, correctly rounded, or to the reason why it is none."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from lmnn_verify.errors import InputError
+
+from .model import Row, quote
+
+MISSING = {"", "?", "na", "n/a", "nan", "-nan", "null", "<na>", "#n/a", "nat", "\\n"}
+TRUTH = {"true": 1.0, "false": 0.0}
+OTHER_MARK = {".": ",", ",": "."}
+#: 1,234 or 1.234: a number near one, or above a thousand.
+TWO_WAYS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#{3,}|Err:[0-9]+")
+
+_SPELLING = {
+    mark: re.compile(
+        rf"([+-]?)(?=[{mark}]?[0-9])([0-9]*|[1-9][0-9]{{0,2}}(?P<gap>[{gap}' ])(?:[0-9]{{3}}(?P=gap))*[0-9]{{3}})"
+        rf"(?:[{mark}]([0-9]*))?(?:[eE]([+-]?[0-9]+)|[dD]([+-][0-9]+))?"
+    )
+    for mark, gap in OTHER_MARK.items()
+}
+# Not NFKC, which would turn 10² into 102.
+_ASCII = {0x2212: "-", 0x2019: "'", 0xA0: " ", 0x2009: " ", 0x202F: " "} | {
+    0xFEE0 + c: chr(c) for c in b"+,-.eE"
+}
+
+
+def ascii_digits(cell: str) -> str:
+    if not cell.isascii():
+        cell = "".join(str(unicodedata.decimal(c, c)) for c in cell.translate(_ASCII))
+    return cell.strip()
+
+
+def canonical(cell: str, mark: str) -> str | None:
+    """The number in `cell` as Python spells it, given the decimal mark; None if there is none."""
+    match = _SPELLING[mark].fullmatch(ascii_digits(cell))
+    if not match:
+        return None
+    sign, whole, gap, fraction, power, fortran = match.groups("")
+    return f"{sign}{whole.replace(gap, '') or 0}.{fraction}e{power or fortran or 0}"
+
+
+def is_number(cell: str) -> bool:
+    """Under either decimal mark."""
+    return bool(canonical(cell, ".") or canonical(cell, ",")) or cell.strip().lower() in TRUTH
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().lower() in MISSING
+
+
+def number(cell: str, mark: str) -> float:
+    """The finite float64 nearest to `cell`. Raises ValueError with the cause and the next move."""
+    text = cell.strip()
+    if spelled := canonical(text, mark):
+        if math.isinf(value := float(spelled)):
+            raise ValueError(f"{quote(text)} is too large for float64: rescale the column")
+        return value
+    if text.lower() in TRUTH:
+        return TRUTH[text.lower()]
+    if is_missing(text) or text.lower() in ("none", "-", "--", ".", "–", "—"):
+        found = quote(text) if text else "the cell is empty"
+        raise ValueError(f"missing value ({found}): fill it in, delete the row, or --drop the column")
+    if text.lower().lstrip("+-") in ("inf", "infinity", "∞"):
+        raise ValueError(f"{quote(text)} is infinite, and every number must be finite")
+    if SPREADSHEET_ERROR.fullmatch(text):
+        raise ValueError(f"{quote(text)} is a spreadsheet error, not a number: mend the cell")
+    if canonical(text, OTHER_MARK[mark]):
+        raise ValueError(
+            f"{quote(text)} is not a number when the decimal mark is '{mark}': "
+            f"use one mark throughout, or pass --decimal '{OTHER_MARK[mark]}'"
+        )
+    if any(c.isdigit() for c in text):
+        raise ValueError(
+            f"{quote(text)} is not a plain number: remove any unit, sign or word, or --drop the column"
+        )
+    raise ValueError(
+        f"{quote(text)} is text, not a number: mend the cell, name the column with --label "
+        "if it holds the classes, or leave it out with --drop"
+    )
+
+
+def decimal_mark(rows: Iterable[Row], columns: list[int], separator: str | None) -> str:
+    """The mark that most cells prove. Refuses to choose when no cell proves one and it matters."""
+    votes = {".": 0, ",": 0}
+    doubts: dict[str, tuple[int, int, str]] = {}
+    for line, row in rows:
+        for column in columns:
+            cell = ascii_digits(row[column]) if column < len(row) else ""
+            if TWO_WAYS.fullmatch(cell):
+                doubts.setdefault(cell[-4], (line, column, cell))
+            elif "." in cell or "," in cell:
+                for mark in votes:
+                    votes[mark] += canonical(cell, mark) is not None
+    if any(votes.values()):
+        return "," if votes[","] > votes["."] else "."
+    # Semicolons come from the places where 1.234 is a thousand and more.
+    doubt = doubts.get(",") or (doubts.get(".") if separator == ";" else None)
+    if doubt:
+        raise InputError(f"row {doubt[0]}, column {doubt[1] + 1}: {two_ways(doubt[2])}")
+    return "."
+
+
+def two_ways(cell: str) -> str:
+    mark = cell[-4]
+    return (
+        f"{quote(cell)} can be read two ways: pass --decimal '{mark}' for {cell.replace(',', '.')} "
+        f"or --decimal '{OTHER_MARK[mark]}' for {cell.replace(mark, '')}"
+    )

@@ -1,0 +1,141 @@
+"""The part that each column plays: label, feature, index, or none."""
+
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from lmnn_verify import limits
+from lmnn_verify.errors import InputError
+
+from .cells import is_missing, is_number
+from .labels import has_fraction, unlike_classes
+from .model import Options, listed, quote
+
+_LABEL = re.compile(r"(class[ _.]?)?labels?|class(es)?|targets?|species|category|y", re.IGNORECASE)
+_INDEX = re.compile(
+    r"unnamed: ?\d+(\.\d+)?|\.\.\.1|#|index|idx|(row|sample|record)?[ _.]?(id|no\.?|nr\.?|number)|row ?(names?)?",
+    re.IGNORECASE,
+)
+INDEX_OR_NOT = "pass --index to leave it out, or --no-index to keep it as a feature"
+
+
+def is_label_name(name: str) -> bool:
+    return bool(_LABEL.fullmatch(name.strip()))
+
+
+@dataclass(frozen=True)
+class Roles:
+    label: int
+    features: list[int]
+    empty: list[int]
+
+
+class Columns:
+    """A table's columns. `sample(c)` gives the first cells of column c, as text."""
+
+    def __init__(self, names: Sequence[str] | None, width: int, sample: Callable[[int], list[str]]) -> None:
+        self.headed = names is not None
+        self.names = list(names or [""] * width)
+        self.sample = sample
+
+    def name(self, c: int) -> str:
+        return self.names[c] or f"column {c + 1}"
+
+    def place(self, c: int) -> str:
+        return f"column {c + 1}" + (f" ({quote(self.names[c])})" if self.names[c] else "")
+
+    def argument(self, c: int) -> str:
+        """How to name column c on a command line."""
+        name = self.names[c]
+        return shlex.quote(name) if 0 < len(name) < 40 and self.names.count(name) == 1 else str(c + 1)
+
+    def find(self, wanted: str | int, flag: str) -> int:
+        """By name, then by name in any case, then by position from 1."""
+        text = " ".join(str(wanted).split())
+        if isinstance(wanted, str) and text:
+            for fold in (str, str.casefold):
+                found = [c for c, name in enumerate(self.names) if fold(name) == fold(text)]
+                if len(found) == 1:
+                    return found[0]
+                if found:
+                    places = listed(c + 1 for c in found)
+                    raise InputError(f"{flag} {quote(text)} fits columns {places}: give its number")
+        if re.fullmatch(r"[0-9]{1,9}", text) and 1 <= int(text) <= len(self.names):
+            return int(text) - 1
+        known = f"one of {listed(map(quote, self.names))}, or " if self.headed else ""
+        raise InputError(
+            f"{flag} {quote(text)} is not a column: give {known}a number from 1 to {len(self.names)}"
+        )
+
+    def roles(self, options: Options, notes: list[str]) -> Roles:
+        dropped = {self.find(wanted, "--drop") for wanted in options.drop}
+        label = None if options.label is None else self.find(options.label, "--label")
+        if label in dropped:
+            raise InputError(f"{self.place(label)} is named by both --label and --drop")
+        if dropped:
+            notes.append(f"left out, as asked: {listed(map(self.place, sorted(dropped)))}")
+        rest = [c for c in range(len(self.names)) if c not in dropped and c != label]
+        empty = [c for c in rest if not self.names[c] and not any(map(str.strip, self.sample(c)))]
+        if empty:
+            notes.append(f"skipped, with no name and no values: {listed(map(self.place, empty))}")
+        rest = sorted(set(rest) - set(empty))
+        if options.index is not False and len(rest) + (label is not None) > 2:
+            for c in [c for c in rest if self._is_index(c, c == rest[0], options.index)]:
+                notes.append(f"skipped {self.place(c)}, an index (--no-index keeps it)")
+                rest.remove(c)
+        elif options.index:
+            raise InputError("--index would leave no feature beside the label")
+        if len(rest) + (label is not None) < 2:
+            raise InputError(
+                "it has only one column to use, and a label and at least one feature are needed: "
+                "check --separator and --drop"
+            )
+        if label is None:
+            label = self._label(rest, notes)
+            rest.remove(label)
+        limits.require("features", len(rest), limits.FEATURES)
+        return Roles(label, rest, empty)
+
+    def _is_index(self, c: int, first: bool, asked: bool | None) -> bool:
+        if asked and first:
+            return True
+        if not (_INDEX.fullmatch(self.names[c]) or (first and self.headed and not self.names[c])):
+            return False
+        cells = [cell.strip() for cell in self.sample(c)]
+        if self.names[c] and any(map(has_fraction, cells)):
+            return False  # a measurement, such as a refractive index
+        if len(set(cells)) == len(cells) and not any(map(has_fraction, cells)):
+            return True
+        move = INDEX_OR_NOT if first else f"pass --drop {self.argument(c)}, or --no-index to keep it"
+        raise InputError(f"{self.place(c)} is headed like an index, but its values are not like one: {move}")
+
+    def _label(self, columns: list[int], notes: list[str]) -> int:
+        """The last column, unless it cannot be the label and just one other can."""
+        last = columns[-1]
+        if is_label_name(self.names[last]):
+            return last
+        coordinates = "x" in map(str.lower, self.names)
+        named = [c for c in columns[:-1] if is_label_name(self.names[c])]
+        named = [c for c in named if not (coordinates and self.names[c].lower() == "y")]
+        named = [c for c in named if not unlike_classes(self.sample(c))]
+        if not unlike_classes(self.sample(last)):
+            if named:
+                raise InputError(
+                    f"the label is the last column by default, but {self.place(named[0])} is named like one: "
+                    f"pass --label {self.argument(named[0])} or --label {self.argument(last)}"
+                )
+            if not all(map(is_number, self.sample(last))):
+                return last
+        others = named or [c for c in columns[:-1] if self._is_words(c)]
+        if len(others) == 1 and unlike_classes(self.sample(last)):
+            notes.append(
+                f"took {self.place(others[0])} as the label, since the last column does not hold classes "
+                "(--label chooses another)"
+            )
+            return others[0]
+        return last
+
+    def _is_words(self, c: int) -> bool:
+        cells = self.sample(c)
+        return not any(is_number(cell) or is_missing(cell) for cell in cells) and not unlike_classes(cells)

@@ -1,0 +1,85 @@
+"""Text with separators, split into rows of cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from lmnn_verify.errors import InputError
+
+from .cells import is_number
+from .model import Options, Row, quote
+from .source import Text
+
+# Ties go to the earlier one: a comma is also a decimal mark, and a space is also part of a name.
+SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
+_NAMES = {mark: name for name, mark in SEPARATORS.items()}
+
+
+def split(text: Text, options: Options, notes: list[str]) -> tuple[Iterator[Row], str]:
+    """The rows of `text`, and the separator that made them."""
+    skip = options.skip_rows
+    filled = (line for line in islice(text.lines(), skip, None) if line.strip())
+    start = list(islice(filled, 100))
+    if start and (hint := re.fullmatch(r'"?sep=(.)"?[,;\t]*\n', start[0], re.IGNORECASE)):
+        skip = next(i for i, line in enumerate(text.lines(), 1) if i > skip and line == start[0])
+        notes.append(f"skipped row {skip}, which names the separator")
+        separator = _named(options.separator or hint[1])
+    elif options.separator is not None:
+        separator = _named(options.separator)
+    else:
+        separator = _sniff(start)
+    if options.separator is None and separator != ",":
+        notes.append(f"separator: {_NAMES.get(separator, separator)}")
+    return _rows(islice(text.lines(), skip, None), separator, skip), separator
+
+
+def _named(given: str) -> str:
+    separator = "\t" if given == "\\t" else SEPARATORS.get(given.lower(), given)
+    if len(separator) != 1 or separator in '"\r\n\0':
+        raise InputError(f"--separator {quote(given)} must be one character, or 'tab' or 'space'")
+    return separator
+
+
+def _rows(lines: Iterable[str], separator: str, before: int = 0) -> Iterator[Row]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    else:
+        # Strict quoting finds a quote that never closes, but takes no space after one that does.
+        padding = re.compile(f'(?<=[^{re.escape(separator)}" ])" +(?={re.escape(separator)}|$)')
+        lines = (padding.sub('"', line) if '" ' in line else line for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    line = before + 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = before + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"row {line}: a quotation mark is out of place or never closed, or a cell is too long ({error})"
+        ) from None
+
+
+def _sniff(lines: list[str]) -> str:
+    """The separator that turns the largest share of the cells into numbers."""
+    shares = {}
+    for separator in SEPARATORS.values():
+        rows: list[list[str]] = []
+        for line in lines[-30:]:
+            with suppress(InputError):
+                rows += (cells for _, cells in _rows([line], separator))
+        # A title or a comment may hold any character, so only rows with a number in them vote.
+        tables = [row[:50] for row in rows if len(row) > 1 and any(map(is_number, row[:50]))]
+        if tables:
+            width, agree = Counter(map(len, tables)).most_common(1)[0]
+            cells = [cell for row in tables if len(row) == width for cell in row if cell.strip()]
+            shares[separator] = len(tables), sum(map(is_number, cells)) / len(cells), agree
+    if not shares:
+        return max(",\t;", key=lambda mark: sum(mark in line for line in lines))
+    most = max(voters for voters, _, _ in shares.values())
+    likely = [separator for separator, (voters, _, _) in shares.items() if 2 * voters > most]
+    if likely[0] in "\t;|" and " " in likely:
+        likely.remove(" ")
+    return max(likely, key=lambda separator: shares[separator][1])

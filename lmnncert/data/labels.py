@@ -1,0 +1,109 @@
+"""From a column of cells to classes: whole numbers if they all are, and otherwise text."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmnn_verify import limits
+from lmnn_verify.errors import InputError
+
+from .cells import OTHER_MARK, SPREADSHEET_ERROR, canonical, is_missing
+from .model import count, listed, quote
+
+#: Below this many rows, any number of classes is believable.
+FEW_ROWS = 20
+SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
+
+
+def _value(cell: str, mark: str = ".") -> Decimal | None:
+    """Exact, so that long codes which differ in the last digit stay different classes."""
+    spelled = canonical(cell, mark) or canonical(cell, OTHER_MARK[mark])
+    try:
+        value = Decimal(spelled) if spelled else None
+    except InvalidOperation:
+        return None
+    return value if value is not None and abs(value.adjusted()) < 400 else None
+
+
+def has_fraction(cell: str) -> bool:
+    value = _value(cell)
+    return value is not None and value != int(value)
+
+
+def unlike_classes(cells: Sequence[str]) -> bool:
+    """Whether a column holds measurements or names of rows."""
+    distinct = set(cells)
+    return any(map(has_fraction, distinct)) or (len(cells) >= FEW_ROWS and 2 * len(distinct) > len(cells))
+
+
+def read_labels(
+    cells: Sequence[str], place: Callable[[int], str], notes: list[str], *, chosen: bool, mark: str = "."
+) -> NDArray[Any]:
+    """`place(i)` says where cell i is. A column that the user has `chosen` gets the benefit of a doubt."""
+    sizes = Counter(cells)
+
+    def fault(cell: str, cause: str) -> InputError:
+        return InputError(f"{place(cells.index(cell))}: {cause}")
+
+    def doubt(cell: str, cause: str) -> None:
+        if not chosen:
+            raise fault(cell, f"{cause}. Mend that, or name the label column with --label to use it as it is")
+        notes.append(f"warning: {place(cells.index(cell))}: {cause}")
+
+    values = {cell: _value(cell, mark) for cell in sizes}
+    words = [cell for cell, value in values.items() if value is None]
+    for cell in words:
+        text = cell.strip()
+        if is_missing(text) or SPREADSHEET_ERROR.fullmatch(text):
+            found = quote(text) if text else "the cell is empty"
+            raise fault(cell, f"missing label ({found}): fill it in, or delete the row")
+    numeric = 2 * sum(sizes[cell] for cell in words) < len(cells)
+    for cell, value in values.items():
+        if numeric and value is not None and value != int(value):
+            raise fault(
+                cell,
+                f"the label {quote(cell.strip())} is not a whole number, so the column looks continuous, "
+                "and LMNN needs classes: name the column that holds them with --label",
+            )
+    for cell in words if numeric else ():
+        if cell.strip().lower().lstrip("+-") in ("inf", "infinity", "none", "", "."):
+            raise fault(cell, f"missing label ({quote(cell.strip())}): fill it in, or delete the row")
+        if sizes[cell] == 1 and len(cells) >= FEW_ROWS:
+            doubt(cell, f"the label {quote(cell.strip())} is text, and most others are numbers")
+
+    # Spellings of one number, or of one text but for spaces and the way accents are coded, are one class.
+    spellings: dict[object, list[str]] = {}
+    for cell, value in values.items():
+        whole = value is not None and value == int(value)
+        spellings.setdefault(value if whole else _tidy(cell), []).append(cell)
+    integers = all(isinstance(key, Decimal) and abs(key) < 2**63 for key in spellings)
+    classes: dict[str, int | str] = {}
+    for key, same in spellings.items():
+        classes |= dict.fromkeys(same, int(key) if integers and isinstance(key, Decimal) else _tidy(same[0]))
+    merged = [" = ".join(map(quote, same[:3])) for same in spellings.values() if len(same) > 1]
+    if merged:
+        notes.append(f"took different spellings as one class: {listed(merged, 3)}")
+
+    seen: dict[str, str] = {}
+    for cell, *_ in spellings.values():
+        other = seen.setdefault(_tidy(cell).casefold(), cell)
+        if other != cell and len(cell.strip()) > 1:  # "a" and "A" are two classes of handwriting
+            doubt(cell, f"the labels {quote(other)} and {quote(cell)} differ only in case")
+    if cells[-1].strip().lower() in SUMMARIES and sizes[cells[-1]] == 1:
+        doubt(cells[-1], f"the last row is labelled {quote(cells[-1])}, like a summary of the others")
+    if len(cells) >= FEW_ROWS and 2 * len(spellings) > len(cells):
+        like = "continuous" if numeric else "like names of rows"
+        doubt(cells[0], f"the labels look {like}: {count(len(spellings), 'value')} in {len(cells):,} rows")
+    if not integers:
+        longest = max(len(str(name)) for name in classes.values())
+        limits.require("bytes of labels", 4 * longest * len(cells), limits.ARRAY_BYTES)
+    return np.array([classes[cell] for cell in cells], dtype=np.int64 if integers else str)
+
+
+def _tidy(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", cell.replace("\u200b", "")).split())

@@ -1,0 +1,188 @@
+"""Where a table starts: its titles, its header and its width, judged from the first rows."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lmnn_verify.errors import InputError
+
+from .cells import is_missing, is_number
+from .columns import is_label_name
+from .model import Row, count, cut, quote
+
+EITHER = "pass --header if it holds the column names, or --no-header if it is data"
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str] | None  # None without a header; an unnamed column has ""
+    width: int
+    body: list[Row]
+
+
+def filled(cells: list[str]) -> int:
+    """The number of cells up to the last one with something in it."""
+    width = len(cells)
+    while width and not cells[width - 1].strip():
+        width -= 1
+    return width
+
+
+def is_comment(cells: list[str]) -> bool:
+    return cells[0] == "#" or cells[0].startswith(("# ", "## ", "```"))
+
+
+def find_layout(rows: list[Row], header: bool | None, notes: list[str]) -> Layout:
+    """`rows` are the first rows that are not blank."""
+    if not rows:
+        raise InputError("there is nothing in it")
+    tail = [cells for _, cells in rows if not is_comment(cells)] or [rows[0][1]]
+    tail = tail[len(tail) // 2 :]
+    widths = Counter(map(filled, tail))
+    width = max(widths, key=lambda w: (widths[w], w))
+    kinds = _Kinds(tail, width)
+    start = next((i for i, (_, cells) in enumerate(rows) if kinds.starts_data(cells)), None)
+    if start is None:
+        if len(rows) == 1:
+            raise InputError(f"it has no rows of data, only {_shown(rows[0])}")
+        if width == 1:
+            raise InputError(f"it is not a table of numbers: see {_shown(rows[1])}, or pass --separator")
+        # No column holds numbers. Read on, so that the first cell of text is named.
+        start = 0 if header is False else 1
+    above = rows[:start]
+    wide = [i for i, (_, cells) in enumerate(above) if kinds.can_be_names(cells)]
+    if header is False:
+        at = None
+        start = wide[0] if wide and not is_comment(rows[wide[0]][1]) else start
+    elif wide and not _names_by_words(rows[start][1], rows[start + 1 :], width):
+        at = max(wide, key=lambda i: (len({cell.strip() for cell in rows[i][1]} - {""}), width > 2 or i))
+    elif header or _numeric_header(rows[start:], kinds):
+        at, start = start, start + 1
+    else:
+        at = None
+
+    for i, (line, cells) in enumerate(rows[:start]):
+        if i == at:
+            continue
+        if at is not None and i > at and not is_comment(cells):
+            # Only a row of units is skipped here. Anything else is data, and its fault will be named.
+            if i > at + 2 or not kinds.can_be_units(cells):
+                start = i
+                break
+            notes.append(f"skipped {_shown((line, cells))}, a second header row")
+        elif at is None and not is_comment(cells) and (filled(cells) > 1 or is_number(cells[0])):
+            raise InputError(
+                f"row {line} has {count(filled(cells), 'cell')}, but row {rows[start][0]} has "
+                f"{filled(rows[start][1])}: check --separator, put quotes around decimal commas, "
+                f"or pass --skip-rows {line} if row {line} is a title"
+            )
+        else:
+            notes.append(f"skipped {_shown((line, cells))}, above the table")
+    body = rows[start:]
+    if not body:
+        raise InputError("it has a header, but no rows of data")
+    if at is None:
+        if header is None:
+            notes.append(f"no header: row {body[0][0]} is data, and columns are numbered from 1")
+        return Layout(None, width, body)
+    return _named(rows[at], width, body)
+
+
+def _named(header: Row, width: int, body: list[Row]) -> Layout:
+    line, cells = header
+    if is_comment(cells) and (cells[0] != "#" or len(cells) > width):  # as numpy.savetxt writes it
+        cells = cells[1:] if cells[0] == "#" else [cells[0].lstrip("# "), *cells[1:]]
+    names = [" ".join(cell.split()) for cell in cells]
+    if len(names) == width - 1:
+        # R leaves out the header's cell above the row names.
+        firsts = [row[0].strip() for _, row in body]
+        if len(set(firsts)) < len(firsts) or any(is_number(v) and not v.isdigit() for v in firsts):
+            raise InputError(
+                f"the header in row {line} has {count(len(names), 'cell')}, but row {body[0][0]} has "
+                f"{filled(body[0][1])}: name every column, and put quotes around decimal commas"
+            )
+        names.insert(0, "")
+    width = max(width, filled(names))
+    return Layout((names + [""] * width)[:width], width, body)
+
+
+class _Kinds:
+    """What the columns hold further down, against which the first rows are judged."""
+
+    def __init__(self, tail: list[list[str]], width: int) -> None:
+        self.width = width
+        few = tail[-15:]
+        self.numeric = [
+            c for c in range(width) if 2 * sum(c < len(row) and is_number(row[c]) for row in few) >= len(few)
+        ]
+        self.used = [c for c in range(width) if any(c < len(row) and row[c].strip() for row in few)]
+
+    def numbers(self, cells: list[str]) -> int:
+        return sum(c < len(cells) and is_number(cells[c]) for c in self.numeric)
+
+    def starts_data(self, cells: list[str]) -> bool:
+        """A short row, such as "Rows,150", may be a title. A long one with a number in it never is."""
+        if is_comment(cells) or not self.numbers(cells):
+            return False
+        return filled(cells) >= self.width or self.numbers(cells) > 1
+
+    def can_be_names(self, cells: list[str]) -> bool:
+        words = sum(not is_missing(cell) for cell in cells)
+        if cells[0].startswith("```") or (is_comment(cells) and len(cells) - self.width not in (0, 1)):
+            return False
+        # One word is a title, unless it is all that the table has room for.
+        enough = min(2, len(self.used)) if len(cells) != 2 or cells[0].strip() else 1
+        return len(cells) >= self.width - 1 and words >= enough and not self.numbers(cells)
+
+    def can_be_units(self, cells: list[str]) -> bool:
+        units = [cells[c].strip() for c in self.numeric if c < len(cells) and cells[c].strip()]
+        if self.numbers(cells) or any(map(is_missing, units)) or not units:
+            return False
+        # A lone word under a lone feature is more likely a bad value than a unit.
+        return len(units) > 1 or units[0][0] in "(["
+
+
+def _names_by_words(cells: list[str], below: list[Row], width: int) -> bool:
+    """Whether a row with numbers in it has a word such as "class" that its column never repeats."""
+    return any(
+        is_label_name(cell) and len(cell.strip()) > 1 and not _recurs(cells, c, below)
+        for c, cell in enumerate(cells[:width])
+    ) and any(_recurs(row, -1, below[i + 1 :]) for i, (_, row) in enumerate(below[:20]))
+
+
+def _recurs(cells: list[str], column: int, below: list[Row]) -> bool:
+    value = cells[column].strip()
+    return any(column < len(row) and row[column].strip() == value for _, row in below if row != cells)
+
+
+def _numeric_header(rows: list[Row], kinds: _Kinds) -> bool:
+    """Whether the first row with numbers in it is a header, as with wavelengths or pandas' 0, 1, 2."""
+    (line, cells), below = rows[0], rows[1:]
+    if not below:
+        return False
+    numbers = [cell.strip() for cell in cells if is_number(cell)]
+    words = [c for c, cell in enumerate(cells) if not is_missing(cell) and not is_number(cell)]
+    if any(is_label_name(cells[c]) and not _recurs(cells, c, below) for c in words) and (
+        any(len(cells[c].strip()) > 1 for c in words) or set(words) & set(kinds.numeric)
+    ):
+        return True
+    counting = (
+        len(numbers) > 1 and numbers[0] in ("0", "1") and all(v.isdigit() and len(v) < 9 for v in numbers)
+    )
+    counting = counting and all(int(a) + 1 == int(b) for a, b in pairwise(numbers))
+    if counting and (len(numbers) > 2 or not cells[0].strip()):
+        raise InputError(f"row {line} counts {cut(', '.join(numbers), 20)}: {EITHER}")
+    for c in words:
+        if c in kinds.numeric:
+            raise InputError(
+                f"row {line}, column {c + 1}: {quote(cells[c].strip())} is text in a row of numbers: "
+                "mend the cell, or pass --header if the row holds the column names"
+            )
+        others = [row[c] for _, row in below if c < len(row)]
+        if len(others) >= 5 * len(set(others)) > 0 and not _recurs(cells, c, below):
+            raise InputError(f"row {line} holds numbers, but no row near it has {quote(cells[c])}: {EITHER}")
+    return False
+
+
+def _shown(row: Row) -> str:
+    return f"row {row[0]} ({quote(' '.join(cell.strip() for cell in row[1] if cell.strip()))})"

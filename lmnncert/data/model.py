@@ -1,0 +1,99 @@
+"""What a reader is told, and what it gives back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmnn_verify import limits
+from lmnn_verify.errors import InputError
+from lmnn_verify.problem import Floats
+
+from ..text import plain
+
+#: A row's number as an editor or a spreadsheet shows it, and its cells.
+Row = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Options:
+    """The user's answers to what a file leaves open. None means: see what the file says."""
+
+    label: str | int | None = None
+    drop: Sequence[str | int] = ()
+    header: bool | None = None
+    index: bool | None = None
+    skip_rows: int = 0
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | int | None = None
+
+    def refuse(self, kind: str, *, but: Sequence[str] = ()) -> None:
+        """An option that cannot apply is an error, since the user expects it to do something."""
+        for name, value in vars(self).items():
+            if name not in but and value != getattr(Options, name):
+                raise InputError(f"--{name.replace('_', '-')} does not apply to {kind}")
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """Features and labels, with a note of everything that was skipped or inferred to get them."""
+
+    X: Floats
+    y: NDArray[Any]
+    features: tuple[str, ...]
+    label: str
+    notes: tuple[str, ...] = ()
+    source: str = ""
+
+    def describe(self) -> str:
+        """What was read, then one line for each note. Safe to print on a terminal."""
+        n, d = self.X.shape
+        names, sizes = np.unique(self.y, return_counts=True)
+        classes = listed(f"{cut(name)} ({size:,})" for name, size in zip(names, sizes, strict=True))
+        lines = [
+            f"Read {self.source or 'the data'}: {count(n, 'row')}, {count(d, 'feature')}, "
+            f"label column {quote(self.label)}",
+            f"  {count(len(names), 'class', 'classes')}: {classes}",
+            *(f"  {note}" for note in self.notes),
+        ]
+        return "\n".join(map(plain, lines))
+
+
+def require_shape(n: int, d: int) -> None:
+    limits.require("rows", n, limits.ROWS)
+    limits.require("features", d, limits.FEATURES)
+    limits.require(f"bytes in {n:,} rows of {d:,} features", 8 * n * d, limits.ARRAY_BYTES)
+
+
+@contextmanager
+def about(path: object) -> Iterator[None]:
+    """Puts the file's name before the message of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        message = str(error)
+        raise InputError(plain(message if str(path) in message else f"{path}: {message}")) from None
+
+
+def cut(text: object, width: int = 40) -> str:
+    whole = str(text)
+    return plain(whole if len(whole) <= width else whole[: width - 3] + "...")
+
+
+def quote(text: object) -> str:
+    return f"'{cut(text)}'"
+
+
+def count(n: int, one: str, many: str = "") -> str:
+    return f"{n:,} {one if n == 1 else many or one + 's'}"
+
+
+def listed(items: Iterable[object], most: int = 8) -> str:
+    every = list(items)
+    more = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(map(str, every[:most])) + more

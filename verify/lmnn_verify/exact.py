@@ -1,0 +1,159 @@
+"""Arrays of dyadic numbers, as integer mantissas under one exponent. Nothing here rounds."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from math import isqrt
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+#: One answer for each entry. The least of several is their conjunction. Exact numbers never say UNKNOWN.
+Truth = NDArray[np.int8]
+FALSE, UNKNOWN, TRUE = -1, 0, 1
+
+
+def truth(holds: ArrayLike) -> Truth:
+    return np.where(holds, TRUE, FALSE).astype(np.int8)
+
+
+@dataclass(frozen=True, eq=False)
+class Exact:
+    """The numbers `ints` * 2**`exp`, where `ints` holds Python integers."""
+
+    ints: Any
+    exp: int = 0
+
+    def __post_init__(self) -> None:
+        # An int64 that slipped in would wrap round, so every entry becomes a Python integer.
+        ints = np.asarray(self.ints, dtype=object if isinstance(self.ints, int) else None)
+        object.__setattr__(self, "ints", ints.astype(object, copy=False))
+
+    @staticmethod
+    def of(value: "Exact | ArrayLike") -> "Exact":
+        """Integers, or finite floats read from their bits."""
+        if isinstance(value, Exact):
+            return value
+        array = np.asarray(value)
+        if array.dtype.kind in "biu" or isinstance(value, int):
+            return Exact(array * 1)
+        bits = array.astype(np.float64, casting="safe").view(np.int64)
+        field = (bits >> 52) & 0x7FF
+        if (field == 0x7FF).any():
+            raise ValueError("an infinity or a NaN has no exact value")
+        mantissa = (bits & ((1 << 52) - 1)) | np.where(field > 0, 1 << 52, 0)
+        zeros = np.bitwise_count((mantissa & -mantissa) - 1).astype(np.int64)
+        exps = np.maximum(field, 1) - 1075 + zeros
+        exp = int(np.min(exps, where=mantissa != 0, initial=1024))
+        odd = Exact(np.where(bits < 0, -1, 1) * (mantissa >> zeros))
+        return Exact(odd.ints << Exact(np.maximum(exps - exp, 0)).ints, exp if mantissa.any() else 0)
+
+    def __add__(self, other: "Exact | float") -> "Exact":
+        a, b = self, Exact.of(other)
+        exp = min(a.exp, b.exp)
+        return Exact(a.under(exp) + b.under(exp), exp)
+
+    def __neg__(self) -> "Exact":
+        return Exact(-self.ints, self.exp)
+
+    def __abs__(self) -> "Exact":
+        return Exact(abs(self.ints), self.exp)
+
+    def __sub__(self, other: "Exact | float") -> "Exact":
+        return self + -Exact.of(other)
+
+    def __mul__(self, other: "Exact | float") -> "Exact":
+        other = Exact.of(other)
+        return Exact(self.ints * other.ints, self.exp + other.exp)
+
+    def __matmul__(self, other: "Exact") -> "Exact":
+        exp = self.exp + other.exp
+        if self.ints.ndim != 2 or other.ints.ndim != 2 or min(self.ints.shape + other.ints.shape) < 12:
+            return Exact(self.ints @ other.ints, exp)
+        # Large products run on int64 digits, so narrow that no sum below can reach 2**63.
+        width = (62 - (len(other.ints) * (1 + min(self.bits(), other.bits()))).bit_length()) // 2
+        left, right = self.digits(width), other.mT.digits(width)
+        sums = np.zeros((len(left) + len(right) - 1, left.shape[1], right.shape[1]), dtype=np.int64)
+        for a, b in np.ndindex(len(left), len(right)):
+            sums[a + b] += np.einsum("ik,jk->ij", left[a], right[b])
+        return Exact.from_digits(sums, width, exp)
+
+    def __getitem__(self, index: Any) -> "Exact":
+        return Exact(self.ints[index], self.exp)
+
+    def __bool__(self) -> bool:
+        raise TypeError("a number has no truth value: ask for its sign")
+
+    @property
+    def mT(self) -> "Exact":
+        return Exact(self.ints.mT, self.exp)
+
+    def symmetric(self) -> "Exact":
+        if (self.ints == self.ints.mT).all():
+            return self
+        return Exact(self.ints + self.ints.mT, self.exp - 1)
+
+    def sum(self, axis: int | tuple[int, ...] | None = None) -> "Exact":
+        return Exact(self.ints.sum(axis), self.exp)
+
+    def inner(self, other: "Exact") -> "Exact":
+        """The Frobenius product over the last two axes."""
+        return (self * other).sum((-2, -1))
+
+    def trace(self) -> "Exact":
+        return Exact(self.ints.diagonal(0, -2, -1), self.exp).sum(-1)
+
+    def root(self) -> "Exact":
+        """The one exception: square roots, rounded up to 53 bits. They only scale the tolerance."""
+        squares = self.under(self.exp - 106 - self.exp % 2)
+        roots = [isqrt(x - 1) + 1 if x else 0 for x in np.ravel(Exact(squares).ints)]
+        cuts = [max(r.bit_length() - 53, 0) for r in roots]
+        rounded = np.array([-(-r >> cut) << cut for r, cut in zip(roots, cuts, strict=True)], dtype=object)
+        return Exact(rounded.reshape(self.ints.shape), self.exp // 2 - 53)
+
+    def sign(self) -> NDArray[np.int8]:
+        return np.asarray(self.ints > 0, dtype=np.int8) - np.asarray(self.ints < 0, dtype=np.int8)
+
+    def nonnegative(self) -> Truth:
+        return truth(self.ints >= 0)
+
+    def bounds(self) -> tuple["Exact", "Exact"]:
+        return self, self
+
+    def under(self, exp: int) -> Any:
+        """The mantissas under an exponent that is no higher."""
+        return self.ints << (self.exp - exp) if exp != self.exp else self.ints
+
+    def bits(self) -> int:
+        return max(map(int.bit_length, self.ints.flat), default=0)
+
+    def digits(self, width: int) -> NDArray[np.int64]:
+        """The mantissas in base 2**width, lowest digit first. No digit exceeds 2**width in size."""
+        bits = self.bits()
+        rest = self.ints.astype(np.int64) if bits < 63 else self.ints
+        digits = np.empty((max(-(-bits // width), 1), *rest.shape), dtype=np.int64)
+        for digit in digits[:-1]:
+            digit[...], rest = rest & ((1 << width) - 1), rest >> width
+        digits[-1] = rest
+        return digits
+
+    @staticmethod
+    def from_digits(digits: NDArray[np.int64], width: int, exp: int) -> "Exact":
+        ints = digits[-1].astype(object)
+        for digit in digits[-2::-1]:
+            ints = (ints << width) + digit.astype(object)
+        return Exact(ints, exp)
+
+    def fraction(self) -> Fraction:
+        return Fraction(self.ints.item()) * Fraction(2) ** self.exp
+
+    def floats(self) -> NDArray[np.float64]:
+        """Nearby floats, for proposals and pictures. They prove nothing."""
+        cuts = np.array([max(x.bit_length() - 64, 0) for x in self.ints.flat], dtype=np.int64)
+        tops = (self.ints.ravel() >> cuts.astype(object)).astype(np.float64)
+        with np.errstate(all="ignore"):
+            return np.ldexp(tops, cuts + self.exp).reshape(self.ints.shape)
+
+
+def identity(d: int) -> Exact:
+    return Exact(np.eye(d, dtype=np.int64))

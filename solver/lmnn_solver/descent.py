@@ -1,0 +1,84 @@
+"""Projected subgradient descent on F, as the theorem states it."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lmnn_verify.errors import InputError
+from lmnn_verify.problem import Floats, Indices
+
+from . import rules
+from .projection import clip
+from .rules import RESCALE, RULES
+from .subgradient import Subgradient
+
+__all__ = ["RULES", "descend"]
+
+#: A step's matrices must lie between these sizes, where float64 has its full precision and room for sums.
+SMALLEST, LARGEST = 1e-290, 1e300
+
+
+def descend(
+    X: Floats,
+    labels: Indices,
+    targets: Indices,
+    mu: float,
+    *,
+    steps: int,
+    M0: Floats | None = None,
+    rule: str = "normalised",
+    step_size: float | None = None,
+    radius: float | None = None,
+    eta: ArrayLike | None = None,
+) -> tuple[Floats, Iterator[tuple[float, Floats]]]:
+    """M_0, and an iterator that computes (eta_t, M_{t+1}) for t = 0 .. T − 1 as it is asked for them.
+
+    Each step forms the subgradient G_t, with γ = 0 wherever h <= 0 exactly, and clips the eigenvalues of
+    M_t − eta_t G_t. With a = `step_size`, the rules are
+
+        normalised   eta_t = a / (‖G_t‖ √(t + 1))
+        sqrt         eta_t = a / √(t + 1)
+        constant     eta_t = a
+        theorem      eta_t = radius / (B_data √T)
+
+    A list `eta` replaces the rule and `steps`. M_0 and a are chosen from the data when they are not given.
+    The arrays must already meet the theorem's hypotheses; the rule's arguments are checked here.
+
+    >>> X, labels, targets = np.array([[0.0], [1.0], [3.0]]), np.array([0, 0, 1]), np.array([[0, 1]])
+    >>> _, run = descend(X, labels, targets, 0.25, steps=2, M0=np.zeros((1, 1)), eta=[0.125, 0.125])
+    >>> [M.item() for _, M in run]
+    [0.15625, 0.0625]
+    """
+    if eta is None:
+        rules.check_rule(rule, steps, step_size, radius)
+    else:
+        listed = rules.listed_steps(eta, rule, step_size, radius)
+    with np.errstate(over="ignore", under="ignore"):
+        subgradient = Subgradient(X, labels, targets, mu)
+        start = rules.default_start(subgradient) if M0 is None else np.array(M0, dtype=np.float64)
+        if eta is not None:
+            return start, _run(subgradient, start.copy(), len(listed), lambda t, G: float(listed[t]))
+        sizes = rules.make_rule(subgradient, start, rule, steps, step_size, radius)
+    return start, _run(subgradient, start.copy(), steps, sizes)
+
+
+def _run(subgradient: Subgradient, M: Floats, steps: int, rule: rules.Rule) -> Iterator[tuple[float, Floats]]:
+    for t in range(steps):
+        # Left before each yield, since the setting would otherwise leak into the caller's code.
+        with np.errstate(over="ignore", under="ignore"):
+            G = subgradient(M)
+            eta = rule(t, G)
+            fraction, power = math.frexp(eta)
+            move = np.ldexp(fraction * G, power + subgradient.exp)
+            size = max(np.abs(M).max(), np.abs(move).max())
+            if size > LARGEST or (size < SMALLEST and G.any()):
+                side = "large" if size > LARGEST else "small"
+                raise InputError(
+                    f"at step {t}, M - eta*G is too {side} for float64: change the step size, or {RESCALE}"
+                )
+            Y = (M + M.T) / 2 - move
+            # After the first step M is known to be exactly PSD, and so is its own projection.
+            M = M if t and (Y == M).all() else clip(Y)
+        yield eta, M.copy()

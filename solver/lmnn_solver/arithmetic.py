@@ -20,6 +20,11 @@ def exponent(A: Floats | float) -> int:
     return int(np.frexp(np.abs(A).max(initial=0.0))[1])
 
 
+def cholesky_room(d: int) -> float:
+    """Several times what rounding in a factorisation can move an eigenvalue, over the largest entry."""
+    return 8 * (d + 2) ** 2 * U
+
+
 def without_constants(X: Floats) -> Floats:
     """X with its constant columns set to zero, which changes no difference of two rows."""
     return np.where(X.max(axis=0) > X.min(axis=0), X, 0.0)

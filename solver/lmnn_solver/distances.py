@@ -42,11 +42,12 @@ class Distances:
     def __init__(self, points: Points, M: Floats) -> None:
         self.points = points
         self._given = M
-        scaled = np.ldexp(M, -exponent(M))
+        self.exp = exponent(M)
+        scaled = np.ldexp(M, -self.exp)
         self.M = (scaled + scaled.T) / 2
         self._s = _envelope(np.maximum(np.abs(scaled), np.abs(scaled.T)))
         # No scaled distance exceeds d², so capping the margin changes no sign.
-        power = -2 * points.exp - exponent(M) if M.any() else 0
+        power = -2 * points.exp - self.exp if M.any() else 0
         self.margin = 2.0 ** min(power, 60)
         #: q(a − b) = lengths[a] + lengths[b] − 2 images[a]·centred[b]
         self.images = points.centred @ self.M

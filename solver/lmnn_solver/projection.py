@@ -4,6 +4,8 @@ import numpy as np
 
 from lmnn_verify.problem import Floats
 
+from .arithmetic import cholesky_room
+
 #: The most that a diagonal entry is raised, as a fraction of itself: a fifth of the checker's tolerance.
 MOST_LIFT = 2e-11
 
@@ -11,7 +13,7 @@ MOST_LIFT = 2e-11
 def clip(Y: Floats) -> Floats:
     """The projection of a symmetric Y on the PSD cone: its negative eigenvalues become zero."""
     values, vectors = np.linalg.eigh(Y)
-    if values[0] > _room(len(Y)) * values[-1]:
+    if values[0] > cholesky_room(len(Y)) * values[-1]:
         return Y
     positive = values > 0
     return lifted_product(vectors[:, positive] * np.sqrt(values[positive]))
@@ -32,10 +34,5 @@ def lifted_product(L: Floats) -> Floats:
     M = upper + np.triu(upper, 1).T
     # Each product that underflows is off by up to 2^-1075, whatever the size of its row.
     underflow = L.any(axis=1) * (4 * d * d * 2.0**-1074)
-    np.fill_diagonal(M, M.diagonal() * (1 + min(_room(d), MOST_LIFT)) + underflow)
+    np.fill_diagonal(M, M.diagonal() * (1 + min(cholesky_room(d), MOST_LIFT)) + underflow)
     return np.asarray(M)
-
-
-def _room(d: int) -> float:
-    """A smallest eigenvalue above this fraction of the diagonal survives a float Cholesky factorisation."""
-    return 4 * (d + 2) ** 2 * 2.0**-52

@@ -8,6 +8,7 @@ from numbers import Integral, Real
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lmnn_verify import limits
 from lmnn_verify.errors import InputError
 from lmnn_verify.problem import Floats
 
@@ -46,6 +47,7 @@ def check_rule(rule: str, steps: int, step_size: float | None, radius: float | N
         raise InputError(f"there is no step rule {rule!r}: choose one of {', '.join(RULES)}")
     if isinstance(steps, bool) or not isinstance(steps, Integral) or steps < 1:
         raise InputError(f"steps is {steps!r}, but it must be a whole number, at least 1")
+    limits.require("steps", int(steps), limits.STEPS)
     for name, value in (("step size", step_size), ("radius", radius)):
         number = isinstance(value, Real) and not isinstance(value, bool)
         if value is not None and not (number and 0 < value <= sys.float_info.max):
@@ -89,8 +91,11 @@ def make_rule(
         return normalised
 
     if step_size is None:
-        size = max(norm(subgradient(M0)), pull)
-        step_size = divide(_journey(subgradient, M0), size * (steps**0.25 if rule == "constant" else 1))
+        # The first step moves no eigenvalue by more than half of a typical one. Overshooting to a singular M
+        # would wake most hinges, and these rules do not shorten the huge step that follows.
+        root = math.sqrt(len(M0))
+        steepest = float(np.linalg.norm(subgradient(M0), 2))
+        step_size = divide(_journey(subgradient, M0), max(root * steepest, pull))
     first = float(step_size)
     if rule == "constant":
         return lambda t, G: first

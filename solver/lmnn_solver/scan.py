@@ -1,9 +1,10 @@
 """Finds the pairs of rows, of different classes, that are close enough to take part in a hinge."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmnn_verify.problem import Floats, Indices
 
@@ -12,8 +13,6 @@ from .distances import Distances
 #: A tile of distances, 128 × 1024, stays in the processor's cache while it is compared.
 TILE_ROWS = 128
 TILE_COLUMNS = 1024
-#: Pairs are handed on about this many at a time, so that memory stays bounded when all of them are close.
-BATCH = 1 << 15
 
 
 class Pairs(NamedTuple):
@@ -24,6 +23,14 @@ class Pairs(NamedTuple):
     q: Floats
     slack: Floats
 
+    def errors(self) -> Floats:
+        return self.slack.take(self.a) + self.slack.take(self.b)
+
+
+def batch_size(n: int) -> int:
+    """How many pairs to hand on at a time, so that memory stays bounded when all of them are close."""
+    return max(1 << 16, 4 * n)
+
 
 def close_pairs(distances: Distances, labels: Indices, reach: Floats) -> Iterator[Pairs]:
     """Every pair of different classes with q_M(a, b) <= max(reach[a], reach[b]), and a few just beyond.
@@ -31,25 +38,27 @@ def close_pairs(distances: Distances, labels: Indices, reach: Floats) -> Iterato
     The rows must be sorted by label.
     """
     # Single precision is twice as fast, and serves unless its error would blur the reach.
-    blurred = distances.slack(np.float32) > 0.02 * np.maximum(reach, distances.margin)
+    blurred = distances.slack(np.float32) > 0.02 * np.abs(reach)
     dtype = np.float64 if np.count_nonzero(blurred) > len(reach) / 8 else np.float32
     slack = distances.slack(dtype)
 
     # With two more columns, one matrix product gives q − slack[a] − slack[b], a lower bound on q_M.
     n, d = distances.images.shape
-    left, right = np.ones((n, d + 2), dtype), np.ones((n, d + 2), dtype)
+    left: NDArray[Any] = np.ones((n, d + 2), dtype)
+    right: NDArray[Any] = np.ones((d + 2, n), dtype)
     left[:, :d] = distances.images
-    right[:, :d] = -2 * distances.points.centred
-    left[:, d] = right[:, d + 1] = distances.lengths - slack
+    right[:d] = -2 * distances.points.centred.T
+    left[:, d] = right[d + 1] = distances.lengths - slack
     limit = np.nextafter(reach.astype(dtype), dtype(np.inf))
 
     def batch() -> Pairs:
         a, b, low = (np.concatenate(column) for column in zip(*found, strict=True))
         return Pairs(a, b, low + slack.take(a) + slack.take(b), slack)
 
-    found, count = [], 0
+    found: list[tuple[Indices, Indices, Floats]] = []
+    count = 0
     for rows, columns in _tiles(labels):
-        low = left[rows] @ right[columns].T
+        low = left[rows] @ right[:, columns]
         close = low <= limit[rows, None]
         close |= low <= limit[columns]
         if labels[rows.start] != labels[rows.stop - 1] and labels[rows.stop - 1] >= labels[columns.start]:
@@ -58,7 +67,7 @@ def close_pairs(distances: Distances, labels: Indices, reach: Floats) -> Iterato
         a = at // low.shape[1]
         found.append((a + rows.start, at - a * low.shape[1] + columns.start, low.take(at)))
         count += len(at)
-        if count >= max(BATCH, 2 * n):
+        if count >= batch_size(n):
             yield batch()
             found, count = [], 0
     if count:

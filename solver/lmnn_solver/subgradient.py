@@ -7,8 +7,9 @@ from lmnn_verify.problem import Floats, Indices
 
 from .arithmetic import U
 from .distances import Distances, Points
-from .scan import Pairs, close_pairs
+from .scan import Pairs
 from .scatter import Scatter
+from .screening import Screen
 
 
 class Subgradient:
@@ -25,21 +26,22 @@ class Subgradient:
         self.mu = mu
         self.exp = 2 * self.points.exp
         pairs = np.argsort(order)[targets]
-        #: The target pairs (i, j), in the sorted numbering. Row i has `degree[i]` of them, from `first[i]` on.
+        #: The target pairs (i, j), numbered as sorted. Row i has `degree[i]` of them, from `first[i]` on.
         self.i, self.j = pairs[np.argsort(pairs[:, 0], kind="stable")].T.copy()
         self.degree = np.bincount(self.i, minlength=len(X))
         self.first = np.cumsum(self.degree) - self.degree
+        self._screen = Screen(self.labels)
+        self._pull = Scatter(self.points)
+        self._pull.add(self.i, self.j, np.ones(len(self.i)), 1 - mu)
 
     def __call__(self, M: Floats) -> Floats:
-        G = Scatter(self.points)
-        pulls = np.zeros(len(self.i))
+        G = self._pull.copy()
         if self.mu > 0 and len(self.i):
+            pulls = np.zeros(len(self.i))
             hinges = _Hinges(self, Distances(self.points, M))
-            for pairs in close_pairs(hinges.distances, self.labels, hinges.reach):
-                pushes = hinges.count(pairs, pulls)
-                used = np.flatnonzero(pushes > 0)
-                G.add(pairs.a.take(used), pairs.b.take(used), pushes.take(used), -self.mu)
-        G.add(self.i, self.j, (1 - self.mu) + self.mu * pulls, 1.0)
+            for pairs in self._screen.close_pairs(hinges.distances, hinges.reach):
+                G.add(pairs.a, pairs.b, hinges.count(pairs, pulls), -self.mu)
+            G.add(self.i, self.j, pulls, self.mu)
         if G.underflowed():
             raise InputError(
                 "the subgradient is too small for float64 beside the range of the features: "
@@ -65,7 +67,7 @@ class _Hinges:
     def count(self, pairs: Pairs, pulls: Floats) -> Floats:
         """The number of active triples on each of the pairs. Adds that on each target pair to `pulls`."""
         owner, size = self._owner, len(pairs.a)
-        error = pairs.slack.take(pairs.a) + pairs.slack.take(pairs.b)
+        error = pairs.errors()
         low, high = pairs.q - error, pairs.q + error
 
         # Either row of a pair may be the impostor of the other.

@@ -9,10 +9,22 @@ from lmnn_verify.errors import InputError
 
 from .arrays import from_arrays, from_frame, is_frame
 from .formats import read_file
+from .matlab import read_mat_run
+from .matrix import read_matrix
 from .model import Data, Options, quote
 from .transform import pca, standardize
 
-__all__ = ["BUNDLED", "Data", "as_data", "bundled", "pca", "read_data", "standardize"]
+__all__ = [
+    "BUNDLED",
+    "Data",
+    "as_data",
+    "bundled",
+    "pca",
+    "read_data",
+    "read_mat_run",
+    "read_matrix",
+    "standardize",
+]
 
 BUNDLED = ("iris", "wine", "zoo", "balance_scale")
 

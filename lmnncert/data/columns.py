@@ -14,7 +14,8 @@ from .model import Options, listed, quote
 
 _LABEL = re.compile(r"(class[ _.]?)?labels?|class(es)?|targets?|species|category|y", re.IGNORECASE)
 _INDEX = re.compile(
-    r"unnamed: ?\d+(\.\d+)?|\.\.\.1|#|index|idx|(row|sample|record)?[ _.]?(id|no\.?|nr\.?|number)|row ?(names?)?",
+    r"unnamed: ?\d+(\.\d+)?|\.\.\.1|#|index|idx|"
+    r"(row|sample|record)?[ _.]?(id|no\.?|nr\.?|number)|row ?(names?)?",
     re.IGNORECASE,
 )
 INDEX_OR_NOT = "pass --index to leave it out, or --no-index to keep it as a feature"

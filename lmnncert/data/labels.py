@@ -17,6 +17,7 @@ from .model import count, listed, quote
 
 #: Below this many rows, any number of classes is believable.
 FEW_ROWS = 20
+LONGEST = 1_000
 SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 
 
@@ -55,6 +56,11 @@ def read_labels(
             raise fault(cell, f"{cause}. Mend that, or name the label column with --label to use it as it is")
         notes.append(f"warning: {place(cells.index(cell))}: {cause}")
 
+    for cell in sizes:
+        if len(cell) > LONGEST:
+            raise fault(cell, f"the label has {len(cell):,} characters, and the limit is {LONGEST:,}")
+        if "\n" in cell.strip() and sizes[cell] == 1:
+            raise fault(cell, f"the label {quote(cell)} spans rows: look for a stray quotation mark")
     values = {cell: _value(cell, mark) for cell in sizes}
     words = [cell for cell, value in values.items() if value is None]
     for cell in words:

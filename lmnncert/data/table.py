@@ -13,7 +13,7 @@ from lmnn_verify.problem import Floats
 from .cells import OTHER_MARK, TRUTH, TWO_WAYS, ascii_digits, decimal_mark, number, two_ways
 from .columns import INDEX_OR_NOT, Columns
 from .labels import FEW_ROWS, read_labels
-from .layout import filled, find_layout, is_comment
+from .layout import Layout, filled, find_layout, is_comment
 from .model import Data, Options, Row, count, listed, require_shape
 from .source import PREAMBLE
 
@@ -25,8 +25,14 @@ class Table:
     """Rows whose layout has been judged from a sample, and which can then be read once."""
 
     def __init__(
-        self, rows: Iterable[Row], options: Options, notes: list[str], separator: str | None
+        self,
+        rows: Iterable[Row],
+        options: Options,
+        notes: list[str],
+        separator: str | None = None,
+        names: list[str] | None = None,
     ) -> None:
+        """`names` are for a format that declares its columns, and so has no layout to judge."""
         self.options, self.notes, self.separator = options, notes, separator
         self._blank = array("q")
         self._rest = self._not_blank(rows)
@@ -36,9 +42,13 @@ class Table:
             cells += len(row[1])
             if len(sample) >= SAMPLE_ROWS or (cells >= SAMPLE_CELLS and len(sample) >= 60):
                 break
-        self.layout = find_layout(sample, options.header, notes)
+        self.layout = (
+            Layout(names, len(names), sample) if names else find_layout(sample, options.header, notes)
+        )
         self.width = self.layout.width
         self._sample = [row for row in self.layout.body if not self._is_remark(row[1])]
+        if not self._sample:
+            raise InputError("it has no rows of data")
         self.columns = Columns(self.layout.names, self.width, self._column)
         #: The number of each row that has been read.
         self.lines = array("q")
@@ -66,7 +76,8 @@ class Table:
             if len(cells) != self.width and not len(cells) > self.width >= filled(cells):
                 found = min(len(cells), max(filled(cells), self.width))
                 raise InputError(
-                    f"row {line} has {count(found, 'cell')}, but the table has {count(self.width, 'column')}: "
+                    f"row {line} has {count(found, 'cell')}, but the table has "
+                    f"{count(self.width, 'column')}: "
                     + (
                         "put quotes around a cell that holds the separator"
                         if found > self.width
@@ -75,8 +86,6 @@ class Table:
                 )
             self.lines.append(line)
             yield line, cells
-        if not self.lines:
-            raise InputError("it has no rows of data")
         for lines, kind in ((self._blank, "blank row"), (remarks, "comment row")):
             if lines:
                 self.notes.append(f"skipped {count(len(lines), kind)}: {listed(lines, 5)}")

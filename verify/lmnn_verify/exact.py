@@ -27,6 +27,8 @@ class Exact:
     def __post_init__(self) -> None:
         # An int64 that slipped in would wrap round, so every entry becomes a Python integer.
         ints = np.asarray(self.ints, dtype=object if isinstance(self.ints, int) else None)
+        if ints.dtype.kind not in "iuO":
+            raise TypeError(f"mantissas must be integers, not {ints.dtype}")
         object.__setattr__(self, "ints", ints.astype(object, copy=False))
 
     @staticmethod

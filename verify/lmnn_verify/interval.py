@@ -89,6 +89,10 @@ class Interval:
         other = Interval.of(other)
         return Interval(max(self.low, other.low), max(self.high, other.high))
 
+    def width(self) -> "Interval":
+        width = fadd(self.high, fneg(self.low, exact=True), exact=True)
+        return Interval(width, width)
+
     def nonnegative(self) -> int:
         return TRUE if self.low >= 0 else FALSE if self.high < 0 else UNKNOWN
 

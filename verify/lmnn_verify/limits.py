@@ -1,5 +1,7 @@
 """Size limits. They are checked against headers, before anything is allocated."""
 
+from numbers import Integral
+
 from .errors import InputError
 
 ROWS = 2_000_000
@@ -14,3 +16,8 @@ def require(what: str, size: int, limit: int) -> None:
     """Refuse a `size` above `limit`; `what` is the plural noun that it counts."""
     if size > limit:
         raise InputError(f"too many {what}: {size:,}, and the limit is {limit:,}")
+
+
+def require_count(name: str, value: object) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+        raise InputError(f"{name} is {value!r:.40}, but it must be a whole number, at least 1")

@@ -31,7 +31,10 @@ class Objective:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.mu = Exact.of(problem.mu)
-        self.X = Exact.of(problem.X)
+
+    @cached_property
+    def X(self) -> Exact:
+        return Exact.of(self.problem.X)
 
     @cached_property
     def digits(self) -> Indices:
@@ -85,11 +88,6 @@ class Objective:
         minus = self.mu * push.total()
         return plus - minus, plus.trace() + minus.trace()
 
-    def forms(self, M: Exact, i: Indices, j: Indices) -> Exact:
-        """q_M(x_i, x_j) for each pair."""
-        difference = self.X[i] - self.X[j]
-        return (difference @ M * difference).sum(1)
-
     def _blocks(self) -> Iterator[tuple[Indices, Indices]]:
         """Some target pairs of one class, and every row outside that class."""
         labels, i = self.problem.labels, self.problem.targets[:, 0]
@@ -98,6 +96,16 @@ class Objective:
             pairs, others = order[labels[i[order]] == label], np.flatnonzero(labels != label)
             for start in range(0, len(pairs), size):
                 yield pairs[start : start + size], others
+
+
+def differences(problem: Problem, i: Indices, j: Indices) -> Exact:
+    """x_i − x_j for each pair."""
+    return Exact.of(problem.X[i]) - Exact.of(problem.X[j])
+
+
+def forms(M: Exact, rows: Exact) -> Exact:
+    """wᵀMw for each row w."""
+    return (rows @ M * rows).sum(1)
 
 
 class Scatter:

@@ -1,0 +1,105 @@
+"""What the commands share: their input, their JSON and their progress."""
+
+import json
+import os
+import sys
+import time
+from typing import Any
+
+import click
+
+from lmnn_verify.archive import Archive
+from lmnn_verify.errors import InputError
+from lmnn_verify.problem import Problem
+from lmnn_verify.run import read_problem
+
+from .. import cost
+from ..api import Progress, make_problem
+from ..data.matfile import read_variables
+from ..data.model import about
+from ..data.source import opened
+from ..storage import is_matlab, load
+from ..text import plain
+from .reading import Command, given, read_from_options, reader_options
+
+EXIT = {"certified": 0, "refuted": 1, "undecided": 3}
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+
+
+def data_options(command: Command) -> Command:
+    """Adds -k, --mu and the reader's flags to a command."""
+    k = click.option("-k", type=click.IntRange(min=1), help="Targets for each row.  [default: 3]")
+    mu = click.option("--mu", type=float, help="Weight of the hinges, from 0 to 1.  [default: 0.5]")
+    return k(mu(reader_options(command)))
+
+
+def problem_from(path: str, options: dict[str, Any], targets: Any = None) -> Problem:
+    """The problem in a data file, a run file or a proof. Takes the flags of `data_options` out of `options`."""
+    chosen = {name: value for name in ("k", "mu") if (value := options.pop(name, None)) is not None}
+    stored = _stored_problem(path)
+    if stored is None:
+        data = read_from_options(path, options)
+        note(data.describe(), safe=True)
+        return make_problem(data, targets=targets, **chosen)
+    flags = [{"k": "-k", "mu": "--mu"}[name] for name in chosen] + given(options)
+    if flags or targets is not None:
+        flag = flags[0] if flags else "--targets"
+        raise InputError(f"{path} has its own X, y, targets and mu, so {flag} does not apply")
+    note(f"Read {path}: {stored.n:,} rows, {stored.d:,} features, with its own targets and mu = {stored.mu:g}")
+    return stored
+
+
+def _stored_problem(path: str) -> Problem | None:
+    if is_matlab(path):
+        with about(path), opened(path) as file:
+            names = read_variables(file, (), lambda name, shape: None)[1]
+        return load(path).problem if "targets" in names and "mu" in names else None
+    try:
+        archive = Archive(path)
+    except InputError:
+        return None  # the data reader names the cause
+    with archive:
+        return read_problem(archive) if "targets" in archive and "mu" in archive else None
+
+
+def require_writable(output: str | None, *inputs: str | None) -> None:
+    """Refuse an output path now, rather than after the work is done."""
+    if output is None:
+        return
+    folder = os.path.dirname(os.path.realpath(output))
+    if os.path.isdir(output) or not os.path.isdir(folder) or not os.access(folder, os.W_OK):
+        raise InputError(f"cannot write {output}: it must be a file in a folder that exists and is writable")
+    if os.path.exists(output) and any(p and os.path.exists(p) and os.path.samefile(p, output) for p in inputs):
+        raise InputError(f"cannot write {output}: it is also the input, which would be lost")
+
+
+def emit_json(item: dict[str, Any]) -> None:
+    click.echo(json.dumps(item, indent=2, allow_nan=False))
+
+
+def note(text: str, *, safe: bool = False) -> None:
+    click.echo(text if safe else plain(text), err=True)
+
+
+def announce(job: str, seconds: float, remedy: str) -> None:
+    if seconds > cost.LONG:
+        note(f"{job} may take about {cost.duration(seconds)}. {remedy}")
+
+
+def progress(label: str) -> Progress:
+    """One line that updates in a terminal. In a log, a line every ten seconds and one at the end."""
+    terminal = sys.stderr.isatty()
+    started = shown = time.monotonic()
+
+    def report(done: int, total: int) -> None:
+        nonlocal shown
+        now = time.monotonic()
+        if done < total and now - shown < (0.1 if terminal else 10):
+            return
+        shown, spent = now, now - started
+        left = f"about {cost.duration(spent * (total - done) / max(done, 1))} left"
+        line = f"{label}: {100 * done // total}%, {left}" if done < total else f"{label}: done in {spent:.1f} s"
+        click.echo(f"\r{line:<60}" if terminal else line, err=True, nl=done >= total or not terminal)
+
+    return report

@@ -1,0 +1,199 @@
+"""The commands that make and check runs."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from lmnn_verify.archive import Archive
+from lmnn_verify.bracket import Bracket, nonnegative
+from lmnn_verify.engine import REPLAYS
+from lmnn_verify.errors import InputError
+from lmnn_verify.problem import Problem
+from lmnn_verify.result import Result
+from lmnn_verify.run import TOLERANCES, Run
+
+from .. import api, cost, words
+from ..data import BUNDLED, bundled, read_matrix
+from ..optimal import check_proof, estimated_seconds
+from ..storage import is_matlab, load
+from ..text import plain
+from .options import (
+    EXIT,
+    announce,
+    data_options,
+    emit_json,
+    json_option,
+    note,
+    problem_from,
+    progress,
+    require_writable,
+)
+from .reading import Command
+
+DEMO_STEPS = 100
+
+
+def _options(flags: dict[str, dict[str, Any]]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for flag, settings in reversed(flags.items()):
+            command = click.option(flag, **settings)(command)
+        return command
+
+    return decorate
+
+
+SOLVER: dict[str, dict[str, Any]] = {
+    "--steps": {"type": click.IntRange(min=1), "help": f"The number of steps T.  [default: {api.STEPS}]"},
+    "--rule": {
+        "type": click.Choice(["normalised", "sqrt", "constant", "theorem"]),
+        "help": "How step sizes are chosen.  [default: normalised]",
+    },
+    "--step-size": {"type": float, "help": "The rule's first step.  [default: from the data]"},
+    "--radius": {"type": float, "help": "R in the rule 'theorem', whose steps are R/(B_data sqrt(T))."},
+    "--eta": {"metavar": "A,B,...", "help": "Every step size, in place of --rule and --steps."},
+}
+CHECKER: dict[str, dict[str, Any]] = {
+    "--replay": {"type": click.Choice(REPLAYS), "help": "The arithmetic of the check.  [default: fast]"},
+    "--tolerance": {
+        "type": float,
+        "help": "How far a step may be from the theorem's.  [default: {float64:g}, or {float32:g} for float32]".format(
+            **TOLERANCES
+        ),
+    },
+    "--comparator": {
+        "metavar": "best|optimum|auto|FILE",
+        "help": "The PSD matrix at which the bounds are evaluated. 'auto' is the optimum where that is cheap.",
+    },
+    "--workers": {"type": click.IntRange(min=1), "help": "Check ranges of steps in this many processes."},
+    "--scheduler": {"metavar": "ADDRESS", "help": "Check ranges of steps on this Dask cluster."},
+}
+PRECISION: dict[str, dict[str, Any]] = {
+    "--precision": {
+        "type": click.Choice(list(TOLERANCES)),
+        "help": "The precision that the solver worked in.  [default: from the file]",
+    }
+}
+checker_options = _options(CHECKER | PRECISION)
+
+
+@click.command()
+@click.argument("name", type=click.Choice(BUNDLED), default="iris")
+@click.option("--steps", type=click.IntRange(min=1), default=DEMO_STEPS, show_default=True)
+@click.option("--replay", type=click.Choice(REPLAYS), default="mpmath", show_default=True)
+@json_option
+def demo(name: str, steps: int, replay: str, as_json: bool) -> int:
+    """Solve and replay a bundled data set."""
+    run = _solve(problem_from(str(bundled(name)), {}), {"steps": steps}, None)
+    return show(checked(run, {"replay": replay, "comparator": "optimum"}), as_json)
+
+
+@click.command()
+@click.argument("data")
+@click.option("-o", "--output", metavar="RUN.npz", help="Also save the run.")
+@data_options
+@_options(SOLVER | CHECKER)
+@json_option
+def certify(data: str, output: str | None, as_json: bool, **options: Any) -> int:
+    """Train LMNN on DATA, then prove the guarantee for that run."""
+    require_writable(output, data)
+    if options["tolerance"] is not None:
+        nonnegative("tolerance", options["tolerance"])
+    options["comparator"] = _comparator(options["comparator"] or "auto")
+    return show(checked(_solve(problem_from(data, options), options, output), options), as_json)
+
+
+@click.command()
+@click.argument("data")
+@click.option("-o", "--output", metavar="RUN.npz", required=True, help="Where to save the run.")
+@data_options
+@_options(SOLVER)
+@json_option
+def solve(data: str, output: str, as_json: bool, **options: Any) -> int:
+    """Train LMNN on DATA and save every iterate."""
+    require_writable(output, data)
+    run = _solve(problem_from(data, options), options, output)
+    if as_json:
+        emit_json({"format": 1, "path": output, "steps": run.T, "rows": run.problem.n, "features": run.problem.d})
+    else:
+        click.echo(plain(f"Saved {words.count(run.T, 'step')} in {output}. `lmnncert verify` checks them."))
+    return 0
+
+
+@click.command()
+@click.argument("file")
+@checker_options
+@json_option
+def verify(file: str, as_json: bool, **options: Any) -> int:
+    """Check a run from any solver, or a stored proof.
+
+    FILE is a run (.npz or .mat), or a proof written by `optimum -o` or `audit -o`.
+    """
+    if not holds_proof(file):
+        return show(checked(load(file), options), as_json)
+    from .optimum import show as show_proof
+
+    replay = options.pop("replay") or "fast"
+    if unused := _given(options, CHECKER | PRECISION):
+        raise InputError(f"{file} is a proof, not a run, so --{next(iter(unused))} does not apply")
+    return show_proof(check_proof(file, replay=replay), as_json)
+
+
+def holds_proof(path: str) -> bool:
+    if is_matlab(path):
+        return False
+    with Archive(path) as archive:
+        return archive.kind() != "run"
+
+
+def checked(run: Run, options: dict[str, Any]) -> Result:
+    """Verify a run as the flags of `checker_options` say, with progress."""
+    settings = _given(options, CHECKER | PRECISION)
+    choice, replay = _comparator(settings.pop("comparator", "best")), settings.get("replay", "fast")
+    if isinstance(choice, str) and choice == "optimum":
+        announce("Proving the optimum", estimated_seconds(run.problem), "--comparator best skips it.")
+    comparator = api.choose_comparator(run, choice, progress("Proving the optimum"))
+    if "scheduler" not in settings:
+        remedy = "--replay fast reaches the same verdict." if replay == "mpmath" else "--workers N shares it out."
+        announce("Checking", cost.checking(run.problem, run.T, replay) / settings.get("workers", 1), remedy)
+    chosen = "best" if comparator is None else comparator
+    return api.verify(run, comparator=chosen, progress=progress("Checking"), **settings)
+
+
+def show(result: Result, as_json: bool) -> int:
+    if as_json:
+        emit_json(result.to_json())
+    else:
+        click.echo(words.summary(result))
+    return EXIT[result.verdict]
+
+
+def _solve(problem: Problem, options: dict[str, Any], output: str | None) -> Run:
+    settings = _given(options, SOLVER)
+    if "eta" in settings:
+        if "steps" in settings:
+            raise InputError("--eta lists every step, so --steps cannot be given as well")
+        try:
+            settings["eta"] = [float(size) for size in settings["eta"].split(",")]
+        except ValueError as error:
+            raise InputError(f"--eta must be numbers between commas: {error}") from None
+    if not len(problem.targets):
+        note("No row has a target, so F is 0 for every matrix.")
+    seconds = cost.solving(problem, settings.get("steps", api.STEPS))
+    announce("Solving", seconds, "Fewer --steps, or --pca D, would shorten it.")
+    return api.solve(problem, path=output, progress=progress("Solving"), **settings)
+
+
+def _comparator(choice: Any) -> Any:
+    """A name, or the matrix or the stored proof in a file."""
+    if not isinstance(choice, str) or choice in ("best", "optimum", "auto"):
+        return choice
+    if not choice.lower().endswith(".npz"):
+        return read_matrix(choice)
+    proof = check_proof(choice)
+    return proof if isinstance(proof, Bracket) else proof.bracket
+
+
+def _given(options: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
+    keys = (flag[2:].replace("-", "_") for flag in flags)
+    return {key: options[key] for key in keys if options.get(key) is not None}

@@ -1,0 +1,42 @@
+"""Rough seconds for a job on one core. They choose defaults and warn of long jobs, and prove nothing."""
+
+import numpy as np
+
+from lmnn_verify.problem import Indices, Problem
+from lmnn_verify.run import Run
+
+from .optimal import estimated_seconds
+
+LONG = 300  # seconds: a job that will take more is announced
+
+
+def class_sizes(labels: Indices) -> list[int]:
+    return [int(size) for size in np.bincount(labels)]
+
+
+def _pairs(problem: Problem) -> int:
+    """Ordered pairs of rows with different labels."""
+    return problem.n**2 - sum(size**2 for size in class_sizes(problem.labels)) if problem.mu else 0
+
+
+def solving(problem: Problem, steps: int) -> float:
+    n, d = problem.n, problem.d
+    return steps * (2e-4 + _pairs(problem) * (1e-10 + 4e-12 * d) + 2e-10 * n * d * d + 1e-9 * d**3)
+
+
+def checking(problem: Problem, steps: int, replay: str) -> float:
+    if replay == "fast":
+        return solving(problem, steps)
+    n, d, k = problem.n, problem.d, len(problem.targets) / problem.n
+    return steps * (2e-3 + _pairs(problem) * (4e-7 + 2e-7 * k + 1e-8 * d) + 4e-8 * n * d * d + 1e-7 * d**3)
+
+
+def optimum_is_cheap(run: Run) -> bool:
+    return estimated_seconds(run.problem) <= max(5, 4 * solving(run.problem, run.T))
+
+
+def duration(seconds: float) -> str:
+    for size, unit in ((86400, "days"), (3600, "hours"), (60, "minutes")):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{seconds:.0f} s"

@@ -1,0 +1,96 @@
+"""One sheet of an .xlsx workbook, as rows of cells."""
+
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import chain, islice
+from typing import IO, Any
+
+from lmnn_verify import limits
+from lmnn_verify.errors import InputError
+
+from .cells import TWO_WAYS, is_number
+from .layout import filled
+from .model import Row, listed, quote
+
+SHEET_ROWS = 1 << 20  # Excel's own limit
+UNPACKED_BYTES = 1 << 30
+PACKING = 200  # every cell carries its own address, so real sheets pack about tenfold
+
+
+def require_modest(parts: list[zipfile.ZipInfo]) -> None:
+    """zipfile never unpacks more than a part declares, so the declared sizes are enough to judge by."""
+    size = sum(part.file_size for part in parts)
+    limits.require("unpacked bytes in the workbook", size, UNPACKED_BYTES)
+    packed = sum(part.compress_size for part in parts)
+    limits.require(f"bytes unpacked from {packed:,}", size, max(PACKING * packed, 8 << 20))
+
+
+@contextmanager
+def sheet_rows(file: IO[bytes], sheet: str | int | None, notes: list[str]) -> Iterator[Iterator[Row]]:
+    import openpyxl
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, not values
+        with _damage():
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        with closing(book):
+            chosen = _choose(book.worksheets, sheet)
+            others = [quote(other.title) for other in book.worksheets if other is not chosen]
+            notes.append(f"sheet {quote(chosen.title)}" + (f", not {listed(others)}" if others else ""))
+            yield _padded(_rows(chosen))
+
+
+@contextmanager
+def _damage() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever zipfile, XML parsing and its own models raise
+        raise InputError(f"the workbook is damaged ({quote(error)}): save it again, or as CSV") from None
+
+
+def _choose(sheets: list[Any], wanted: str | int | None) -> Any:
+    names = listed(quote(sheet.title) for sheet in sheets)
+    if not sheets:
+        raise InputError("the workbook has no sheet of cells")
+    if wanted is not None:
+        by_name = [s for s in sheets if isinstance(wanted, str) and s.title.casefold() == wanted.casefold()]
+        by_number = [s for i, s in enumerate(sheets, 1) if str(i) == str(wanted)]
+        if not by_name + by_number:
+            raise InputError(f"--sheet {quote(wanted)} is not in the workbook: choose from {names}")
+        return (by_name + by_number)[0]
+    tables = [sheet for sheet in sheets if len(sheets) == 1 or _has_numbers(sheet)]
+    if len(tables) != 1:
+        found = f"{len(tables)} sheets hold numbers" if tables else "no sheet starts with a table of numbers"
+        raise InputError(f"{found}: choose one of {names} with --sheet")
+    return tables[0]
+
+
+def _has_numbers(sheet: Any) -> bool:
+    return sum(any(map(is_number, cells)) for _, cells in islice(_rows(sheet), 200)) > 1
+
+
+def _rows(sheet: Any) -> Iterator[Row]:
+    with _damage():
+        sheet.reset_dimensions()  # some programs declare too few rows, and openpyxl would stop there
+        for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            limits.require("rows in the sheet", line, SHEET_ROWS)
+            cells = list(map(_text, values))
+            yield line, cells[: filled(cells)]
+
+
+def _padded(rows: Iterator[Row]) -> Iterator[Row]:
+    """A sheet does not store the empty cells that end a row."""
+    start = list(islice(rows, 200))
+    width = max((len(cells) for _, cells in start), default=0)
+    for line, cells in chain(start, rows):
+        yield line, cells and cells + [""] * (width - len(cells))
+
+
+def _text(value: object) -> str:
+    text = "" if value is None else str(value)
+    # A float's text reads back as the same float. One more 0 shows that 1.234 has no thousands in it.
+    return text + "0" if isinstance(value, float) and TWO_WAYS.fullmatch(text) else text

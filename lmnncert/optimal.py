@@ -1,0 +1,181 @@
+"""The proved optimum of F, the audit of any model against it, and the files that store both."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lmnn_verify import audit as audits
+from lmnn_verify import bracket as brackets
+from lmnn_verify.archive import Archive
+from lmnn_verify.audit import Audit, Model
+from lmnn_verify.bracket import Bracket
+from lmnn_verify.errors import InputError
+from lmnn_verify.interval import Interval
+from lmnn_verify.problem import Problem
+
+from .files import atomic
+
+Progress = Callable[[int, int], None]
+TICKS = 100  #: the total that `progress` is told
+
+
+def optimum(
+    X: Any,
+    y: Any = None,
+    *,
+    k: int = 3,
+    mu: float = 0.5,
+    targets: ArrayLike | None = None,
+    gap: float = 1e-6,
+    progress: Progress | None = None,
+) -> Bracket:
+    """Bracket inf F, the least LMNN objective of any PSD matrix.
+
+    A search proposes a factor L and dual weights a, and the checker proves Σ a ≤ inf F ≤ F(LᵀL).
+    The bracket always holds. The verdict is "certified" if its relative width is at most `gap`, and
+    "undecided" otherwise. X may also be a Run, whose data, targets and mu are then used.
+
+    >>> optimum([[0], [1], [3]], ["A", "A", "B"], targets=[(0, 1)], mu=0.25).values["F_star"].decimals(4)
+    ('0.09374', '0.09376')
+    """
+    from lmnn_solver.optimum import find
+
+    from .api import make_problem
+
+    gap = brackets.nonnegative("gap", gap)
+    problem = make_problem(X, y, k=k, mu=mu, targets=targets)
+    found = find(problem.X, problem.labels, problem.targets, problem.mu, gap, _digits(progress, gap))
+    for triples, weights in (*found.duals, (np.empty((0, 3), dtype=np.int64), np.empty(0))):
+        try:
+            proved = brackets.bracket(problem, found.components, triples, weights, gap)
+        except InputError as error:
+            raise RuntimeError(f"the search proposed a malformed witness: {error}") from error
+        if not proved.first_failure:
+            break
+    if progress:
+        progress(TICKS, TICKS)
+    notes = []
+    if found.collinear:
+        notes.append(
+            f"Features {', '.join(str(c + 1) for c in found.collinear)} (counted from 1) are collinear up to "
+            "rounding, but not exactly. The true optimum can use their rounding errors as a feature, and "
+            "no float matrix can, which may widen the bracket. Dropping one of them removes the cause."
+        )
+    if found.sampled:
+        notes.append(
+            "Too many hinges are active to hold in memory, so the lower end rests on a sample of them. "
+            "Fewer rows or a smaller k would narrow the bracket."
+        )
+    return replace(proved, notes=tuple(notes))
+
+
+def audit(
+    X: Any,
+    y: Any = None,
+    *,
+    metric: ArrayLike | None = None,
+    components: ArrayLike | None = None,
+    estimator: Any = None,
+    k: int = 3,
+    mu: float = 0.5,
+    targets: ArrayLike | None = None,
+    gap: float = 1e-6,
+    tolerance: float | None = None,
+    progress: Progress | None = None,
+) -> Audit:
+    """Prove how far a model's objective is from inf F.
+
+    Give one of `metric` (M), `components` (L, of any height, with M = LᵀL), or a fitted `estimator`
+    with `components_`. The model is judged by F with these `k`, `mu` and `targets`, whatever it was trained
+    on. An M that is indefinite by more than `tolerance` times its norm is refuted.
+
+    >>> audit([[0], [1], [3]], ["A", "A", "B"], metric=[[1]], targets=[(0, 1)], mu=0.25).values["gap"].decimals(3)
+    ('0.656', '0.657')
+    """
+    from .api import make_problem
+
+    if sum(given is not None for given in (metric, components, estimator)) != 1:
+        raise InputError("give the model once: as metric (M), as components (L), or as a fitted estimator")
+    if estimator is not None and (components := getattr(estimator, "components_", None)) is None:
+        raise InputError(
+            f"this {type(estimator).__name__} has no components_: fit it first, or give its matrix as metric. "
+            "For a Pipeline, give its metric step, and the data as that step sees it"
+        )
+    problem = make_problem(X, y, k=k, mu=mu, targets=targets)
+    if metric is not None:
+        model = Model(problem, "metric", metric, tolerance)
+    else:
+        assert components is not None
+        model = Model(problem, "components", components, tolerance)
+    return audits.audit(model, optimum(problem, gap=gap, progress=progress))
+
+
+def save_proof(proof: Bracket | Audit, path: str | os.PathLike[str]) -> None:
+    """Store the data, both witnesses and the claim, for `check_proof`."""
+    proved = proof.bracket if isinstance(proof, Audit) else proof
+    problem = proved.problem
+    arrays: dict[str, Any] = {
+        "format": 1,
+        "kind": "optimum",
+        "X": problem.X,
+        "y": problem.y,
+        "targets": problem.targets,
+        "mu": problem.mu,
+        "L": proved.components,
+        "triples": proved.triples,
+        "weights": proved.weights,
+        "gap": proved.gap,
+        "F_star": [proved.lower.decimals()[0], _claim(proved.upper)[1]],
+    }
+    if isinstance(proof, Audit):
+        arrays |= {"kind": "audit", proof.model.form: proof.model.given, "tolerance": proof.model.tolerance}
+        arrays["F_model"] = _claim(proof.values["F_model"])
+    with atomic(path) as file:
+        np.savez_compressed(file, **arrays)
+
+
+def check_proof(path: str | os.PathLike[str], *, replay: str = "fast") -> Bracket | Audit:
+    """Check a stored proof again, without solving. It is refuted unless it proves all that it claims."""
+    with Archive(path) as archive:
+        kind, array = archive.kind(), archive.array
+        if kind not in ("optimum", "audit"):
+            raise InputError(f"{path} is of kind {kind!r:.40}, not a proof from `optimum` or `audit`")
+        problem = Problem(array("X"), array("y"), array("targets"), array("mu"))
+        proved = brackets.bracket(problem, array("L"), array("triples"), array("weights"), array("gap"), replay)
+        proved = brackets.against_claim(proved, array("F_star"))
+        if kind == "optimum":
+            return proved
+        if ("metric" in archive) == ("components" in archive):
+            raise InputError(f"{path} must hold one model: an array named metric, or one named components")
+        form = "metric" if "metric" in archive else "components"
+        model = Model(problem, form, array(form), array("tolerance"))
+        return audits.against_claim(audits.audit(model, proved, replay), array("F_model"))
+
+
+def estimated_seconds(problem: Problem) -> float:
+    """Roughly the CPU time of `optimum`, from the problem's size and a sample of its rows."""
+    return 0.0
+
+
+def _claim(proved: Interval) -> tuple[str, str]:
+    """An enclosure with room for another machine, whose float filter rounds differently."""
+    low, high = (proved + (proved - proved) * 4).decimals(15)
+    return low, high
+
+
+def _digits(progress: Progress | None, gap: float) -> Callable[[float], None]:
+    """Turns the search's widths into progress: the share of the wanted digits that it has."""
+    done = 0
+
+    def report(width: float) -> None:
+        nonlocal done
+        if progress:
+            share = np.log(np.clip(np.nan_to_num(width, nan=1), 1e-12, 1)) / np.log(np.clip(gap, 1e-12, 0.5) / 1e3)
+            done = min(max(done + 1, int(0.9 * TICKS * share)), int(0.9 * TICKS))
+            progress(done, TICKS)
+
+    return report

@@ -1,0 +1,148 @@
+"""A result in plain words. Every number is rounded in the direction that keeps its sentence true."""
+
+import textwrap
+
+from lmnn_verify.interval import Interval
+from lmnn_verify.result import Result
+from lmnn_verify.run import TOLERANCES
+
+WIDTH = 100
+
+
+def at_most(value: Interval, digits: int = 3) -> str:
+    return value.decimals(digits)[1]
+
+
+def at_least(value: Interval, digits: int = 3) -> str:
+    return value.decimals(digits)[0]
+
+
+def enclosure(value: Interval, digits: int = 8) -> str:
+    low, high = value.decimals(digits)
+    return low if low == high else f"[{low}, {high}]"
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
+def headline(result: Result) -> str:
+    """The verdict, in one sentence."""
+    failure = result.first_failure
+    if result.certified and result.checks["guarantee"] == "proved":
+        return "certified: every step is the theorem's step, and its guarantee holds for this run."
+    if result.certified:
+        return "certified: every step is the theorem's step, and its guarantee holds up to rounding (see W)."
+    if failure:
+        return f"{result.verdict} at step {failure.step} ({failure.check}): {failure.message}"
+    return (
+        f"undecided: only the first {result.steps_checked:,} of {count(result.run.T, 'step')} were checked, "
+        "so nothing is proved. Run it again."
+    )
+
+
+def claim(result: Result) -> str:
+    """The inequality that was proved for every PSD matrix at once, or "" if there is none."""
+    if "W" not in result.values or result.verdict == "undecided":
+        return ""
+    W, A = at_most(result.values["W"], 4), at_least(result.values["A_T"] * 2, 4)
+    # A smaller divisor only weakens the bound if the numerator is not negative.
+    bound = f"(|M_0 - Z|^2 + {'0' if W.startswith('-') else W}) / {A}"
+    return f"for every PSD Z, both the best iterate and the weighted average have F - F(Z) <= {bound}"
+
+
+def meanings(result: Result) -> dict[str, str]:
+    """What each check says of this run."""
+    checks, values = result.checks, result.values
+    said = {
+        "psd": "every iterate and the average are PSD",
+        "update": "each step clips the eigenvalues of M - eta*G",
+        "gradient_bound": f"|G| <= B_data <= {at_most(values['B_data'])} at every step",
+        "convexity": "F lies above each step's tangent",
+        "descent": "each step obeys the distance inequality",
+        "guarantee": "W <= B_data^2 * sum(eta^2)",
+    }
+    if checks["psd"] == "within_tolerance":
+        said["psd"] += f" after adding {at_most(values['psd_shift'], 2)} * I"
+    if checks["psd"] == "refuted":
+        said["psd"] = "an iterate has a negative eigenvalue"
+    if checks["update"] == "refuted":
+        said["update"] = "a step is not the clipping of M - eta*G"
+    if "W" in values and result.verdict != "undecided":
+        W, limit = values["W"], values["W_limit"]
+        said["guarantee"] = (
+            f"W <= B_data^2 * sum(eta^2), about {at_most(W)} against {at_least(limit)}"
+            if checks["guarantee"] == "proved"
+            else f"W, about {at_most(W)}, takes the place of B_data^2 * sum(eta^2), about {at_least(limit)}"
+        )
+    return said
+
+
+def summary(result: Result) -> str:
+    """One screen that says what was proved of a run, and what was not."""
+    blocks = [_wrap(headline(result)) + (f"\n{_wrap(result.diagnosis)}" if result.diagnosis else "")]
+    said = meanings(result)
+    rows = [f"  {name:<16}{status.replace('_', ' '):<18}{said[name]}" for name, status in result.checks.items()]
+    blocks.append("\n".join([*map(_wrap, _settings(result)), *rows]))
+    if proved := claim(result):
+        blocks.append(_figures(result))
+        if result.certified:
+            minimiser = "one exists" if result.minimiser == "exists" else "at mu = 1 there may be none"
+            proved = f"Proved: {proved}. That covers every minimiser ({minimiser})."
+        else:
+            proved = f"Still proved, as the ledger bound holds for any sequence: {proved}."
+        caveat = f"Not proved: anything about F at the last iterate M_{result.run.T}, or about test error."
+        blocks.append(f"{_wrap(proved)}\n{caveat}")
+    return "\n\n".join(blocks)
+
+
+def _settings(result: Result) -> list[str]:
+    problem = result.run.problem
+    how = result.replay
+    if how == "fast":
+        how += f", {count(result.escalations, 'decision')} escalated"
+    lines = [
+        f"{count(result.run.T, 'step')} on {count(problem.n, 'row')} and {count(problem.d, 'feature')}, "
+        f"mu = {problem.mu:g}. Tolerance {result.tolerance:g} ({result.precision}). Replay: {how}."
+    ]
+    if result.tolerance > TOLERANCES[result.precision]:
+        lines.append(f"That tolerance is looser than the default, {TOLERANCES[result.precision]:g}.")
+    if result.kinks:
+        lines.append(
+            f"Kinks: {count(result.kinks, 'hinge')} at rounding level went the other way, in "
+            f"{count(len(result.kink_weights), 'step')}. W includes their cost."
+        )
+    if result.gamma_one_at_kinks:
+        lines.append("The solver takes gamma = 1 at exact kinks, where the theorem takes 0. Both are subgradients.")
+    return lines
+
+
+def _figures(result: Result) -> str:
+    values = result.values
+    rows = [
+        (f"best iterate, M_{result.best_index}", enclosure(values["F_best"])),
+        ("weighted average", enclosure(values["F_average"])),
+    ]
+    bounds = [("ledger bound", values["ledger_bound"])]
+    if result.checks["guarantee"] == "proved":
+        bounds.append(("theorem's bound", values["theorem_bound"]))
+    if "F_star" in values:
+        # The bounds are on F − F(Z), and the near-optimum Z is itself a little above inf F.
+        excess = values["F_comparator"] - values["F_star"]
+        table = [("", "F", "gap to the optimum, at most"), ("optimum", enclosure(values["F_star"]), "")]
+        table += [(*row, at_most(values[gap])) for row, gap in zip(rows, ("gap_best", "gap_average"), strict=True)]
+        table += [(name, "", at_most(bound + excess)) for name, bound in bounds]
+    else:
+        Z = "the best iterate" if result.comparator == "best" else "the comparator"
+        table = [("", "F", f"F - F(Z) at most, for Z {Z}")]
+        table += [("comparator", enclosure(values["F_comparator"]), "")] * (result.comparator == "given")
+        table += [(*row, "") for row in rows] + [(name, "", at_most(bound)) for name, bound in bounds]
+    first, second = (max(len(row[column]) for row in table) + 3 for column in (0, 1))
+    lines = [f"  {name:<{first}}{F:<{second}}{gap}".rstrip() for name, F, gap in table]
+    if result.comparator == "best" and result.certified:
+        lines.append("  For the proved gap to the optimum, add --comparator optimum.")
+    return "\n".join(lines)
+
+
+def _wrap(text: str) -> str:
+    return textwrap.fill(text, WIDTH, break_on_hyphens=False)

@@ -1,0 +1,54 @@
+"""Matrices that must be PSD before a replay starts: M_0, and the Z at which inequalities are evaluated."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import definite
+from .bracket import Bracket, gram
+from .errors import InputError
+from .exact import Exact, identity
+from .failure import short
+from .interval import Interval
+from .objective import Objective
+from .problem import Floats, real_array
+
+
+@dataclass(frozen=True)
+class Comparator:
+    name: str
+    Z: Exact  # exactly PSD
+    F: Exact
+
+
+def require_psd(name: str, matrix: Floats, tolerance: float) -> Exact:
+    """The symmetric part of a matrix that is symmetric and PSD, up to tolerance·‖matrix‖."""
+    stored = Exact.of(matrix)
+    M, skew = stored.symmetric(), stored - stored.mT
+    allowed = M.inner(M).root() * tolerance
+    if (allowed * allowed - skew.inner(skew)).sign() < 0:
+        raise InputError(f"{name} is not symmetric, but the theorem needs a symmetric PSD matrix")
+    if not definite.is_psd(M + identity(len(matrix)) * allowed):
+        size = short(Interval.of(definite.shift(M)))
+        raise InputError(f"{name} has the eigenvalue -{size}, but the theorem needs a PSD matrix")
+    return M
+
+
+def lifted(M: Exact) -> Exact:
+    """M if it is PSD, and otherwise M + εI for a small ε that makes it so."""
+    return M + identity(len(M.ints)) * definite.shift(M)
+
+
+def given(objective: Objective, choice: Bracket | ArrayLike, tolerance: float) -> Comparator:
+    problem = objective.problem
+    if isinstance(choice, Bracket):
+        if not all(np.array_equal(vars(problem)[k], vars(choice.problem)[k]) for k in ("X", "labels", "targets", "mu")):
+            raise InputError("the comparator is the optimum of another problem: its X, y, targets or mu differ")
+        name, Z = "optimum", gram(choice.components)
+    else:
+        matrix = real_array("the comparator", choice, 2)
+        if matrix.shape != (problem.d, problem.d):
+            raise InputError(f"the comparator has shape {matrix.shape}, but the run has {problem.d} features")
+        name, Z = "given", lifted(require_psd("the comparator", matrix, tolerance))
+    return Comparator(name, Z, objective.at(Z).F)

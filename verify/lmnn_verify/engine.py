@@ -1,0 +1,45 @@
+"""Where a replay gets F and G. This engine is the reference: all of it is exact."""
+
+from collections.abc import Callable
+from typing import Any
+
+from .checks import EXACT, Arithmetic
+from .errors import InputError
+from .exact import Exact
+from .interval import Interval
+from .objective import Objective, Point
+from .problem import Floats, Indices, Problem
+
+REPLAYS = ("fast", "mpmath")
+
+
+class Engine:
+    name = "mpmath"
+    arithmetic: Arithmetic[Any] = EXACT  # of what `enclose` returns
+
+    def __init__(self, problem: Problem) -> None:
+        self.objective = Objective(problem)
+        self.escalations = 0
+        self._pieces: dict[int, tuple[Exact, Point[Exact]]] = {}
+
+    def at(self, stored: Floats, piece: int) -> Point[Exact]:
+        """The objective at an iterate that has the same active hinges as iterate number `piece`."""
+        M = Exact.of(stored).symmetric()
+        known, point = self._pieces.pop(piece, None) or (M, self.objective.at(M))
+        self._pieces = dict([*self._pieces.items(), (piece, (known, point))][-4:])
+        return Point(point.F + point.G.inner(M - known), point.G, point.terms)  # lemma linear_piece
+
+    def enclose(self, stored: Floats) -> tuple[Point[Any], Indices] | None:
+        """Enclosures at a stack of iterates, and for each the index of one with the same active hinges."""
+        return None
+
+    def average(self, low: Exact, high: Exact, A: Exact, exact: Callable[[], Exact]) -> Interval:
+        """A·F(S/A), for a matrix S between `low` and `high` that `exact` can compute."""
+        return Interval.of(self.objective.at(exact(), A).F)
+
+
+def engine(replay: str, problem: Problem) -> Engine:
+    """The engine of that name, unless this machine's floats cannot be trusted."""
+    if replay not in REPLAYS:
+        raise InputError(f"replay is {replay!r:.40}, but it must be {' or '.join(REPLAYS)}")
+    return Engine(problem)

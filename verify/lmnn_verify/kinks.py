@@ -1,0 +1,61 @@
+"""Kink weights: a witness that a solver took some near-zero hinges the other way (lemma kink_weights)."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from numpy.typing import ArrayLike
+
+from .errors import InputError
+from .exact import Exact
+from .objective import ONE, differences, forms
+from .problem import Floats, Indices, Problem, real_array
+
+#: Untrusted code that proposes triples and their weights, given the problem, M_t, M_{t+1}, η_t, the
+#: subgradient under γ (rounded) and the precision.
+Search = Callable[[Problem, Floats, Floats, float, Floats, str], Iterable[tuple[ArrayLike, ArrayLike]]]
+
+#: For each precision, `level` and `cap`. A hinge is at rounding level when |h| is at most both
+#:   level · (1 + ‖M‖ (‖x_i‖² + ‖x_j‖² + ‖x_l‖²)), the error of distances from a Gram matrix, and
+#:   cap · (1 + |a|ᵀ|M||a| + |b|ᵀ|M||b|), with a = x_i − x_j and b = x_i − x_l,
+#: so that moving the data far from the origin cannot turn every hinge into a kink.
+ROUNDING = {"float64": (2.0**-49, 2.0**-24), "float32": (2.0**-20, 2.0**-8)}
+
+
+@dataclass(frozen=True)
+class Kinks:
+    """The triples of one step whose weight g differs from γ, and what that changes."""
+
+    triples: Indices
+    weights: Floats
+    closed: bool  # all have h = 0 and g = 1: the solver's convention is γ = 1 at the kink
+    G: Exact  # G(g) − G(γ)
+    terms: Exact
+    kappa: Exact
+
+
+def accept(problem: Problem, M: Exact, triples: ArrayLike, weights: ArrayLike, precision: str) -> Kinks | None:
+    """The effect of weights in [0, 1] on distinct hinges at rounding level; None for anything else."""
+    try:
+        table, given = problem.triples("triples", triples), real_array("weights", weights, 1)
+    except InputError:
+        return None
+    if len(given) != len(table):
+        return None
+    i, j, l = table.T
+    g, a, b = Exact.of(given), differences(problem, i, j), differences(problem, i, l)
+    h = forms(M, a) - forms(M, b) + 1
+    level, cap = ROUNDING[precision]
+    rows = Exact.of(problem.X[table])
+    gram = (rows.inner(rows) * M.inner(M).root() + 1) * level
+    local = (forms(abs(M), abs(a)) + forms(abs(M), abs(b)) + 1) * cap
+    if any((slack.sign() < 0).any() for slack in (g, ONE - g, gram - abs(h), local - abs(h))):
+        return None
+    change = g - Exact.of(h.sign() > 0)
+    moved = change.sign() != 0
+    if not moved.any():
+        return None
+    closed = bool(((h.sign() == 0) & ((ONE - g).sign() == 0))[moved].all())
+    change = change * problem.mu
+    plus, minus = (a * change[:, None]).mT @ a, (b * change[:, None]).mT @ b
+    kappa = -(change * h).sum()  # [h]₊ − g h = (γ − g) h
+    return Kinks(table[moved], given[moved], closed, plus - minus, plus.trace() + minus.trace(), kappa)

@@ -1,0 +1,90 @@
+(** * Each claim of Statements.v, proved under its own name
+
+    This file is the index: the work is done by the lemma that each proof names. *)
+From LMNN Require Import Base Hinge Clipping Objective Average Ledger ExactRun PsdTests Screening Minimiser.
+From LMNN Require ExampleRun LastIterate NoMinimiser.
+
+Section Proved.
+Variable K : realFieldType.
+
+Theorem any_comparator : Claim.any_comparator K.
+Proof. by hnf=> *; apply: exact_gap. Qed.
+
+Theorem theorem : Claim.theorem K.
+Proof.
+move=> d n P T eta M b Mstar validP sizes run best_b [psd_Mstar _]; split.
+- exact: A_T_gt0.
+- by case: best_b => /ltnW b_le _ _; apply: exact_iterates_PSD run _ b_le.
+- exact: exact_average_PSD run sizes.
+- exact: any_comparator.
+Qed.
+
+Theorem best_exists : Claim.best_exists K.
+Proof. by hnf=> *; apply: best_found. Qed.
+
+Theorem example_run : Claim.example_run K.
+Proof. exact: ExampleRun.hypotheses_met. Qed.
+
+Theorem no_minimiser : Claim.no_minimiser K.
+Proof.
+exists (NoMinimiser.six_points K).
+by split; [apply: NoMinimiser.six_points_valid | | apply: NoMinimiser.never_reached].
+Qed.
+
+Theorem last_iterate : Claim.last_iterate K.
+Proof. exact: LastIterate.last_iterate_above_bound. Qed.
+
+Theorem descent : Claim.descent K.
+Proof. by hnf=> *; apply: one_step; eassumption. Qed.
+
+Theorem ledger : Claim.ledger K.
+Proof. by hnf=> *; apply: regret. Qed.
+
+Theorem ledger_bound : Claim.ledger_bound K.
+Proof. by hnf=> *; apply: gap_below_ledger. Qed.
+
+Theorem guarantee : Claim.guarantee K.
+Proof. by hnf=> *; apply: gap_below_bound; eassumption. Qed.
+
+Theorem hinge_weight : Claim.hinge_weight K.
+Proof. by move=> z; split=> [g|]; [apply: hinge_above | apply: hinge_touches]. Qed.
+
+Theorem linear_piece : Claim.linear_piece K.
+Proof. by hnf=> *; apply: F_linear. Qed.
+
+Theorem convexity : Claim.convexity K.
+Proof. by hnf=> *; apply: tangent. Qed.
+
+Theorem kink_weights : Claim.kink_weights K.
+Proof. by hnf=> *; split; [apply: weighted_tangent | apply: kappa_ge0]. Qed.
+
+Theorem jensen : Claim.jensen K.
+Proof. by hnf=> *; apply: average_below_mean. Qed.
+
+Theorem gradient_bound : Claim.gradient_bound K.
+Proof. by hnf=> *; apply: G_bounded. Qed.
+
+Theorem psd : Claim.psd K.
+Proof.
+move=> d n P T eta M sizes; split=> [run | e]; last exact: PSD_average_shifted.
+by split; [apply: exact_iterates_PSD run | apply: exact_average_PSD run sizes].
+Qed.
+
+Theorem update : Claim.update K.
+Proof. by hnf=> *; apply: splits_iff_clipped. Qed.
+
+Theorem weak_duality : Claim.weak_duality K.
+Proof. by hnf=> *; apply: dual_below. Qed.
+
+Theorem psd_witness : Claim.psd_witness K.
+Proof. by move=> d r A scale R; apply: PSD_from_witness. Qed.
+
+Theorem psd_elimination : Claim.psd_elimination K.
+Proof. by hnf=> *; split; [apply: positive_pivot | apply: zero_pivot | apply: negative_pivot]. Qed.
+
+Theorem screening : Claim.screening K.
+Proof. by move=> d n P M Ref; split; [apply: hinge_inactive | apply: distance_above]. Qed.
+
+Theorem minimiser_algebra : Claim.minimiser_algebra K.
+Proof. by hnf=> *; split; [apply: reduction | apply: growth]. Qed.
+End Proved.

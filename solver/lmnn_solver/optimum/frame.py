@@ -1,0 +1,161 @@
+"""Coordinates in which S, the scatter of the target differences, is a multiple of the identity.
+
+Directions in which no target pair differs are free: a metric can stretch them at no cost, which clears
+every hinge whose impostor differs there. So the rows fall into groups, only hinges within a group
+matter, and the search runs on the range of S, where S is definite.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import qr, solve_triangular
+from scipy.spatial import KDTree
+
+from .arrays import Floats, Indices, squares
+from .span import exact_span
+
+#: A column this close to the span of the others, relative to its size, is too close for a float L to use.
+ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Frame:
+    points: Floats  #: (n, r); the mean squared length of a target difference is 1
+    groups: Indices  #: (n,)
+    basis: Floats  #: (r, d): within a group, differences of `points` are those of X @ basis.T
+    free: Floats  #: (f, d): directions that put the groups at least 1 apart, and part no target pair
+
+
+@dataclass(frozen=True)
+class Frames:
+    """The dual must face the data as it is. The primal must ignore what only rounding tells apart."""
+
+    dual: Frame
+    primal: Frame  #: the same object, unless some columns are collinear only up to rounding
+    collinear: tuple[int, ...]  #: those columns
+
+
+def frames(X: Floats, targets: Indices) -> Frames:
+    """The frames of a problem with at least one target."""
+    i, j = targets.T
+    # Powers of two change no digit, and keep every square below in range.
+    powers = -np.frexp(np.abs(X).max(axis=0))[1]
+    scaled = np.ldexp(X, powers)
+    spread = np.abs(scaled[i] - scaled[j]).max(axis=0)
+    moving = spread > 0
+    more = -np.maximum(np.frexp(np.where(moving, spread, np.ptp(scaled, axis=0)))[1], -400)
+    scaled, powers = np.ldexp(scaled, more), powers + more
+
+    live = np.flatnonzero(moving)
+    R, order = np.empty((0, 0)), live
+    if live.size:
+        R, pivots = qr((scaled[i] - scaled[j])[:, live], mode="r", pivoting=True)
+        order = live[pivots]
+    # Rounding is relative to the numbers as stored, which may lie far from the origin.
+    noise = np.abs(scaled[i][:, live]).max(axis=0, initial=0)
+    floor = min(max(ROUNDING, 2.0**-50 * noise.max(initial=0)), 1e-7) * np.sqrt(len(i))
+    rank = int((np.abs(np.diag(R)) > floor).sum())
+    relations = np.zeros((len(live) - rank, X.shape[1]))
+    if len(relations):
+        relations[:, order[:rank]] = -solve_triangular(R[:rank, :rank], R[:rank, rank:]).T
+        relations[:, order[rank:]] = np.eye(len(relations))
+    still = np.flatnonzero(~moving & (np.ptp(scaled, axis=0) > 0))
+    free = np.vstack([relations, np.eye(X.shape[1])[still]])
+
+    def frame(columns: Indices, groups: Indices) -> Frame:
+        points, whitening = _whiten(scaled[:, columns], targets, groups)
+        basis = np.zeros((len(columns), X.shape[1]))
+        basis[:, columns] = whitening.T
+        return Frame(points, groups, np.ldexp(basis, powers), np.ldexp(_part(scaled, groups, free), powers))
+
+    groups = _numbered(scaled[:, still] + 0.0)
+    if not len(relations):
+        whole = frame(order, groups)
+        return Frames(whole, whole, ())
+    columns, exact_groups = exact_span(X, targets, np.concatenate([order, still]))
+    groups = _numbered(np.column_stack([groups, _clusters(scaled, relations, targets)]))
+    dual = frame(columns, exact_groups)
+    if len(columns) == rank and groups.max() == exact_groups.max():
+        return Frames(dual, dual, ())
+    inexact = relations[np.isin(order[rank:], columns)] if len(columns) > rank else relations
+    involved = np.flatnonzero((np.abs(inexact) > 1e-6).any(axis=0))
+    return Frames(dual, frame(order[:rank], groups), tuple(involved.tolist()))
+
+
+def _numbered(rows: Floats | Indices) -> Indices:
+    """Equal rows get equal numbers."""
+    if not rows.shape[1]:
+        return np.zeros(len(rows), dtype=np.int64)
+    return np.unique(rows, axis=0, return_inverse=True)[1].ravel()
+
+
+def _clusters(X: Floats, relations: Floats, targets: Indices) -> Indices:
+    """Rows get equal numbers when the relations take the same values on them, but for rounding."""
+    mixed = np.random.default_rng(0).normal(size=(3, len(relations))) @ relations
+    numbers = np.empty((len(X), 3), dtype=np.int64)
+    for column, direction in enumerate(mixed):
+        values = X @ direction
+        noise = np.abs(np.diff(values[targets])).max() + 2.0**-52 * (np.abs(X) @ np.abs(direction)).max()
+        order = np.argsort(values)
+        numbers[order, column] = np.cumsum(np.diff(values[order], prepend=values.min()) > 100 * noise)
+    return _numbered(numbers)
+
+
+def _part(X: Floats, groups: Indices, free: Floats) -> Floats:
+    """The fewest and shortest combinations of the free directions that put the groups 1 apart."""
+    members = X[np.unique(groups, return_index=True)[1]]
+    if len(members) == 1 or not len(free):
+        return free[:0]
+    free = solve_triangular(np.linalg.qr(free.T, mode="r"), free, trans="T")
+    if len(free) >= len(members):
+        free = np.linalg.svd((members[1:] - members[0]) @ free.T, full_matrices=False)[2] @ free
+    places = (members - np.median(members, axis=0)) @ free.T
+    apart = KDTree(places).query(places, k=2)[0][:, 1]
+    return free / float(apart.min(where=apart > 0, initial=1))
+
+
+def _whiten(X: Floats, targets: Indices, groups: Indices) -> tuple[Floats, Floats]:
+    """The whitened points, good to working precision however collinear X is, and the map to them."""
+    i, j = targets.T
+    r = X.shape[1]
+    # The origin of each group is one of its own rows, a central one.
+    by_distance = np.argsort(squares(X - np.median(X, axis=0)))
+    origins = by_distance[np.unique(groups[by_distance], return_index=True)[1]]
+    points, tail = _two_sum(X, -X[origins[groups]])
+    whitening = np.eye(r)
+    for _ in range(3 if r else 0):
+        R = np.linalg.qr(points[i] - points[j], mode="r") * np.sqrt(r / len(i))
+        size = np.abs(np.diag(R))
+        np.fill_diagonal(R, np.where(size > 1e-17 * size.max(), np.diag(R), 1e-17 * size.max()))
+        step = solve_triangular(R, np.eye(r))
+        whitening = whitening @ step
+        # Past a hundred columns the search is first-order, and has no use for the last digits.
+        if size.max() <= size.min() * (1e2 if r <= 100 else 1e7):
+            return points @ step, whitening
+        points, tail = _compensated_product(points, tail, step)
+    return points, whitening
+
+
+def _two_sum(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """a + b rounded, and its exact error (Knuth)."""
+    total = a + b
+    part = total - a
+    return total, (a - (total - part)) + (b - part)
+
+
+def _halves(a: Floats) -> tuple[Floats, Floats]:
+    """Two floats of 26 bits that sum to a (Veltkamp), so that their products are exact."""
+    lifted = a * (2.0**27 + 1)
+    high = lifted - (lifted - a)
+    return high, a - high
+
+
+def _compensated_product(A: Floats, tail: Floats, B: Floats) -> tuple[Floats, Floats]:
+    """(A + tail) @ B in twice the working precision, as a rounded value and a remainder."""
+    total, error = np.zeros((len(A), B.shape[1])), tail @ B
+    for a, b in zip(A.T[:, :, None], B, strict=True):
+        (a_high, a_low), (b_high, b_low) = _halves(a), _halves(b)
+        product = a * b
+        total, lost = _two_sum(total, product)
+        error += lost + (((a_high * b_high - product) + a_high * b_low + a_low * b_high) + a_low * b_low)
+    return _two_sum(total, error)

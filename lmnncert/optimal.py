@@ -20,6 +20,7 @@ from lmnn_verify.problem import Problem
 from .files import atomic
 
 Progress = Callable[[int, int], None]
+GAP = 1e-6  #: the relative width that is asked of a bracket
 TICKS = 100  #: the total that `progress` is told
 
 
@@ -30,7 +31,7 @@ def optimum(
     k: int = 3,
     mu: float = 0.5,
     targets: ArrayLike | None = None,
-    gap: float = 1e-6,
+    gap: float = GAP,
     progress: Progress | None = None,
 ) -> Bracket:
     """Bracket inf F, the least LMNN objective of any PSD matrix.
@@ -83,7 +84,7 @@ def audit(
     k: int = 3,
     mu: float = 0.5,
     targets: ArrayLike | None = None,
-    gap: float = 1e-6,
+    gap: float = GAP,
     tolerance: float | None = None,
     progress: Progress | None = None,
 ) -> Audit:
@@ -111,6 +112,13 @@ def audit(
     else:
         assert components is not None
         model = Model(problem, "components", components, tolerance)
+    return audit_model(problem, model, gap, progress)
+
+
+def audit_model(problem: Problem, model: Model, gap: float, progress: Progress | None) -> Audit:
+    """The audit of a model that has been read. An indefinite one is refuted without a search."""
+    if model.psd == "refuted":
+        return audits.audit(model, brackets.bracket(problem, np.zeros((1, problem.d)), [], [], gap))
     return audits.audit(model, optimum(problem, gap=gap, progress=progress))
 
 
@@ -145,7 +153,9 @@ def check_proof(path: str | os.PathLike[str], *, replay: str = "fast") -> Bracke
         if kind not in ("optimum", "audit"):
             raise InputError(f"{path} is of kind {kind!r:.40}, not a proof from `optimum` or `audit`")
         problem = Problem(array("X"), array("y"), array("targets"), array("mu"))
-        proved = brackets.bracket(problem, array("L"), array("triples"), array("weights"), array("gap"), replay)
+        proved = brackets.bracket(
+            problem, array("L"), array("triples"), array("weights"), array("gap"), replay
+        )
         proved = brackets.against_claim(proved, array("F_star"))
         if kind == "optimum":
             return proved
@@ -156,7 +166,7 @@ def check_proof(path: str | os.PathLike[str], *, replay: str = "fast") -> Bracke
         return audits.against_claim(audits.audit(model, proved, replay), array("F_model"))
 
 
-def estimated_seconds(problem: Problem) -> float:
+def estimated_seconds(problem: Problem, gap: float = GAP) -> float:
     """Roughly the CPU time of `optimum`, from the problem's size and a sample of its rows."""
     return 0.0
 
@@ -174,7 +184,9 @@ def _digits(progress: Progress | None, gap: float) -> Callable[[float], None]:
     def report(width: float) -> None:
         nonlocal done
         if progress:
-            share = np.log(np.clip(np.nan_to_num(width, nan=1), 1e-12, 1)) / np.log(np.clip(gap, 1e-12, 0.5) / 1e3)
+            share = np.log(np.clip(np.nan_to_num(width, nan=1), 1e-12, 1)) / np.log(
+                np.clip(gap, 1e-12, 0.5) / 1e3
+            )
             done = min(max(done + 1, int(0.9 * TICKS * share)), int(0.9 * TICKS))
             progress(done, TICKS)
 

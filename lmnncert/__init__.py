@@ -13,6 +13,7 @@ from lmnn_verify.run import Run
 from .api import certify, solve, verify
 from .data import Data, read_data
 from .optimal import audit, check_proof, optimum
+from .report import write_report
 from .storage import load, save
 from .words import summary
 
@@ -34,4 +35,5 @@ __all__ = [
     "solve",
     "summary",
     "verify",
+    "write_report",
 ]

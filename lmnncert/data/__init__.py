@@ -1,12 +1,14 @@
 """Reading the data that people have. Nothing is dropped or inferred without a note in `Data.describe()`."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from lmnn_verify.errors import InputError
 
+from ..text import plain
 from .arrays import from_arrays, from_frame, is_frame
 from .formats import read_file
 from .matlab import read_mat_run
@@ -75,6 +77,7 @@ def as_data(X: Any, y: Any = None, *, label: str | int | None = None) -> Data:
     """Data from a path, a DataFrame, or features X (an array, lists, a sparse matrix) with labels y.
 
     For a path or a DataFrame, `y` or `label` may name the label column. Numbers are kept exactly.
+    The caller may never see the Data, so what was left out or guessed is also raised as a warning.
     """
     if isinstance(y, str | int):
         if label is not None:
@@ -89,9 +92,16 @@ def as_data(X: Any, y: Any = None, *, label: str | int | None = None) -> Data:
     if isinstance(X, str | os.PathLike):
         if y is not None:
             raise InputError("a file holds its own labels: name their column with label, and leave out y")
-        return read_data(X, label=label)
+        return _announced(read_data(X, label=label))
     if is_frame(X):
-        return from_frame(X, y, label)
+        return _announced(from_frame(X, y, label))
     if y is None:
         raise InputError("an array has no label column: pass the labels as y, one for each row of X")
     return from_arrays(X, y)
+
+
+def _announced(data: Data) -> Data:
+    for note in data.notes:
+        if note.startswith(("skipped", "took", "warning")):
+            warnings.warn(plain(note.removeprefix("warning: ")), stacklevel=3)
+    return data

@@ -1,6 +1,7 @@
 """Weka's ARFF, dense and sparse, as rows of cells.
 
-scipy's reader takes no sparse rows or strings, and cannot say which row is at fault.
+scipy.io.arff cannot be used: it drops a row's extra values without a word, fails on sparse rows, string
+attributes and labels outside ASCII, and names no row in its errors.
 """
 
 import re

@@ -11,7 +11,7 @@ from lmnn_verify.errors import InputError
 from lmnn_verify.problem import Floats, as_array, real_array
 
 from .columns import Columns
-from .labels import read_labels
+from .labels import FEW_ROWS, read_labels
 from .model import Data, Options, quote, require_shape
 from .table import SAMPLE_ROWS, counts_rows
 
@@ -123,15 +123,26 @@ def _labels(y: Any, n: int, notes: list[str]) -> NDArray[Any]:
     if given.shape != (n,):
         raise InputError(f"y must have one label for each of the {n:,} rows, but its shape is {given.shape}")
     if given.dtype.kind in "iuU":
-        return given.copy()
+        return _as_given(given.copy(), notes)
     if given.dtype.kind not in "bfSOT":
         raise InputError(f"y must hold integers or strings, but its type is {given.dtype}")
     items = [v.item() if isinstance(v, np.generic) else v for v in given.tolist()]
     if all(isinstance(v, str | bytes) for v in items):
-        return np.array([_spelled(v) for v in items])
+        return _as_given(np.array([_spelled(v) for v in items]), notes)
     if all(isinstance(v, bool) for v in items):
         return np.array(items, dtype=np.int64)
     return read_labels([_spelled(v) for v in items], lambda i: f"y[{i}]", notes, chosen=True)
+
+
+def _as_given(y: NDArray[Any], notes: list[str]) -> NDArray[Any]:
+    """Integers and strings are the classes as they stand, but for what astype(str) makes of a gap."""
+    if y.dtype.kind == "U" and (gaps := np.isin(y, ("", "nan", "<NA>"))).any():
+        at = gaps.argmax()
+        raise InputError(f"y[{at}]: missing label ({quote(y[at])}): fill it in, or delete the row")
+    distinct = len(np.unique(y))
+    if len(y) >= FEW_ROWS and 2 * distinct > len(y):
+        notes.append(f"warning: y does not look like classes: {distinct:,} values in {len(y):,} rows")
+    return y
 
 
 def _spelled(value: object) -> str:

@@ -1,4 +1,8 @@
-"""Text with separators, split into rows of cells."""
+"""Text with separators, split into rows of cells by the csv module.
+
+csv.Sniffer cannot choose the separator: it goes by how regularly a character recurs, and decimal commas
+recur as regularly as semicolons do.
+"""
 
 import csv
 import re

@@ -1,5 +1,6 @@
 """From a column of cells to classes: whole numbers if they all are, and otherwise text."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -19,6 +20,7 @@ from .model import count, listed, quote
 FEW_ROWS = 20
 LONGEST = 1_000
 SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
+_MARKUP = re.compile(r"</?[a-z]+>|&[a-z]+;|\x1b\[[0-9;]*m")
 
 
 def _value(cell: str, mark: str = ".") -> Decimal | None:
@@ -67,7 +69,8 @@ def read_labels(
         text = cell.strip()
         if is_missing(text) or SPREADSHEET_ERROR.fullmatch(text):
             found = quote(text) if text else "the cell is empty"
-            raise fault(cell, f"missing label ({found}): fill it in, or delete the row")
+            rename = ", or rename the class if that is its name" if text.isalpha() else ""
+            raise fault(cell, f"missing label ({found}): fill it in, or delete the row{rename}")
     numeric = 2 * sum(sizes[cell] for cell in words) < len(cells)
     for cell, value in values.items():
         if numeric and value is not None and value != int(value):
@@ -97,9 +100,11 @@ def read_labels(
 
     seen: dict[str, str] = {}
     for cell, *_ in spellings.values():
-        other = seen.setdefault(_tidy(cell).casefold(), cell)
-        if other != cell and len(cell.strip()) > 1:  # "a" and "A" are two classes of handwriting
-            doubt(cell, f"the labels {quote(other)} and {quote(cell)} differ only in case")
+        bare = _bare(cell)
+        other = seen.setdefault(bare, cell)
+        if other != cell and len(bare) > 1 and values[cell] is None:  # handwriting has both "a" and "A"
+            how = "case" if _tidy(other).casefold() == _tidy(cell).casefold() else "punctuation or formatting"
+            doubt(cell, f"the labels {quote(other)} and {quote(cell)} differ only in {how}")
     if cells[-1].strip().lower() in SUMMARIES and sizes[cells[-1]] == 1:
         doubt(cells[-1], f"the last row is labelled {quote(cells[-1])}, like a summary of the others")
     if len(cells) >= FEW_ROWS and 2 * len(spellings) > len(cells):
@@ -113,3 +118,9 @@ def read_labels(
 
 def _tidy(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFC", cell.replace("\u200b", "")).split())
+
+
+def _bare(cell: str) -> str:
+    """A label without what typing and pasting add to it. Signs stay: AB+ and AB- are two classes."""
+    text = _MARKUP.sub("", unicodedata.normalize("NFKC", _tidy(cell)).casefold())
+    return text.strip(" .,;:!*_`'\"“”‘’")

@@ -176,7 +176,7 @@ def _numeric_header(rows: list[Row], kinds: _Kinds) -> bool:
         if c in kinds.numeric:
             raise InputError(
                 f"row {line}, column {c + 1}: {quote(cells[c].strip())} is text in a row of numbers: "
-                "mend the cell, or pass --header if the row holds the column names"
+                f"mend the cell, or pass --header if the row holds the column names, or --skip-rows {line}"
             )
         others = [row[c] for _, row in below if c < len(row)]
         if len(others) >= 5 * len(set(others)) > 0 and not _recurs(cells, c, below):

@@ -1,6 +1,7 @@
 """LIBSVM and SVMlight files: a label, then index:value for each feature that is not zero.
 
-scikit-learn's reader is an optional extra here, and cannot say which row is at fault.
+scikit-learn's load_svmlight_file cannot be used: scikit-learn is only an optional extra, and that reader
+names no row in its errors, fails on text labels and lets nan through.
 """
 
 import re

@@ -1,11 +1,11 @@
 """Variables of a MATLAB v5 to v7 file, decoded by scipy after every tag has been checked.
 
-scipy's compiled reader trusts the file: it allocates whatever a header declares, and an unknown type
-code can crash the process. So we walk the wanted variables first, copy the bytes that passed, and
-show scipy only that copy. The layout is that of MathWorks' "MAT-File Format", chapter 1.
+scipy's compiled reader trusts the file: it allocates whatever a header declares, and one wrong type
+code ends the process with a segmentation fault (scipy 1.17). So we walk the wanted variables first,
+copy the bytes that passed, and show scipy only that copy. The layout is that of MathWorks'
+"MAT-File Format", chapter 1.
 """
 
-import io
 import math
 import struct
 import tempfile
@@ -19,7 +19,7 @@ from lmnn_verify import limits
 from lmnn_verify.errors import InputError
 
 from .model import quote
-from .source import CHUNK, head
+from .source import CHUNK, head, unpacked_size
 
 SAVE = "save('run.mat', 'X', 'y', 'targets', 'mu', 'eta', 'M', '-v7')"
 INT8, INT32, UINT32, MATRIX, COMPRESSED, UTF8 = 1, 5, 6, 14, 15, 16
@@ -45,7 +45,7 @@ def read_variables(
     from scipy.io import loadmat
 
     order = _byte_order(head(file))
-    end = file.seek(0, io.SEEK_END)
+    end = unpacked_size(file, limits.ARRAY_BYTES)
     file.seek(124)
     names: list[str] = []
     with tempfile.TemporaryFile() as copy:

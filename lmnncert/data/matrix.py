@@ -20,7 +20,7 @@ from .formats import is_zip, refuse_foreign, unzipped
 from .layout import filled
 from .matfile import is_mat, read_variables
 from .model import Options, Row, about, count, cut, listed, quote
-from .source import CHUNK, Text, head, opened
+from .source import CHUNK, Text, head, opened, unpacked_size
 from .workbook import sheet_rows
 
 NAMES = ("M", "L")
@@ -61,8 +61,7 @@ def _require(name: str, shape: tuple[int, ...]) -> None:
 def _read(file: IO[bytes]) -> NDArray[Any]:
     start = head(file)
     if start.startswith(b"\x93NUMPY"):
-        # Only unpacking it tells a compressed file's size, which the header is checked against.
-        size = _size(file)
+        size = unpacked_size(file, 16 * limits.FEATURES**2 + CHUNK)
         header = read_header(file, "the matrix", size)
         _require("the array", header.shape)
         return read_body(file, "the matrix", header)
@@ -79,15 +78,6 @@ def _read(file: IO[bytes]) -> NDArray[Any]:
         return found[_one_of(names)]
     refuse_foreign(start)
     return _from_rows(*split(Text(file, None, []), Options(), []))
-
-
-def _size(file: IO[bytes]) -> int:
-    size = 0
-    while chunk := file.read(CHUNK):
-        size += len(chunk)
-        limits.require("bytes for one matrix", size, 16 * limits.FEATURES**2 + CHUNK)
-    file.seek(0)
-    return size
 
 
 def _one_of(names: Iterable[str]) -> str:
@@ -132,7 +122,7 @@ def _from_rows(rows: Iterable[Row], separator: str | None) -> Floats:
 
 
 def _is_comment(cell: str) -> bool:
-    return cell.startswith(("#", "%")) and not SPREADSHEET_ERROR.fullmatch(cell) and not is_missing(cell)
+    return cell.startswith(("#", "%", "```")) and not (SPREADSHEET_ERROR.fullmatch(cell) or is_missing(cell))
 
 
 def _first_column(sample: list[Row]) -> int:

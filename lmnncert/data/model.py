@@ -61,6 +61,10 @@ class Data:
             f"  {count(len(names), 'class', 'classes')}: {classes}",
             *(f"  {note}" for note in self.notes),
         ]
+        if len(names) == 1:
+            lines.append("  warning: with one class there are no impostors; check the label column")
+        elif alone := [quote(name) for name in names[sizes == 1]]:
+            lines.append(f"  classes of one row, which has no target but is an impostor: {listed(alone, 5)}")
         return "\n".join(map(plain, lines))
 
 

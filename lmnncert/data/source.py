@@ -78,6 +78,16 @@ def head(file: IO[bytes], size: int = 1024) -> bytes:
     return start
 
 
+def unpacked_size(file: IO[bytes], limit: int) -> int:
+    """Only unpacking a compressed file tells its size, so this stops as soon as it is past `limit`."""
+    size = file.seek(0)
+    while chunk := file.read(CHUNK):
+        size += len(chunk)
+        limits.require("unpacked bytes", size, limit)
+    file.seek(0)
+    return size
+
+
 class Text:
     """A stream known to decode and to be within the limits. It is measured once, in constant memory."""
 

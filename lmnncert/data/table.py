@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 
+from lmnn_verify import limits
 from lmnn_verify.errors import InputError
 from lmnn_verify.problem import Floats
 
@@ -38,6 +39,7 @@ class Table:
         self._rest = self._not_blank(rows)
         sample, cells = [], 0
         for row in self._rest:
+            limits.require(f"columns in row {row[0]}", filled(row[1]), limits.FEATURES + PREAMBLE)
             sample.append(row)
             cells += len(row[1])
             if len(sample) >= SAMPLE_ROWS or (cells >= SAMPLE_CELLS and len(sample) >= 60):

@@ -147,10 +147,18 @@ def verify(
             tolerance=tolerance,
             precision=precision,
             comparator=choose_comparator(run, comparator),
+            search=_search_kinks,
             mapper=mapper,
             workers=width,
             progress=progress,
         )
+
+
+def _search_kinks(*step: Any) -> Any:
+    """Loads the search only when a step needs it."""
+    from lmnn_solver.kinks import search
+
+    return search(*step)
 
 
 def certify(

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from .errors import InputError
 from .exact import Exact
-from .objective import ONE, differences, forms
+from .objective import ONE, forms
 from .problem import Floats, Indices, Problem, real_array
 
 #: Untrusted code that proposes triples and their weights, given the problem, M_t, M_{t+1}, η_t, the
@@ -33,7 +34,23 @@ class Kinks:
     kappa: Exact
 
 
-def accept(problem: Problem, M: Exact, triples: ArrayLike, weights: ArrayLike, precision: str) -> Kinks | None:
+def hinges(
+    problem: Problem, M: Exact, triples: Indices, precision: str
+) -> tuple[Exact, Exact, Exact, NDArray[np.bool_]]:
+    """For each triple: a = x_i − x_j, b = x_i − x_l, the hinge h, and whether h is at rounding level."""
+    rows, at = np.unique(triples, return_inverse=True)
+    X, (i, j, l) = Exact.of(problem.X[rows]), at.reshape(-1, 3).T
+    a, b, squares = X[i] - X[j], X[i] - X[l], (X * X).sum(1)
+    h = forms(M, a) - forms(M, b) + 1
+    level, cap = ROUNDING[precision]
+    gram = ((squares[i] + squares[j] + squares[l]) * M.inner(M).root() + 1) * level
+    local = (forms(abs(M), abs(a)) + forms(abs(M), abs(b)) + 1) * cap
+    return a, b, h, ((gram - abs(h)).sign() >= 0) & ((local - abs(h)).sign() >= 0)
+
+
+def accept(
+    problem: Problem, M: Exact, triples: ArrayLike, weights: ArrayLike, precision: str
+) -> Kinks | None:
     """The effect of weights in [0, 1] on distinct hinges at rounding level; None for anything else."""
     try:
         table, given = problem.triples("triples", triples), real_array("weights", weights, 1)
@@ -41,14 +58,8 @@ def accept(problem: Problem, M: Exact, triples: ArrayLike, weights: ArrayLike, p
         return None
     if len(given) != len(table):
         return None
-    i, j, l = table.T
-    g, a, b = Exact.of(given), differences(problem, i, j), differences(problem, i, l)
-    h = forms(M, a) - forms(M, b) + 1
-    level, cap = ROUNDING[precision]
-    rows = Exact.of(problem.X[table])
-    gram = (rows.inner(rows) * M.inner(M).root() + 1) * level
-    local = (forms(abs(M), abs(a)) + forms(abs(M), abs(b)) + 1) * cap
-    if any((slack.sign() < 0).any() for slack in (g, ONE - g, gram - abs(h), local - abs(h))):
+    g, (a, b, h, near) = Exact.of(given), hinges(problem, M, table, precision)
+    if not near.all() or (g.sign() < 0).any() or ((ONE - g).sign() < 0).any():
         return None
     change = g - Exact.of(h.sign() > 0)
     moved = change.sign() != 0

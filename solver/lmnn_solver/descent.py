@@ -1,23 +1,19 @@
 """Projected subgradient descent on F, as the theorem states it."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lmnn_verify.errors import InputError
 from lmnn_verify.problem import Floats, Indices
 
 from . import rules
-from .projection import clip
-from .rules import RESCALE, RULES
+from .rules import RULES
+from .start import default_start
+from .steps import iterate
 from .subgradient import Subgradient
 
 __all__ = ["RULES", "descend"]
-
-#: A step's matrices must lie between these sizes, where float64 has its full precision and room for sums.
-SMALLEST, LARGEST = 1e-290, 1e300
 
 
 def descend(
@@ -57,28 +53,8 @@ def descend(
         listed = rules.listed_steps(eta, rule, step_size, radius)
     with np.errstate(over="ignore", under="ignore"):
         subgradient = Subgradient(X, labels, targets, mu)
-        start = rules.default_start(subgradient) if M0 is None else np.array(M0, dtype=np.float64)
+        start = default_start(subgradient) if M0 is None else np.array(M0, dtype=np.float64)
         if eta is not None:
-            return start, _run(subgradient, start.copy(), len(listed), lambda t, G: float(listed[t]))
+            return start, iterate(subgradient, start.copy(), len(listed), lambda t, G: float(listed[t]))
         sizes = rules.make_rule(subgradient, start, rule, steps, step_size, radius)
-    return start, _run(subgradient, start.copy(), steps, sizes)
-
-
-def _run(subgradient: Subgradient, M: Floats, steps: int, rule: rules.Rule) -> Iterator[tuple[float, Floats]]:
-    for t in range(steps):
-        # Left before each yield, since the setting would otherwise leak into the caller's code.
-        with np.errstate(over="ignore", under="ignore"):
-            G = subgradient(M)
-            eta = rule(t, G)
-            fraction, power = math.frexp(eta)
-            move = np.ldexp(fraction * G, power + subgradient.exp)
-            size = max(np.abs(M).max(), np.abs(move).max())
-            if size > LARGEST or (size < SMALLEST and G.any()):
-                side = "large" if size > LARGEST else "small"
-                raise InputError(
-                    f"at step {t}, M - eta*G is too {side} for float64: change the step size, or {RESCALE}"
-                )
-            Y = (M + M.T) / 2 - move
-            # After the first step M is known to be exactly PSD, and so is its own projection.
-            M = M if t and (Y == M).all() else clip(Y)
-        yield eta, M.copy()
+    return start, iterate(subgradient, start.copy(), steps, sizes)

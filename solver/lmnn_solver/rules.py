@@ -1,4 +1,4 @@
-"""Step rules, and the starting point and sizes that suit the data when none is given."""
+"""Step rules, and the sizes that suit the data when none is given."""
 
 import math
 import sys
@@ -60,7 +60,7 @@ def check_rule(rule: str, steps: int, step_size: float | None, radius: float | N
         raise InputError("the rule 'theorem' needs a radius (--radius): your estimate of R = ‖M_0 − M*‖")
 
 
-def default_start(subgradient: Subgradient) -> Floats:
+def isotropic_start(subgradient: Subgradient) -> Floats:
     """c·I, under which a target is on average one margin from its row."""
     c = _ratio("the starting matrix M_0", 1.0, _spread(subgradient), subgradient.exp)
     return c * np.eye(subgradient.points.d)
@@ -127,8 +127,14 @@ def data_bound(subgradient: Subgradient) -> float:
 
 
 def _journey(subgradient: Subgradient, M0: Floats) -> float:
-    """How far the first step should move: half the size of M_0 or of the default start, if that is larger."""
-    return max(norm(M0), norm(default_start(subgradient))) / 2
+    """How far the first step should move: half the size of the isotropic start, or more from a large M_0.
+
+    M_0 is sized as the multiple of I that puts targets as far away. ‖M_0‖ would mislead: it is dominated
+    by the narrowest features, while a step moves the widest.
+    """
+    S, e = subgradient.target_scatter, exponent(M0)
+    seen = np.ldexp(np.vdot(np.ldexp(M0, -e), S / (S.trace() or 1.0)), e)
+    return max(float(seen) / 3, float(isotropic_start(subgradient)[0, 0])) / 2 * math.sqrt(len(M0))
 
 
 def _spread(subgradient: Subgradient) -> float:

@@ -1,5 +1,7 @@
 """The theorem's subgradient G, with the sign of every hinge decided exactly."""
 
+from functools import cached_property
+
 import numpy as np
 
 from lmnn_verify.errors import InputError
@@ -33,6 +35,13 @@ class Subgradient:
         self._screen = Screen(self.labels)
         self._pull = Scatter(self.points)
         self._pull.add(self.i, self.j, np.ones(len(self.i)), 1 - mu)
+
+    @cached_property
+    def target_scatter(self) -> Floats:
+        """S = Σ C_ij, in the same unit as G."""
+        S = Scatter(self.points)
+        S.add(self.i, self.j, np.ones(len(self.i)), 1.0)
+        return S.total()
 
     def __call__(self, M: Floats) -> Floats:
         G = self._pull.copy()

@@ -1,6 +1,5 @@
 import tracemalloc
 from fractions import Fraction
-from importlib.resources import files
 
 import numpy as np
 import pytest
@@ -8,26 +7,9 @@ import pytest
 from lmnn_solver.descent import descend
 from lmnn_solver.targets import nearest
 from lmnn_verify.errors import InputError
-from support.literal_descent import dense_hinges, fractions, is_psd, literal
+from support.literal_descent import bundled, fractions, is_psd, literal, objective, run
 
 LINE = np.array([[0.0], [1.0], [3.0]]), np.array([0, 0, 1]), np.array([[0, 1]])
-
-
-def bundled(name, every=1):
-    table = np.loadtxt(str(files("lmnncert") / "datasets" / f"{name}.csv"), str, delimiter=",", skiprows=1)
-    X, labels = table[::every, :-1].astype(float), np.unique(table[::every, -1], return_inverse=True)[1]
-    return X, labels, nearest(X, labels, 3)
-
-
-def run(*problem, **options):
-    M0, steps = descend(*problem, **options)
-    eta, M = zip(*steps, strict=True)
-    return np.array(eta), np.array([M0, *M])
-
-
-def objective(X, labels, targets, M):
-    h, pull = dense_hinges(X, labels, targets, M)
-    return (pull.sum() + np.maximum(h, 0).sum()) / 2
 
 
 @pytest.mark.parametrize("mu", [0, 0.3, 1])

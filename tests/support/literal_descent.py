@@ -1,8 +1,12 @@
 """The theorem's step in Fractions, by a literal triple loop: what the solver's tests compare with."""
 
 from fractions import Fraction
+from importlib.resources import files
 
 import numpy as np
+
+from lmnn_solver.descent import descend
+from lmnn_solver.targets import nearest
 
 
 def fractions(A):
@@ -44,3 +48,20 @@ def dense_hinges(X, labels, targets, M):
     W = X[:, None] - X
     q = ((W @ M) * W).sum(axis=2)
     return (1 + q[i, j][:, None] - q[i]) * (labels[i][:, None] != labels), q[i, j]
+
+
+def bundled(name, every=1):
+    table = np.loadtxt(str(files("lmnncert") / "datasets" / f"{name}.csv"), str, delimiter=",", skiprows=1)
+    X, labels = table[::every, :-1].astype(float), np.unique(table[::every, -1], return_inverse=True)[1]
+    return X, labels, nearest(X, labels, 3)
+
+
+def run(*problem, **options):
+    M0, steps = descend(*problem, **options)
+    eta, M = zip(*steps, strict=True)
+    return np.array(eta), np.array([M0, *M])
+
+
+def objective(X, labels, targets, M):
+    h, pull = dense_hinges(X, labels, targets, M)
+    return (pull.sum() + np.maximum(h, 0).sum()) / 2

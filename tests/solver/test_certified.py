@@ -1,0 +1,53 @@
+"""The solver's runs pass the exact replay with nothing excused: every iterate PSD, every kink the theorem's."""
+
+import numpy as np
+import pytest
+
+import lmnncert
+from support.literal_descent import bundled
+
+rng = np.random.default_rng(0)
+GRID, NORMAL, LABELS = rng.integers(0, 3, (14, 3)) * 1.0, rng.normal(size=(14, 3)), np.arange(14) % 3
+CASES = {
+    "ties": (GRID, LABELS),
+    "near ties": (GRID / 10, LABELS),
+    "equal rows with different labels": (np.tile(GRID[:7], (2, 1)), LABELS),
+    "all rows equal": (np.ones((6, 2)), LABELS[:6]),
+    "d = 1": (GRID[:, :1], LABELS),
+    "far from the origin": (GRID / 10 + 1e12, LABELS),
+    "tiny": (NORMAL * 1e-70, LABELS),
+    "huge": (NORMAL * 1e70, LABELS),
+    "uneven columns": (NORMAL * [1, 1e3, 1e-1], LABELS),
+    "wildly uneven columns": (NORMAL * [1, 1e40, 1e-40], LABELS),
+    "constant and repeated columns": (np.column_stack([GRID, GRID[:, 0], np.full(14, 0.1)]), LABELS),
+    "more columns than rows": (rng.normal(size=(6, 9)), LABELS[:6]),
+    "one class": (NORMAL, LABELS * 0),
+    "classes of one": (NORMAL[:4], np.arange(4)),
+    "no impostors": (NORMAL + 100 * LABELS[:, None], LABELS),
+    "wine": bundled("wine", 9)[:2],
+}
+
+
+def assert_certified(run):
+    result = lmnncert.verify(run, replay="mpmath")
+    assert result.verdict == "certified", result.first_failure
+    assert result.checks["psd"] == "proved"
+
+
+@pytest.mark.parametrize("mu", [0, 0.5, 1])
+@pytest.mark.parametrize("case", CASES)
+def test_the_defaults(case, mu):
+    assert_certified(lmnncert.solve(*CASES[case], mu=mu, steps=6))
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("start, rule", [(0, "sqrt"), (1, "constant")])
+def test_starts_that_sit_on_kinks(case, start, rule):
+    X, y = CASES[case]
+    M0 = start * np.eye(X.shape[1]) / max(np.ptp(X, axis=0).max() / 10, 1) ** 2
+    assert_certified(lmnncert.solve(X, y, M0=M0, rule=rule, steps=3))
+
+
+@pytest.mark.parametrize("scale", [1e-150, 1e-100, 1e100, 1e150])
+def test_extreme_units_with_listed_steps(scale):
+    assert_certified(lmnncert.solve(NORMAL * scale, LABELS, M0=np.eye(3), eta=[0.01 / scale**2] * 3))

@@ -40,6 +40,9 @@ Definition qq M i j := qdot M (qC i j).
 Definition qh M i j l := 1 + qq M i j - qq M i l.
 
 Definition qF M := qmix (qq M) (fun i j l => qpos (qh M i j l)).
+
+(** c F(S / c), which needs no division. *)
+Definition qF_scaled c S := qmix (qq S) (fun i j l => qpos (c + qq S i j - qq S i l)).
 Definition qB_data := qmix (fun i j => qtrace (qC i j)) (fun i j l => qtrace (qC i j) + qtrace (qC i l)).
 
 Definition qkinked M given : qweights :=
@@ -52,6 +55,11 @@ Definition qkappa M given :=
 Definition qstep (M : qmatrix) eta (G : qmatrix) : qmatrix := fun a b => M a b - eta * G a b.
 
 Variables (T : nat) (eta : nat -> Q) (M : nat -> qmatrix) (given : nat -> kinks) (eps : nat -> Q).
+
+Definition qA := qsum T xpredT eta.
+Definition qweighted : qmatrix := tabulate (fun a b => qsum T xpredT (fun t => eta t * M t a b)).
+Definition qlimit := qB_data * qB_data * qsum T xpredT (fun t => eta t * eta t).
+Definition qdistance (Z : qmatrix) := let D := qstep (M 0%N) 1 Z in qdot D D.
 
 Definition qw t :=
   let G := qG (M t) (given t) in let Y := qstep (M t) (eta t) G in

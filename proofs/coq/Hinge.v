@@ -20,6 +20,9 @@ Proof. exact: max_r. Qed.
 Lemma pos_monotone z z' : z <= z' -> pos z <= pos z'.
 Proof. by move=> le_zz'; rewrite le_maxl pos_ge0 (le_trans le_zz') ?pos_ge. Qed.
 
+Lemma pos_scale c z : 0 <= c -> pos (c * z) = c * pos z.
+Proof. by move=> c_ge0; rewrite /pos maxr_pmulr // mulr0. Qed.
+
 Lemma gamma_weight z : 0 <= gamma z <= 1.
 Proof. by rewrite /gamma; case: ifP; rewrite lexx ler01. Qed.
 

@@ -39,13 +39,9 @@ have least : minimiser P Mstar.
 exists P, 120%N, eta, M, Mstar; split; try assumption.
 rewrite ltr_pdivr_mulr ?mulr_gt0 ?ltr0n ?(A_T_gt0 sizes) //.
 (* Write each side as the value of a fraction, and compare the fractions. *)
-have -> : M 0%N - Mstar = matrix_of K 1 (qstep (one_by_one (position 0)) qone (one_by_one lowest)).
-  by rewrite step_correct value1 scale1r.
-have -> : \sum_(t < 120) eta t ^+ 2
-          = value K (qsum 120 xpredT (fun t => short_then_long t * short_then_long t)%F).
-  by rewrite value_sum; apply: eq_bigr => t _; rewrite valueM.
-have -> : 2 * A_T 120 eta = value K ((1 + 1) * qsum 120 xpredT short_then_long)%F.
-  by rewrite valueM valueD value1 value_sum.
-rewrite /norm2 -dot_correct -B_data_correct -!F_correct expr2 -valueB -!valueM -valueD -value_less.
+have -> : 2 * A_T 120 eta = value K ((1 + 1) * qA 120 short_then_long)%F.
+  by rewrite valueM valueD value1 A_correct.
+rewrite -(distance_correct _ _ (one_by_one \o position)) -limit_correct.
+rewrite -!F_correct -valueB -valueM -valueD -value_less.
 by vm_compute.
 Qed.

@@ -38,6 +38,9 @@ Lemma triplesZ (V : lmodType K) k (f : _ -> _ -> _ -> V) :
   k *: sum_triples P f = sum_triples P (fun i j l => k *: f i j l).
 Proof. by do 3![rewrite scaler_sumr; apply: eq_bigr => ? _]. Qed.
 
+Lemma pairsM k (f : _ -> _ -> K) : k * sum_pairs P f = sum_pairs P (fun i j => k * f i j).
+Proof. by do 2![rewrite mulr_sumr; apply: eq_bigr => ? _]. Qed.
+
 Lemma triplesM k a : k * sum_triples P a = sum_triples P (fun i j l => k * a i j l).
 Proof. by do 3![rewrite mulr_sumr; apply: eq_bigr => ? _]. Qed.
 

@@ -1,6 +1,6 @@
 (** * Each executable copy has the value of its original in Statements.v *)
 From Coq Require Import QArith.
-From LMNN Require Import Base Frobenius Cone Clipping Objective Fractions Executable.
+From LMNN Require Import Base Hinge Frobenius Cone Clipping Objective Fractions Executable.
 
 Lemma belowP n (p : pred nat) : below n p -> forall i, (i < n)%N -> p i.
 Proof. by move=> /allP each i i_lt; rewrite each // mem_iota. Qed.
@@ -79,6 +79,16 @@ Proof. by rewrite valueB valueD value1 !q_correct h_distances. Qed.
 Theorem F_correct M : value (qF d n P M) = F problem_of (matrix_of M).
 Proof. by rewrite F_hinges; apply: mix_correct => *; rewrite ?q_correct // value_pos h_correct. Qed.
 
+Lemma F_scaled_correct c S : 0 < value c ->
+  value (qF_scaled d n P c S) = value c * F problem_of ((value c)^-1 *: matrix_of S).
+Proof.
+move=> c_gt0; rewrite /F mulrDr mulrCA [value c * (mu _ * _)]mulrCA pairsM triplesM.
+have unscaled i j : value c * q problem_of ((value c)^-1 *: matrix_of S) i j = q problem_of (matrix_of S) i j.
+  by rewrite /q quadZ mulVKf ?gt_eqF.
+apply: mix_correct => [i j | i j l]; first by rewrite unscaled q_correct.
+by rewrite -pos_scale ?ltW // mulrBr mulrDr mulr1 !unscaled value_pos valueB valueD !q_correct.
+Qed.
+
 Theorem B_data_correct : value (qB_data d n P) = B_data problem_of.
 Proof.
 have length (i j : 'I_n) : value (qtrace d (qC P i j)) = norm2 (point problem_of i - point problem_of j).
@@ -111,7 +121,27 @@ rewrite valueM; congr (_ * _); apply: triples_correct => i j l.
 by rewrite valueB valueM value_pos kinked_correct h_correct.
 Qed.
 
-(** ** The ledger *)
+(** ** The run *)
+
+Lemma A_correct T eta : value (qA T eta) = A_T T (fun t => value (eta t)).
+Proof. exact: value_sum. Qed.
+
+Lemma weighted_correct T eta M :
+  matrix_of (qweighted d T eta M) = \sum_(t < T) value (eta t) *: matrix_of (M t).
+Proof.
+rewrite tabulate_correct; apply/matrixP=> a b; rewrite mxE summxE value_sum.
+by apply: eq_bigr => t _; rewrite valueM !mxE.
+Qed.
+
+Lemma limit_correct T eta :
+  value (qlimit d n P T eta) = B_data problem_of ^+ 2 * (\sum_(t < T) value (eta t) ^+ 2).
+Proof.
+rewrite 2!valueM B_data_correct value_sum; congr (_ * _).
+by apply: eq_bigr => t _; rewrite valueM.
+Qed.
+
+Lemma distance_correct M Z : value (qdistance d M Z) = norm2 (matrix_of (M 0%N) - matrix_of Z).
+Proof. by rewrite dot_correct step_correct value1 scale1r. Qed.
 
 Theorem W_correct T eta M given eps :
   value (qW d n P T eta M given eps)

@@ -1,1 +1,39 @@
-"""The lemmas, checked by sympy."""
+"""The proof of the theorem, and of every rule that the checker relies on, as lemmas that sympy checks.
+
+Importing this states the lemmas. `lmnn_proofs.check.check` proves one.
+"""
+
+from .language import LETTERS
+from .lemma import Lemma
+from .lemmas import caveats, clipping, gradient, hinges, ledger, optimum, shortcuts, theorem
+
+__all__ = ["CHAPTERS", "LEMMAS", "LETTERS", "Lemma"]
+
+#: In reading order. A lemma uses only those before it.
+CHAPTERS: dict[str, tuple[Lemma, ...]] = {
+    "The theorem": (
+        hinges.HINGE_WEIGHT,
+        hinges.KINK_WEIGHTS,
+        hinges.CONVEXITY,
+        gradient.GRADIENT_BOUND,
+        clipping.UPDATE,
+        clipping.PROJECTION,
+        theorem.EXACT_STEP,
+        theorem.TELESCOPE,
+        clipping.PSD,
+        hinges.JENSEN,
+        theorem.BEST_AND_AVERAGE,
+        theorem.THEOREM,
+    ),
+    "A run in floats": (clipping.PSD_PRODUCT, ledger.DESCENT, ledger.LEDGER, ledger.GUARANTEE),
+    "What the theorem does not say": (caveats.LAST_ITERATE, caveats.NO_MINIMISER),
+    "The optimum": (optimum.WEAK_DUALITY, optimum.MINIMISER_EXISTS),
+    "The checker's shortcuts": (
+        hinges.LINEAR_PIECE,
+        shortcuts.PSD_WITNESS,
+        shortcuts.PSD_ELIMINATION,
+        shortcuts.SCREENING,
+    ),
+}
+
+LEMMAS: dict[str, Lemma] = {lemma.name: lemma for chapter in CHAPTERS.values() for lemma in chapter}

@@ -51,7 +51,7 @@ def times(A: Term, B: Term) -> Term:
 
 def outer(u: Term) -> Term:
     (r,) = axes(u)
-    return Named("!0 !0 ^T", (u,), Array(r, u[r] * u))
+    return Named("!0 ~ !0 ^T", (u,), Array(r, u[r] * u))
 
 
 def form(A: Term, v: Term) -> Term:
@@ -98,7 +98,7 @@ def over(top: Like, bottom: Term) -> Term:
     return Named("/", (term(top), bottom), Apply("inverse", bottom) * top)
 
 
-def how_many(size: Index) -> Term:
+def how_many(size: Index | int) -> Term:
     """A size as a real number."""
     return Named("$0", (size,), Sum(Index("r", size).fresh(), Number(1)))
 

@@ -48,7 +48,9 @@ class Claim:
         # A range may be empty, so a proof may not help itself to an index from it.
         require(all(fact.indices <= self.free for fact in facts), "the proof picks an index out of nowhere")
         values = Values(self.example)
-        require(all(map(values.holds, self.given)), "the example fails a hypothesis: the claim may be vacuous")
+        require(
+            all(map(values.holds, self.given)), "the example fails a hypothesis: the claim may be vacuous"
+        )
         require(all(map(values.holds, self.then)), "the example fails a conclusion")
         return facts
 

@@ -121,7 +121,9 @@ class Values:
         require(fits, f"the example's {variable.name} has the wrong shape")
         array = np.array([Fraction(x) for x in array.flat], dtype=object).reshape(shape)
         if variable.symmetric:
-            require((array == array.swapaxes(-1, -2)).all(), f"the example's {variable.name} is not symmetric")
+            require(
+                (array == array.swapaxes(-1, -2)).all(), f"the example's {variable.name} is not symmetric"
+            )
         return array[()]
 
 

@@ -150,6 +150,8 @@ def evident(goal: Statement) -> Fact:
 
 def derive(goal: Statement, certificate: Fact) -> Fact:
     """The goal, if it says what the certificate says, up to a polynomial identity."""
+    if goal is certificate.statement:
+        return certificate
     if isinstance(goal, Every):
         index = goal.index.fresh()
         case = derive(substitute(goal.body, {goal.index: index}), certificate.at(index))

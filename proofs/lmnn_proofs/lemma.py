@@ -1,0 +1,48 @@
+"""A lemma: a name, some claims for the kernel to check, and words for the reader."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from . import notation
+from .kernel.claim import Claim
+
+EVERY_SIZE = "every d, n and T"
+
+
+@dataclass(frozen=True, eq=False)
+class Lemma:
+    name: str
+    title: str
+    why: str
+    claims: tuple[Claim, ...]
+    #: The lemmas that the proofs cite. Checking a lemma confirms this list, and the next.
+    uses: tuple[str, ...] = ()
+    #: Theorems that the kernel takes on trust in these proofs.
+    trusts: tuple[str, ...] = ()
+    #: What is left to the reader, to get from the claims to the title.
+    leaves: tuple[str, ...] = ()
+    #: Whether Coq proves a statement of this name.
+    coq: bool = True
+
+    @property
+    def assumes(self) -> tuple[str, ...]:
+        return self.trusts + self.leaves
+
+    @property
+    def scope(self) -> str:
+        """The sizes that the claims cover, read off their variables."""
+        return notation.fixed_sizes(self.claims) or EVERY_SIZE
+
+    @cached_property
+    def lines(self) -> tuple[tuple[notation.Line, ...], ...]:
+        """Each claim, as text and as MathML, printed from the very objects that are checked."""
+        return tuple(map(notation.claim_lines, self.claims))
+
+    @cached_property
+    def definitions(self) -> tuple[notation.Line, ...]:
+        """What the names in `lines` stand for."""
+        return notation.definition_lines(notation.definitions(self.claims))
+
+    @property
+    def statement(self) -> str:
+        return notation.text([*self.lines, self.definitions])

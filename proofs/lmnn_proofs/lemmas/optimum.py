@@ -1,0 +1,128 @@
+"""Lower bounds on F, and why it has a minimiser when μ < 1."""
+
+from ..example import diag, half
+from ..kernel.algebra import equal, form, hinge, inner, over, squared, times, trace
+from ..kernel.rules import Fact, cases, every, psd, reciprocal, square, total, vanishes
+from ..kernel.terms import Delta, Every, Psd, Sum, Term, Var
+from ..language import D, F, I, K, M, S, Z, a, b, define, h, k, matrix, mu, p, u
+from ..lemma import Lemma
+from ..tactics import claim, inverse_positive
+from .clipping import psd_product
+from .hinges import hinge_above, hinge_grows, hinge_nonnegative
+
+alpha = Var("α", (K,))
+dual = (1 - mu) * S + Sum(k, alpha[k] * D(k))
+
+
+@claim(
+    [Every(k, alpha[k] >= 0), Every(k, alpha[k] <= mu), Psd(dual), Psd(Z)],
+    [F(Z) >= Sum(k, alpha[k])],
+    # With the impostor at (1/2, 0), between the other two points, the lower bound is not 0.
+    {b: [[-half, 0]], alpha: [half]},
+)
+def weak_duality(low: Fact, high: Fact, dual_psd: Fact, Z_psd: Fact) -> Fact:
+    each = high.at(k) * hinge_nonnegative(h(Z, k)) + low.at(k) * hinge_above(h(Z, k))
+    return total(k, each) + psd_product(dual_psd, Z_psd, where={M: dual})[0]
+
+
+WEAK_DUALITY = Lemma(
+    "weak_duality",
+    "Weights on the hinges give a lower bound on F",
+    "Each μ[h_k]₊ is at least α_k·h_k. So F(Z) is at least Σ α_k plus the inner product of Z with the "
+    "matrix in the hypothesis, and both are PSD. Anyone may propose the α_k: checking them takes one PSD "
+    "test. (The example moves the third point to (1/2, 0), so that the minimum is not 0.)",
+    (weak_duality,),
+    uses=("hinge_weight", "psd_product"),
+)
+
+Q, c, floor = matrix("Q"), Var("c"), Var("λ")
+QMQ = times(times(Q, M), Q)
+reduced = define("M′", QMQ + c * (I - Q))
+PROJECTOR = equal(times(Q, Q), Q)
+NUMBERS = {Q: diag(1, 0), c: 5 * half**2, floor: 1}
+#: What an impostor's distance loses when M becomes QMQ, and its squared distance from the range of Q.
+loss = define("loss _$0", form(M, b[k]) - form(M, times(Q, b[k])), k)
+away = b[k] - times(Q, b[k])
+
+
+@claim(
+    [
+        *(mu >= 0, Psd(M), PROJECTOR),
+        *(Every(p, equal(times(Q, u[p]), u[p])), Every(k, equal(times(Q, a[k]), a[k]))),
+        *(c >= 0, Every(k, c * squared(away) >= loss)),
+    ],
+    [Psd(reduced), F(reduced) <= F(M)],
+    NUMBERS,
+)
+def reduction(*hypotheses: Fact) -> list[Fact]:
+    mu_low, M_psd, projector, pairs, targets, c_low, large = hypotheses
+
+    def outside(v: Term) -> Fact:
+        """c‖v − Qv‖² = c vᵀ(I − Q)v."""
+        return projector.inside(lambda X: c * form(X, v))
+
+    def unchanged(v: Term, fixed: Fact) -> Fact:
+        """vᵀM′v = vᵀMv."""
+        return fixed.inside(lambda x: form(M, x) - c * inner(v, x))
+
+    def along(v: Term) -> Fact:
+        return M_psd.along(times(Q, v)) + c_low * square(v - times(Q, v)) - outside(v)
+
+    lower = large.at(k) - outside(b[k]) - unchanged(a[k], targets.at(k))
+    push = mu_low * total(k, hinge_grows(h(reduced, k), h(M, k), lower))
+    return [psd(reduced, along), push - total(p, unchanged(u[p], pairs.at(p))).scaled(1 - mu)]
+
+
+share = over(hinge(loss), squared(away))
+enough = define("c", Sum(k, share))
+
+
+def _share_nonnegative() -> Fact:
+    gap = squared(away)
+
+    def flat(none: Fact) -> Fact:
+        return vanishes(away, none).inside(lambda x: over(hinge(loss), squared(x)))
+
+    return cases(gap, share >= 0, lambda some: inverse_positive(gap, some) * hinge_nonnegative(loss), flat)
+
+
+@claim([], [enough >= 0, Every(k, enough * squared(away) >= loss)], NUMBERS)
+def large_enough() -> list[Fact]:
+    shares, j, gap = every(k, _share_nonnegative()), k.fresh(), squared(away)
+    others = total(j, square(1 - Delta(j, k)) * shares.at(j))  # c ≥ the share of k
+
+    def off_range(some: Fact) -> Fact:
+        return others * some + reciprocal(gap, some).scaled(hinge(loss)) + hinge_above(loss)
+
+    def in_range(none: Fact) -> Fact:
+        no_loss = vanishes(away, none).inside(lambda x: form(M, b[k] - x))
+        return total(j, shares.at(j)) * square(away) + no_loss
+
+    return [total(k, shares.at(k)), every(k, cases(gap, enough * gap >= loss, off_range, in_range))]
+
+
+@claim(
+    [mu >= 0, mu <= 1, Psd(M), PROJECTOR, Psd(S - floor * Q)],
+    [F(M) >= (1 - mu) * floor * trace(QMQ)],
+    NUMBERS,
+)
+def growth(mu_low: Fact, mu_high: Fact, M_psd: Fact, projector: Fact, spans: Fact) -> Fact:
+    (pull,) = psd_product(M_psd, spans, where={Z: S - floor * Q})
+    same_trace = projector.inside(lambda X: floor * inner(M, X))
+    return mu_high * (pull - same_trace) + mu_low * total(k, hinge_nonnegative(h(M, k)))
+
+
+MINIMISER_EXISTS = Lemma(
+    "minimiser_exists",
+    "For μ < 1, F has a minimiser",
+    "Let Q project on the span of the target differences. Outside that span M costs nothing, so it can be "
+    "replaced there by a large multiple of the identity without raising F (here x/0 means 0). Inside, the "
+    "pull term grows with the trace of QMQ. So only a bounded set of matrices QMQ can compete, and a "
+    "continuous function on a closed, bounded set has a minimum.",
+    (reduction, large_enough, growth),
+    uses=("hinge_weight", "psd_product"),
+    leaves=(
+        "S − λQ is PSD for some λ > 0, when Q projects on the range of S",
+        "a continuous function on a closed, bounded set of matrices has a minimum",
+    ),
+)

@@ -13,6 +13,7 @@ from lmnn_verify.run import Run
 from .api import certify, solve, verify
 from .data import Data, read_data
 from .optimal import audit, check_proof, optimum
+from .recorder import Recorder
 from .report import write_report
 from .storage import load, save
 from .words import summary
@@ -23,6 +24,7 @@ __all__ = [
     "Data",
     "InputError",
     "Interval",
+    "Recorder",
     "Result",
     "Run",
     "audit",

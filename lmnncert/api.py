@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -141,7 +142,7 @@ def verify(
     if not isinstance(run, Run):
         run = load(run)
     with parallel.mapper(workers, scheduler) as (mapper, width):
-        return checker.replay(
+        result = checker.replay(
             run,
             method=replay,
             tolerance=tolerance,
@@ -152,6 +153,11 @@ def verify(
             workers=width,
             progress=progress,
         )
+    if result.verdict != "refuted":
+        return result
+    from .diagnosis import diagnose
+
+    return replace(result, diagnosis=diagnose(result))
 
 
 def _search_kinks(*step: Any) -> Any:

@@ -89,13 +89,17 @@ class Loop:
     def gradient(self, M):
         return self.combine(self.weight(self.hinges(M)), 1 - self.mu, self.mu)
 
-    def run(self, steps, *, M0=None, size=0.3, step=None):
-        """Steps of length size·‖M_0‖/√(t+1). `step(t, iterates, eta, G)` may replace the theorem's."""
+    def run(self, steps, *, M0=None, size=0.3, step=None, adjust=None):
+        """Steps of length size·‖M_0‖/√(t+1).
+
+        `adjust(t, M, eta, G)` may change a step size, and `step(t, iterates, eta, G)` replace the update.
+        """
         iterates = [np.asarray(np.eye(self.X.shape[1]) if M0 is None else M0, self.X.dtype)]
         length, etas = size * (float(np.linalg.norm(iterates[0])) or 1), []
         for t in range(steps):
             G = self.gradient(iterates[-1])
             eta = float(self.X.dtype.type(length / (float(np.linalg.norm(G)) or 1) / (t + 1) ** 0.5))
+            eta = adjust(t, iterates[-1], eta, G) if adjust else eta
             iterates.append(step(t, iterates, eta, G) if step else clip(iterates[-1] - eta * G))
             etas.append(eta)
         return Run(self.X, self.y, self.targets, self.mu, etas, np.array(iterates))

@@ -1,0 +1,111 @@
+"""The usual mistakes in a projection, a step size, or the weights of the two terms."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from lmnn_solver.kinks.scan import norm, symmetric
+from lmnn_verify.problem import Floats
+
+from .step import Guess, Push, Step, clip, push, spectral
+
+
+def guesses(step: Step) -> Iterator[Guess]:
+    """Mistakes with nothing to fit come first, since a fitted number can imitate them."""
+    if (step.result.run.M[step.t] == step.P).all():
+        yield step.P, "a step that did not move. Is the matrix recorded before it is updated, or without a copy?"
+        return
+    yield from _squared_hinge(step)
+    for family in (_projection, _direction, _weights, _fitted):
+        for variant in step.pushes:
+            yield from family(step, variant)
+
+
+def _squared_hinge(step: Step) -> Iterator[Guess]:
+    H = push(step.problem, step.M, lambda h: np.maximum(h, 0)).H
+    yield step.after(step.G(2 * H)), "a squared hinge: each active triple has the weight 2h, not 1"
+    yield step.after(step.G(H)), "half a squared hinge: each active triple has the weight h, not 1"
+
+
+def _projection(step: Step, hinges: Push) -> Iterator[Guess]:
+    Y = step.M - step.eta * step.G(hinges.H)
+    values, U = np.linalg.eigh(Y)
+    yield Y, f"a step with no projection: M - eta*G has the eigenvalue {values[0]:.2g}, which must become 0"
+    yield spectral(Y, np.abs), "absolute eigenvalues: a negative one must become 0, not change its sign"
+    yield np.maximum(Y, 0), "clipping the entries of M - eta*G, rather than its eigenvalues"
+    yield np.diag(np.maximum(Y.diagonal(), 0)), "a diagonal metric: all the other entries are set to 0"
+    transposed = (U.T * np.maximum(values, 0)) @ U
+    yield transposed, "transposed eigenvectors: U.T @ diag @ U, where U @ diag @ U.T is needed"
+
+
+def _direction(step: Step, hinges: Push) -> Iterator[Guess]:
+    G, t, eta = step.G(hinges.H), step.t, step.result.run.eta
+    yield step.after(-G), "the wrong sign: M + eta*G"
+    yield step.after(G / (norm(G) or 1)), "a step along G/|G|. If that is meant, record eta/|G| as the step size"
+    for other in (t - 1, t + 1):
+        if 0 <= other < len(eta):
+            yield step.after(G * (eta[other] / step.eta)), f"the step size eta[{other}]: the record is off by one"
+    E = np.eye(len(G)) - 2 * step.eta * G
+    yield E @ step.M @ E, "a gradient step on L, where M = L'L. The theorem covers only steps on M"
+    if t:
+        yield step.after(step.previous_G), f"a stale gradient: that of M_{t - 1}, not of M_{t}"
+        summed = step.after(G + step.previous_G)
+        yield summed, "a gradient that is not reset: the previous one is added to it, like momentum of 1"
+
+
+def _weights(step: Step, hinges: Push) -> Iterator[Guess]:
+    problem, S, H, mu = step.problem, step.S, hinges.H, step.problem.mu
+    yield step.after(mu * S + (1 - mu) * H), f"mu and 1 - mu swapped: the hinges have the weight {1 - mu:g}"
+    yield step.after((1 - mu) * S), "a gradient without the hinges"
+    yield step.after(mu * H), "a gradient without the pull on the targets"
+    yield step.after(step.G(-H)), "the wrong sign on the hinges: C_il - C_ij, where C_ij - C_il is needed"
+    others = problem.n - np.bincount(problem.labels)[problem.labels[problem.targets[:, 0]]]
+    counts = {"rows": problem.n, "target pairs": len(others), "triples": int(others.sum())}
+    counts["active triples"] = int(hinges.count)
+    divisors = [(count, f"divided by the {count:,} {noun}") for noun, count in counts.items() if count > 1]
+    for count, words in divisors:
+        yield step.after(step.G(H) / count), f"a mean for a sum: G is {words}"
+    for (a, pull), (b, hinge) in product([(1, "summed"), *divisors[:2]], [(1, "summed"), *divisors]):
+        if a != b:
+            cause = f"a mean for a sum: the pull is {pull}, and the hinges are {hinge}"
+            yield step.after((1 - mu) * S / a + mu * H / b), cause
+
+
+def _fitted(step: Step, hinges: Push) -> Iterator[Guess]:
+    S, H, G, mu, t = step.S, hinges.H, step.G(hinges.H), step.problem.mu, step.t
+    (c,), P = step.fit(0 * G, G)
+    times = f"{c:.3g}" if abs(c - 1) > 0.1 else f"1 {'+' if c > 1 else '-'} {abs(c - 1):.2g}"
+    yield P, f"another step size: {c * step.eta:.6g}, which is {times} times the recorded one"
+    (c,), P = step.fit(S, H - S)
+    yield P, f"another mu: {c:.4g}, where {mu:g} is recorded"
+    if t:
+        # The last move, or the last gradient: they differ once a step has been clipped.
+        move = (symmetric(step.result.run.M[t - 1]) - step.M) / step.eta
+        for direction, words in ((move, "move"), (step.previous_G, "gradient")):
+            (c,), P = step.fit(G, direction)
+            yield P, f"momentum: {c:.3g} times the previous {words} is added"
+    (c,), P = step.fit(G, step.M)
+    yield P, f"weight decay: {c:.3g} * M is added to the gradient"
+    (c,), P = step.fit(G, np.eye(len(G)))
+    yield P, f"a penalty on the trace: {c:.3g} * I is added to the gradient"
+    yield from _fitted_projection(step, step.M - step.eta * G)
+    (a, b), P = step.fit(0 * G, S, H)
+    yield P, f"other weights: {a:.4g} on the pull and {b:.4g} on the hinges, not {1 - mu:g} and {mu:g}"
+    if t:
+        (a, b), P = step.fit(0 * G, G, step.previous_G)
+        yield P, f"momentum: the direction is {a:.3g} times this gradient plus {b:.3g} times the previous one"
+
+
+def _fitted_projection(step: Step, Y: Floats) -> Iterator[Guess]:
+    P, right = symmetric(step.P), clip(Y)
+    values = np.linalg.eigvalsh(P)
+    floor = spectral(Y, lambda values_of_Y: np.maximum(values_of_Y, values[0]))
+    yield floor, f"a floor of {values[0]:.2g} on the eigenvalues, where the theorem clips them at 0"
+    ridge = (P - right).trace() / len(P)
+    yield right + ridge * np.eye(len(P)), f"adding {ridge:.2g} * I after the projection"
+    factor = norm(P) / (norm(right) or 1)
+    yield right * factor, f"rescaling M by {factor:.6g} after the projection"
+    rank = int((values > step.noise).sum())
+    cut = spectral(Y, lambda v: np.maximum(v, 0) * (np.arange(len(v)) >= len(v) - rank))
+    yield cut, f"keeping only the largest {rank} of the {len(P)} eigenvalues"

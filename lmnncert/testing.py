@@ -1,0 +1,28 @@
+"""A check for your own solver's test suite. It needs no particular test runner."""
+
+import os
+from typing import Any
+
+from lmnn_verify.result import Result
+from lmnn_verify.run import Run
+
+from .api import verify
+from .recorder import Recorder
+from .words import summary
+
+__all__ = ["assert_certified"]
+
+
+def assert_certified(run: Recorder | Run | str | os.PathLike[str], **options: Any) -> Result:
+    """Verify a run, with the options of `lmnncert.verify`, and return the result if it is certified.
+
+    Otherwise raise an AssertionError that gives the failing step and the likely cause.
+
+    >>> assert_certified(Run([[0], [1], [3]], ["A", "A", "B"], [(0, 1)], 0.25, [0.125], [[[0]], [[0.15625]]])).kinks
+    0
+    """
+    __tracebackhide__ = True  # pytest then points at the caller's line
+    result = verify(run.run if isinstance(run, Recorder) else run, **options)
+    if not result.certified:
+        raise AssertionError(summary(result))
+    return result

@@ -1,5 +1,6 @@
 """Where a replay gets F and G. This engine is the reference: all of it is exact."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -42,4 +43,10 @@ def engine(replay: str, problem: Problem) -> Engine:
     """The engine of that name, unless this machine's floats cannot be trusted."""
     if replay not in REPLAYS:
         raise InputError(f"replay is {replay!r:.40}, but it must be {' or '.join(REPLAYS)}")
+    if replay == "fast":
+        from .fast import engine, probe
+
+        if (flaw := probe.flaw()) is None:
+            return engine.FastEngine(problem)
+        warnings.warn(f"{flaw} on this machine, so mpmath does all the checking", RuntimeWarning, stacklevel=1)
     return Engine(problem)

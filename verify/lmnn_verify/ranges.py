@@ -44,7 +44,7 @@ def check_range(task: Task) -> Answer:
         stretch.check("update", lambda s: s.update(task.tolerance))
         stretch.check("gradient_bound", lambda s: s.gradient_bound(task.B))
         # On one linear piece the tangent is F itself (lemma linear_piece).
-        tight = entry.pieces[:-1] == entry.pieces[1:]
+        tight = (entry.pieces[:-1] == entry.pieces[1:]) & (entry.kinks is None)
         stretch.check("convexity", lambda s: s.convexity_slack(s.move, s.F_next()).nonnegative(), tight)
         entry.proved = {"eps": steps.eps, "lift": steps.lift, "w": steps.w}
         s, t = (scale.floats() for scale in steps.scales)

@@ -52,7 +52,9 @@ class Stretch:
             before = Point(point.F[:-1], point.G[:-1], point.terms[:-1])
             whole = Stretch(engine, M, eta, Entry(start, pieces, engine.arithmetic, before, point.F[1:]))
             steps = whole.steps
-            if all(x.finite() for x in (point.F, steps.w, steps.eps, steps.lift)):
+            summed = (steps.stored, steps.eta, point.F, steps.w, steps.eps, steps.lift)
+            # Near underflow, enclosures are still true, but too wide to be of use.
+            if all(x.moderate() for x in summed) and steps.scales[0].floats().min() > 2.0**-100:
                 yield whole
                 return
         for t in range(len(eta)):

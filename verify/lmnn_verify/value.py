@@ -1,10 +1,14 @@
-"""An enclosure of F at one matrix."""
+"""F at one matrix."""
 
+import numpy as np
+
+from .engine import engine
 from .exact import Exact
 from .interval import Interval
-from .objective import Objective
 from .problem import Problem
 
 
+@np.errstate(all="ignore")
 def objective(problem: Problem, M: Exact, replay: str = "fast") -> Interval:
-    return Interval.of(Objective(problem).at(M.symmetric()).F)
+    """Both replays give the exact value."""
+    return Interval.of(engine(replay, problem).objective.at(M.symmetric()).F)

@@ -111,6 +111,7 @@ def unzipped(file: IO[bytes]) -> Iterator[Archive | IO[bytes]]:
     names = [part.filename for part in parts]
     if any(name.endswith(".npy") for name in names):
         with Archive(file.name) as archive:
+            archive.path = "it"  # for messages, since `file` may be a temporary copy
             yield archive
     elif "[Content_Types].xml" in names and "xl/workbook.bin" not in names:
         require_modest(parts)

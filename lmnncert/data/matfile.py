@@ -25,7 +25,10 @@ SAVE = "save('run.mat', 'X', 'y', 'targets', 'mu', 'eta', 'M', '-v7')"
 INT8, INT32, UINT32, MATRIX, COMPRESSED, UTF8 = 1, 5, 6, 14, 15, 16
 NUMBER_BYTES = {1: 1, 2: 1, 3: 2, 4: 2, 5: 4, 6: 4, 7: 4, 9: 8, 12: 8, 13: 8}
 CHARACTER_BYTES = {1: 1, 2: 1, 4: 2, UTF8: 1, 17: 2, 18: 4}
-CELL, CHAR, SINGLE, OPAQUE, NUMERIC = 1, 4, 7, 17, range(6, 16)
+FLOAT_CODES = (7, 9)
+CELL, CHAR, DOUBLE, SINGLE, OPAQUE = 1, 4, 6, 7, 17
+CLASS_BYTES = {DOUBLE: 8, SINGLE: 4, 8: 1, 9: 1, 10: 2, 11: 2, 12: 4, 13: 4, 14: 8, 15: 8}
+LOGICAL, COMPLEX = 0x200, 0x800
 UNREADABLE = {2: "a struct: save its fields as variables", 5: "sparse: save full(...) of it"}
 DEFLATE = 1032  # the most that deflate can pack into one byte
 
@@ -100,6 +103,14 @@ def _byte_order(start: bytes) -> str:
     else:
         kind = "not a MATLAB file of version 5 to 7"
     raise InputError(f"it is {kind}: write it with save -v7, as in {SAVE}")
+
+
+def _fits(code: int, flags: int) -> bool:
+    """Numbers may be stored in a narrower type than their class. From a wider one, scipy would round them."""
+    kind = flags & 0xFF
+    if code not in NUMBER_BYTES or (code in FLOAT_CODES and kind not in (DOUBLE, SINGLE)):
+        return False
+    return NUMBER_BYTES[code] <= (1 if flags & LOGICAL else CLASS_BYTES[kind])
 
 
 def _damaged(cause: str) -> InputError:
@@ -195,9 +206,9 @@ class _Walk:
 
     def contents(self, name: str, flags: int, shape: Shape, nested: bool = False) -> None:
         kind, size = flags & 0xFF, math.prod(shape)
-        if flags & 0x800:
+        if flags & COMPLEX:
             raise InputError(f"{name} is complex: save real({name}) if the imaginary part is only rounding")
-        if kind not in (CHAR, *NUMERIC) and (kind != CELL or nested):
+        if kind not in (CHAR, *CLASS_BYTES) and (kind != CELL or nested):
             what = UNREADABLE.get(kind, "not numbers, char or a cellstr: convert it with double or cellstr")
             raise InputError(f"{'a cell of ' * nested}{name} is {what}")
         # An empty array may still declare 0 by 2^31, and an array of cells costs a Python object each.
@@ -214,7 +225,7 @@ class _Walk:
                 )
             )
         else:
-            self._field(lambda code, length: code in NUMBER_BYTES and length == size * NUMBER_BYTES[code])
+            self._field(lambda code, length: _fits(code, flags) and length == size * NUMBER_BYTES[code])
 
     def _cell(self, name: str) -> None:
         start = self.copy.tell()

@@ -33,6 +33,11 @@ def read_mat_run(path: str | os.PathLike[str]) -> dict[str, Array]:
         if mu.size != 1:
             raise InputError(f"mu must be one number, but it is {_size(mu)}")
         eta = _vector("eta", _numbers("eta", found["eta"]))
+        if (eta <= 0).any():
+            t = (eta <= 0).argmax()
+            raise InputError(f"eta({t + 1}) is {eta[t]:g}, but the theorem needs positive step sizes")
+        if not eta.size:
+            raise InputError("eta is empty, but the theorem needs at least one step")
         M = _iterates(found["M"], X.shape[1], len(eta))
         try:
             Problem(X, y, targets, mu.reshape(()))

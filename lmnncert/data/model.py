@@ -81,7 +81,8 @@ def about(path: object) -> Iterator[None]:
         yield
     except InputError as error:
         message = str(error)
-        raise InputError(plain(message if str(path) in message else f"{path}: {message}")) from None
+        named = message.startswith((f"{path}: ", f"{path} holds ", f"cannot read {path}: "))
+        raise InputError(plain(message if named else f"{path}: {message}")) from None
 
 
 def cut(text: object, width: int = 40) -> str:

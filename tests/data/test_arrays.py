@@ -1,0 +1,93 @@
+"""Arrays and DataFrames given to the API."""
+
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse
+
+import lmnncert
+from lmnncert.data import as_data
+from support.tables import assert_holds, cells, features, labels, refusal
+
+pytestmark = pytest.mark.filterwarnings("error")
+ROWS = cells("iris", words=True)
+X, y = np.array(features(ROWS)), labels(ROWS)
+FRAME = pd.DataFrame(X, columns=ROWS[0][:-1])
+
+FORMS = {
+    "lists": (X.tolist(), y),
+    "Fortran order": (np.asfortranarray(X), np.array(y)),
+    "big-endian": (X.astype(">f8"), np.array(y)[:, None]),
+    "objects": (X.astype(object), np.array(y, dtype=object)),
+    "sparse": (scipy.sparse.csr_array(X), [name.encode() for name in y]),
+    "frame and series": (FRAME, pd.Series(y)),
+    "frame with the label last": (FRAME.assign(kind=y), None),
+    "frame with a named label": (pd.concat([pd.Series(y, name="kind"), FRAME], axis=1), "kind"),
+    "nullable and categorical": (FRAME.astype("Float64").assign(kind=pd.Categorical(y)), None),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_form_is_the_same_problem(form):
+    assert_holds(as_data(*FORMS[form]), ROWS)
+
+
+def test_single_precision_keeps_its_own_values():
+    assert as_data(np.float32([[0.1]]), [0]).X[0, 0] == 13421773 / 2**27
+
+
+def test_whole_floats_and_booleans_are_labels():
+    assert as_data([[1], [2]], [1.0, -1.0]).y.tolist() == [1, -1]
+    assert as_data([[1], [2]], np.array([True, False])).y.tolist() == [1, 0]
+
+
+def test_the_api_warns_of_a_column_that_it_leaves_out(file):
+    frame = FRAME.assign(kind=y).reset_index()
+    for source in (frame, file(frame.to_csv(index=False))):
+        with pytest.warns(UserWarning, match=r"skipped column 1 \('index'\)"):
+            assert_holds(lmnncert.solve(source, steps=1), ROWS)
+
+
+def test_labels_that_are_nearly_all_different_are_noted():
+    assert "150 values in 150 rows" in as_data(X, np.arange(150)).describe()
+
+
+BAD = {
+    "nan": ([[1, np.nan]], [0], "X[0, 1]: missing value"),
+    "None": ([[1], [None]], [0, 1], "X[1, 0]: missing value"),
+    "inf": ([[np.inf]], [0], "finite"),
+    "text": ([[1, "2"]], [0], "X[0, 1]: '2' is not a real number"),
+    "complex": (np.array([[1j]]), [0], "not a real number"),
+    "long integer": ([[2**53 + 1, 0.5]], [0], "cannot hold"),
+    "decimal": ([[Decimal("0.1")]], [0], "cannot hold"),
+    "masked": (np.ma.array([[1.0]], mask=True), [0], "masked"),
+    "ragged": ([[1], [1, 2]], [0, 1], "rectangular"),
+    "vector": ([1, 2], [0, 1], "reshape(-1, 1)"),
+    "no labels": (X, None, "pass the labels as y"),
+    "too few labels": (X, y[1:], "each of the 150 rows"),
+    "one-hot labels": ([[1], [2]], np.eye(2), "one label for each"),
+    "continuous labels": (X, X[:, 0], "looks continuous"),
+    "nan among labels": ([[1], [2]], ["a", np.nan], "y[1]: missing label"),
+    "pandas' NA": (
+        pd.DataFrame({"x": pd.array([1, None], dtype="Int64"), "c": ["a", "b"]}),
+        None,
+        "row 1 (from 0), column 1 ('x'): missing value",
+    ),
+    "missing category": (
+        pd.DataFrame({"x": [1, 2], "c": pd.Categorical(["a", None])}),
+        None,
+        "row 1 (from 0), column 2 ('c'): missing label",
+    ),
+    "dates": (pd.DataFrame({"t": pd.to_datetime(["2024-01-01"]), "c": ["a"]}), None, "is a time"),
+    "no such column": (FRAME, "kind", "'kind' is not a column"),
+    "empty frame": (FRAME[:0], None, "empty"),
+    "shuffled series": (FRAME, pd.Series(y)[::-1], "different orders"),
+}
+
+
+@pytest.mark.parametrize("case", BAD)
+def test_bad_data(case):
+    *given, cause = BAD[case]
+    assert cause in refusal(as_data, *given)

@@ -1,0 +1,166 @@
+"""A table, saved in another way, is the same problem."""
+
+import bz2
+import gzip
+import lzma
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lmnncert import read_data
+from support.tables import assert_holds, cells, features, labels, respelled, text, written
+
+
+def commas(rows):
+    return respelled(rows, lambda cell: cell.replace(".", ","))
+
+
+def quoted(rows):
+    return [[f'"{cell}"' for cell in row] for row in rows]
+
+
+def indexed(rows, name, row_name=str):
+    return [[name, *rows[0]], *([row_name(i), *row] for i, row in enumerate(rows[1:]))]
+
+
+def label_at(rows, c):
+    return [[*row[:c], row[-1], *row[c:-1]] for row in rows]
+
+
+def frame(rows):
+    return pd.DataFrame(features(rows), columns=rows[0][:-1]).assign(label=labels(rows))
+
+
+def spelled(spell):
+    return lambda rows: text(respelled(rows, spell))
+
+
+FULL_WIDTH = {ord(c): ord(c) + 0xFEE0 for c in "0123456789."}
+
+# Each variant, and what the description must say of it.
+VARIANTS = {
+    "clean": (text, ""),
+    "tabs": (lambda r: text(r, "\t"), "separator: tab"),
+    "semicolons": (lambda r: text(r, ";"), "separator: semicolon"),
+    "pipes": (lambda r: text(r, " | "), "separator: pipe"),
+    "aligned with spaces": (lambda r: text([[c.rjust(35) for c in row] for row in quoted(r)], ""), "space"),
+    "spaces around commas": (lambda r: text(r, " , "), ""),
+    "decimal commas": (lambda r: text(commas(r), ";"), "decimal mark: comma"),
+    "decimal commas with tabs": (lambda r: text(commas(r), "\t"), "decimal mark: comma"),
+    "decimal commas in quotes": (lambda r: text(quoted(commas(r))), "decimal mark: comma"),
+    "all in quotes": (lambda r: text(quoted(r)), ""),
+    "Excel's sep line": (lambda r: "sep=;\n" + text(r, ";"), "skipped row 1"),
+    "CRLF": (lambda r: text(r, end="\r\n"), ""),
+    "CR": (lambda r: text(r, end="\r"), ""),
+    "doubled CR": (lambda r: text(r, end="\r\r\n"), "blank rows"),
+    "no last newline": (lambda r: text(r).rstrip(), ""),
+    "Ctrl-Z": (lambda r: text(r) + "\x1a", ""),
+    "trailing separators": (lambda r: text(r, end=",,\n"), ""),
+    "UTF-8 mark": (lambda r: text(r).encode("utf-8-sig"), ""),
+    "UTF-16": (lambda r: text(r, "\t", "\r\n").encode("utf-16"), "decoded as utf-16"),
+    "UTF-16 with no mark": (lambda r: text(r).encode("utf-16-be"), "decoded as utf-16-be"),
+    "UTF-32": (lambda r: text(r).encode("utf-32"), "decoded as utf-32"),
+    "Windows-1252": (lambda r: text(r).encode("cp1252"), ""),
+    "no header": (lambda r: text(r[1:]), "no header"),
+    "no header, with a mark": (lambda r: text(r[1:]).encode("utf-8-sig"), "no header"),
+    "no header, decimal commas": (lambda r: text(commas(r)[1:], ";"), "no header"),
+    "title": (lambda r: "Survey 2024\n\n" + text(r), "skipped row 1 ('Survey 2024')"),
+    "padded title": (lambda r: "Survey" + "," * (len(r[0]) - 1) + "\n" + text(r), "skipped row 1"),
+    "title with commas": (lambda r: "Rome, Italy, 2024\n" + text(commas(r), ";"), "skipped row 1"),
+    "title with a count": (lambda r: "Survey\nRows,150\n" + text(r), "skipped row 2"),
+    "title and no header": (lambda r: "Survey\n" + text(r[1:]), "skipped row 1"),
+    "units": (lambda r: text([r[0], ["cm"] * (len(r[0]) - 1) + [""], *r[1:]]), "a second header row"),
+    "comments": (lambda r: "# by a script\n" + text(r[:9]) + "# day two\n" + text(r[9:]), "comment row: 11"),
+    "blank rows": (lambda r: "\n" + text(r[:9]) + " \n,,,,\n" + text(r[9:]), "3 blank rows: 1, 11, 12"),
+    "empty first column": (lambda r: text([["", *row] for row in r]), "no name and no values: column 1"),
+    "pandas' index": (lambda r: frame(r).to_csv(), "skipped column 1, an index"),
+    "pandas' index, saved twice": (lambda r: text(indexed(indexed(r, "Unnamed: 0"), "")), "column 2"),
+    "Id column": (lambda r: text(indexed(r, "Id", lambda i: str(900 - 3 * i))), "('Id'), an index"),
+    "R's row names": (lambda r: text(indexed(r, '""', '"s{}"'.format)), "an index"),
+    "R's short header": (lambda r: text([r[0], *indexed(r, "")[1:]]), "an index"),
+    "label first": (lambda r: text(label_at(r, 0)), "took column 1"),
+    "label in the middle": (lambda r: text(label_at(r, 2)), "took column 3"),
+    "exponents": (spelled(lambda c: f"{Decimal(c):E}"), ""),
+    "Fortran's exponents": (spelled(lambda c: f"{Decimal(c):E}".replace("E", "D")), ""),
+    "plus signs and zeros": (spelled(lambda c: f"+00{Decimal(c):.6f}"), ""),
+    "no leading zero": (spelled(lambda c: c.lstrip("0")), ""),
+    "thousands": (spelled(lambda c: f'"{Decimal(c):,}"'), ""),
+    "thousands with spaces": (spelled(lambda c: f"{Decimal(c):,}".replace(",", "\u202f")), ""),
+    "no-break spaces": (spelled(lambda c: f"\xa0{c}\xa0"), ""),
+    "full-width digits": (spelled(lambda c: c.translate(FULL_WIDTH)), ""),
+    "gzip": (lambda r: gzip.compress(text(r).encode()), ""),
+    "bzip2": (lambda r: bz2.compress(text(r).encode()), ""),
+    "xz": (lambda r: lzma.compress(text(r).encode()), ""),
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("name", ["iris", "wine"])
+def test_a_variant_is_the_same_problem(file, name, variant):
+    write, note = VARIANTS[variant]
+    for words in (False, True):
+        rows = cells(name, words)
+        data = read_data(file(write(rows)))
+        assert_holds(data, rows)
+        assert note in data.describe()
+
+
+@pytest.mark.parametrize("name", ["iris", "wine"])
+def test_numpy_savetxt(file, name):
+    rows = cells(name)
+    table = np.column_stack([features(rows), labels(rows)])
+    for separator in " ,":
+        for header in ("", separator.join(rows[0])):
+            saved = written(lambda f, s=separator, h=header: np.savetxt(f, table, delimiter=s, header=h))
+            data = read_data(file(saved))
+            assert_holds(data, rows)
+            assert data.features[0] == (rows[0][0] if header else "column 1")
+
+
+def test_the_description(file):
+    data = read_data(file("Survey\n" + text(commas(cells("iris", words=True)), ";"), "survey.csv"))
+    assert data.describe().splitlines() == [
+        "Read survey.csv: 150 rows, 4 features, label column 'label'",
+        "  3 classes: Birne grün (50), Café (50), Äpfel (50)",
+        "  separator: semicolon",
+        "  skipped row 1 ('Survey'), above the table",
+        "  decimal mark: comma",
+    ]
+
+
+def test_control_characters_are_spelled_out(file):
+    shown = read_data(file("x,\x1b[2Jkind\n1,\x1b[31mred\n2,\u202eblue\n")).describe()
+    assert "\x1b" not in shown and "\u202e" not in shown and "\\x1b[31mred" in shown
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "X", "y"),
+    [
+        ("a,b,c\n1,2,3\n4,5,6\n", {"label": "B"}, [[1, 3], [4, 6]], [2, 5]),
+        ("a,b,c\n1,2,3\n4,5,6\n", {"label": 1}, [[2, 3], [5, 6]], [1, 4]),
+        ("a,b,c\n1,2,3\n4,5,6\n", {"drop": "c"}, [[1], [4]], [2, 5]),
+        ("a,b,c\n1,2,3\n4,5,6\n", {"index": True}, [[2], [5]], [3, 6]),
+        ("id,b,c\n1,2,3\n4,5,6\n", {"index": False}, [[1, 2], [4, 5]], [3, 6]),
+        ("index,b,c\n1.5,2,3\n1.25,5,6\n", {}, [[1.5, 2], [1.25, 5]], [3, 6]),
+        ("0,1,2\n7,8,9\n", {"header": True}, [[7, 8]], [9]),
+        ("0,1,2\n7,8,9\n", {"header": False}, [[0, 1], [7, 8]], [2, 9]),
+        ("400,410,class\n7,8,a\n5,6,a\n", {}, [[7, 8], [5, 6]], ["a", "a"]),
+        ("2,1,p\n7,8\n5,6\n", {"skip_rows": 1}, [[7], [5]], [8, 6]),
+        ("7:a\n5:b\n", {"separator": ":"}, [[7], [5]], ["a", "b"]),
+        ("x;c\n1,250;a\n", {"decimal": ","}, [[1.25]], ["a"]),
+        ("x;c\n1,250;a\n", {"decimal": "."}, [[1250]], ["a"]),
+        ("x;c\n1.250,5;a\n−2,5;b\n", {}, [[1250.5], [-2.5]], ["a", "b"]),
+        ("x,c\nTRUE,a\nfalse,b\n", {}, [[1], [0]], ["a", "b"]),
+        ("x,c\n1,да\n".encode("cp1251"), {"encoding": "cp1251"}, [[1]], ["да"]),
+        ("x,c\n1,1.0\n2,1\n3,-1\n4,+1\n", {}, [[1], [2], [3], [4]], [1, 1, -1, 1]),
+        ("x,c\n1,caf\xe9\n2,cafe\u0301 \n", {}, [[1], [2]], ["café", "café"]),
+        ("x,c\n1,a\n2,A\n3,AB+\n4,AB-\n", {}, [[1], [2], [3], [4]], ["a", "A", "AB+", "AB-"]),
+        ("x,c\n1,9007199254740993\n2,9007199254740992\n", {}, [[1], [2]], [2**53 + 1, 2**53]),
+        ('x,c\n1,"a, ""b"""\n', {}, [[1]], ['a, "b"']),
+    ],
+)
+def test_small_tables_and_options(file, content, options, X, y):
+    data = read_data(file(content), **options)
+    assert (data.X.tolist(), data.y.tolist()) == (X, y)

@@ -5,11 +5,13 @@ Python only copies numbers here. The questions are those of proofs/coq/Tie.v.
 
 import re
 from fractions import Fraction
+from unittest import mock
 
 import numpy as np
 
+import lmnncert
 from formal.proofs import gate
-from lmnn_verify.replay import replay
+from lmnn_verify.ledger import Ledger
 
 HEADER = """From Coq Require Import QArith.
 From LMNN Require Import Base Fractions Executable ByComputation Tie.
@@ -17,23 +19,23 @@ Open Scope Q_scope.
 """
 
 
-def replayed(case):
-    """The mpmath replay's result, and the entry that it made for each step."""
-    entries = []
+def comparator(run):
+    """A PSD matrix that is no iterate, and is not diagonal."""
+    return 0.3 * np.eye(run.X.shape[1]) + 0.1
 
-    def keep(check, tasks):
-        for answer in map(check, tasks):
-            entries.extend(answer.entries)
-            yield answer
 
-    result = replay(case.run, method="mpmath", search=case.search, mapper=keep)
-    assert [entry.start for entry in entries] == list(range(case.run.T))
+def replayed(run):
+    """The mpmath replay's result, and the entry that it made in its ledger for each step."""
+    with mock.patch.object(Ledger, "enter", autospec=True, side_effect=Ledger.enter) as enter:
+        result = lmnncert.verify(run, replay="mpmath", comparator=comparator(run))
+    entries = [call.args[1] for call in enter.call_args_list]
+    assert [entry.start for entry in entries] == list(range(run.T))
     return result, entries
 
 
-def disagreements(case):
+def disagreements(run):
     """The names of the numbers that Coq does not confirm."""
-    definitions, questions = _script(case.run, *replayed(case))
+    definitions, questions = _script(run, *replayed(run))
     asked = "".join(f"Eval vm_compute in {question}.\n" for question in questions.values())
     answer = gate.coq(HEADER + definitions + asked)
     replies = re.findall(r"= (true|false)\s+: bool", answer.stdout)
@@ -47,20 +49,20 @@ def _script(run, result, entries):
     stored = [fractions(run.M[t]) for t in range(run.T + 1)]
     M = [(matrix + matrix.T) / 2 for matrix in stored]
     eta, eps = fractions(run.eta), [exact(entry.proved["eps"])[0] for entry in entries]
-    labels, targets = _list(map(str, run.y)), _list(f"({i}, {j})" for i, j in run.targets)
-    definitions = f"""
-Definition P := QProblem {_matrix(fractions(run.X))} {labels}%N {targets}%N {_number(run.mu)}.
-Definition M := nth (table [::]) {_list(map(_matrix, M))}.
-Definition given : nat -> kinks := nth [::] {_list(_kinks(entry.kinks) for entry in entries)}.
-Definition eta := {_vector(eta)}.
-Definition eps := {_vector(eps)}.
-"""
-    on, values = f"{d} {n} P", result.values
+    on, values, best = f"{d} {n} P", result.values, result.best_index
+    along = f"{on} {run.T} eta M"
     questions = {
-        "B_data": f"B_data_is {on} {_number(point(values['B_data']))}",
-        "F_best": f"F_is {on} (M {result.best_index}) {_number(point(values['F_best']))}",
-        "W": f"W_is {on} {run.T} eta M given eps {_number(point(values['W']))}",
+        "B_data": f"B_data_is {on} {_point(values['B_data'])}",
+        "best_index": f"best_is {on} {run.T} M {best}",
+        "F_best": f"F_is {on} (M {best}) {_point(values['F_best'])}",
+        "F_comparator": f"F_is {on} Z {_point(values['F_comparator'])}",
+        "F_average": f"F_average_in {along} {_ends(values['F_average'])}",
+        "W": f"W_is {along} given eps {_point(values['W'])}",
+        "W_limit": f"limit_is {on} {run.T} eta {_point(values['W_limit'])}",
+        "ledger_bound": f"ledger_bound_in {along} given eps Z {_ends(values['ledger_bound'])}",
+        "theorem_bound": f"theorem_bound_in {along} Z {_ends(values['theorem_bound'])}",
     }
+    squares = []
     for t, entry in enumerate(entries):
         G = exact(entry.point.G)[0]
         questions[f"F_{t}"] = f"F_is {on} (M {t}) {_number(exact(entry.point.F)[0])}"
@@ -69,8 +71,21 @@ Definition eps := {_vector(eps)}.
             G, kappa = G + exact(entry.kinks.G), entry.kinks.kappa.fraction()
             questions[f"G(g)_{t}"] = f"G_is {on} (M {t}) (given {t}) {_matrix(G)}"
             questions[f"kappa_{t}"] = f"kappa_is {on} (M {t}) (given {t}) {_number(kappa)}"
-        squares = _squares(M[t + 1] - M[t] + eta[t] * G + eps[t] * fractions(np.eye(d)))
-        questions[f"eps_{t}"] = f"step_passes {on} eta M given eps {t} {squares}"
+        squares.append(_squares(M[t + 1] - M[t] + eta[t] * G + eps[t] * fractions(np.eye(d))))
+        questions[f"eps_{t}"] = f"step_passes {on} eta M given eps {t} (squares {t})"
+    proved = str(result.checks["guarantee"] == "proved").lower()
+    questions["guarantee"] = f"Bool.eqb (guaranteed {along} given eps {best} squares) {proved}"
+
+    labels, targets = _list(map(str, run.y)), _list(f"({i}, {j})" for i, j in run.targets)
+    definitions = f"""
+Definition P := QProblem {_matrix(fractions(run.X))} {labels}%N {targets}%N {_number(run.mu)}.
+Definition M := nth (table [::]) {_list(map(_matrix, M))}.
+Definition Z := {_matrix(comparator(run))}.
+Definition given : nat -> kinks := nth [::] {_list(_kinks(entry.kinks) for entry in entries)}.
+Definition eta := {_vector(eta)}.
+Definition eps := {_vector(eps)}.
+Definition squares := nth (Eigen (table [::]) (vector [::])) {_list(squares)}.
+"""
     return definitions, questions
 
 
@@ -82,10 +97,14 @@ def exact(number):
     return number.ints * Fraction(2) ** number.exp
 
 
-def point(interval):
+def _point(interval):
     low, high = interval.fractions()
     assert low == high, "the mpmath replay should know this value exactly"
-    return low
+    return _number(low)
+
+
+def _ends(interval):
+    return " ".join(map(_number, interval.fractions()))
 
 
 def _squares(A):

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from lmnn_verify import audit as audits
 from lmnn_verify import bracket as brackets
@@ -14,13 +14,18 @@ from lmnn_verify.archive import Archive
 from lmnn_verify.audit import Audit, Model
 from lmnn_verify.bracket import Bracket
 from lmnn_verify.errors import InputError
-from lmnn_verify.interval import Interval
+from lmnn_verify.exact import Exact
 from lmnn_verify.problem import Problem
 
+from .data.model import listed
 from .files import atomic
+
+if TYPE_CHECKING:
+    from lmnn_solver.optimum import Witnesses
 
 Progress = Callable[[int, int], None]
 GAP = 1e-6  #: the relative width that is asked of a bracket
+DIGIT = 32  #: bits in each stored digit of a relation
 TICKS = 100  #: the total that `progress` is told
 
 
@@ -40,7 +45,8 @@ def optimum(
     The bracket always holds. The verdict is "certified" if its relative width is at most `gap`, and
     "undecided" otherwise. X may also be a Run, whose data, targets and mu are then used.
 
-    >>> optimum([[0], [1], [3]], ["A", "A", "B"], targets=[(0, 1)], mu=0.25).values["F_star"].decimals(4)
+    >>> bracket = optimum([[0], [1], [3]], ["A", "A", "B"], targets=[(0, 1)], mu=0.25)
+    >>> bracket.values["F_star"].decimals(4)
     ('0.09374', '0.09376')
     """
     from lmnn_solver.optimum import find
@@ -50,28 +56,19 @@ def optimum(
     gap = brackets.nonnegative("gap", gap)
     problem = make_problem(X, y, k=k, mu=mu, targets=targets)
     found = find(problem.X, problem.labels, problem.targets, problem.mu, gap, _digits(progress, gap))
-    for triples, weights in (*found.duals, (np.empty((0, 3), dtype=np.int64), np.empty(0))):
-        try:
-            proved = brackets.bracket(problem, found.components, triples, weights, gap)
-        except InputError as error:
-            raise RuntimeError(f"the search proposed a malformed witness: {error}") from error
-        if not proved.first_failure:
-            break
+    try:
+        proved = upper = brackets.upper_bracket(problem, found.components, gap)
+        for dual in found.duals:
+            relations = None if dual.relations is None else Exact(dual.relations)
+            tried = brackets.with_dual(upper, dual.triples, dual.weights, relations)
+            if not tried.first_failure:
+                proved = tried
+                break
+    except InputError as error:
+        raise RuntimeError(f"the search proposed a malformed witness: {error}") from error
     if progress:
         progress(TICKS, TICKS)
-    notes = []
-    if found.collinear:
-        notes.append(
-            f"Features {', '.join(str(c + 1) for c in found.collinear)} (counted from 1) are collinear up to "
-            "rounding, but not exactly. The true optimum can use their rounding errors as a feature, and "
-            "no float matrix can, which may widen the bracket. Dropping one of them removes the cause."
-        )
-    if found.sampled:
-        notes.append(
-            "Too many hinges are active to hold in memory, so the lower end rests on a sample of them. "
-            "Fewer rows or a smaller k would narrow the bracket."
-        )
-    return replace(proved, notes=tuple(notes))
+    return replace(proved, notes=_notes(found, proved) if proved.verdict == "undecided" else ())
 
 
 def audit(
@@ -94,7 +91,8 @@ def audit(
     with `components_`. The model is judged by F with these `k`, `mu` and `targets`, whatever it was trained
     on. An M that is indefinite by more than `tolerance` times its norm is refuted.
 
-    >>> audit([[0], [1], [3]], ["A", "A", "B"], metric=[[1]], targets=[(0, 1)], mu=0.25).values["gap"].decimals(3)
+    >>> result = audit([[0], [1], [3]], ["A", "A", "B"], metric=[[1]], targets=[(0, 1)], mu=0.25)
+    >>> result.values["gap"].decimals(3)
     ('0.656', '0.657')
     """
     from .api import make_problem
@@ -103,8 +101,8 @@ def audit(
         raise InputError("give the model once: as metric (M), as components (L), or as a fitted estimator")
     if estimator is not None and (components := getattr(estimator, "components_", None)) is None:
         raise InputError(
-            f"this {type(estimator).__name__} has no components_: fit it first, or give its matrix as metric. "
-            "For a Pipeline, give its metric step, and the data as that step sees it"
+            f"this {type(estimator).__name__} has no components_: fit it first, or give its matrix as "
+            "metric. For a Pipeline, give its metric step, and the data as that step sees it"
         )
     problem = make_problem(X, y, k=k, mu=mu, targets=targets)
     if metric is not None:
@@ -118,7 +116,7 @@ def audit(
 def audit_model(problem: Problem, model: Model, gap: float, progress: Progress | None) -> Audit:
     """The audit of a model that has been read. An indefinite one is refuted without a search."""
     if model.psd == "refuted":
-        return audits.audit(model, brackets.bracket(problem, np.zeros((1, problem.d)), [], [], gap))
+        return audits.audit(model, brackets.upper_bracket(problem, np.zeros((1, problem.d)), gap))
     return audits.audit(model, optimum(problem, gap=gap, progress=progress))
 
 
@@ -136,12 +134,13 @@ def save_proof(proof: Bracket | Audit, path: str | os.PathLike[str]) -> None:
         "L": proved.components,
         "triples": proved.triples,
         "weights": proved.weights,
+        "relations": proved.relations.digits(DIGIT),
         "gap": proved.gap,
-        "F_star": [proved.lower.decimals()[0], _claim(proved.upper)[1]],
+        "F_star": proved.values["F_star"].decimals(),
     }
     if isinstance(proof, Audit):
         arrays |= {"kind": "audit", proof.model.form: proof.model.given, "tolerance": proof.model.tolerance}
-        arrays["F_model"] = _claim(proof.values["F_model"])
+        arrays["F_model"] = proof.values["F_model"].decimals()
     with atomic(path) as file:
         np.savez_compressed(file, **arrays)
 
@@ -153,9 +152,9 @@ def check_proof(path: str | os.PathLike[str], *, replay: str = "fast") -> Bracke
         if kind not in ("optimum", "audit"):
             raise InputError(f"{path} is of kind {kind!r:.40}, not a proof from `optimum` or `audit`")
         problem = Problem(array("X"), array("y"), array("targets"), array("mu"))
-        proved = brackets.bracket(
-            problem, array("L"), array("triples"), array("weights"), array("gap"), replay
-        )
+        relations = _relations(array("relations"), problem.d) if "relations" in archive else None
+        proved = brackets.upper_bracket(problem, array("L"), array("gap"), replay)
+        proved = brackets.with_dual(proved, array("triples"), array("weights"), relations)
         proved = brackets.against_claim(proved, array("F_star"))
         if kind == "optimum":
             return proved
@@ -168,13 +167,43 @@ def check_proof(path: str | os.PathLike[str], *, replay: str = "fast") -> Bracke
 
 def estimated_seconds(problem: Problem, gap: float = GAP) -> float:
     """Roughly the CPU time of `optimum`, from the problem's size and a sample of its rows."""
-    return 0.0
+    from lmnn_solver.optimum.effort import seconds
+
+    return seconds(problem.X, problem.labels, problem.targets, problem.mu, gap)
 
 
-def _claim(proved: Interval) -> tuple[str, str]:
-    """An enclosure with room for another machine, whose float filter rounds differently."""
-    low, high = (proved + (proved - proved) * 4).decimals(15)
-    return low, high
+def _relations(digits: NDArray[Any], d: int) -> Exact:
+    if digits.dtype.kind != "i" or digits.ndim != 3 or not 0 < len(digits) <= 1024:
+        raise InputError("relations must hold integers, in the shape (digits, rows, features)")
+    if digits.shape[2] != d or digits.shape[1] > d:
+        raise InputError(f"relations has shape {digits.shape}, but the data has {d} features")
+    return Exact.from_digits(digits, DIGIT, 0)
+
+
+def _notes(found: "Witnesses", proved: Bracket) -> tuple[str, ...]:
+    """Why a bracket is wide, and what would narrow it."""
+    columns = listed((column + 1 for column in found.collinear), most=20)
+    causes = {
+        f"Features {columns} (counted from 1) are collinear up to rounding, but not exactly. The true "
+        "optimum can use their rounding errors as a feature, and no float matrix can. Dropping one of "
+        "them removes the cause.": bool(found.collinear),
+        "Too many hinges are active to hold in memory, so the lower end rests on a sample of them. "
+        "Fewer rows or a smaller k would narrow the bracket.": found.sampled,
+        "The features are so small that the best metric overflows float64. Scale them up.": found.overflow,
+        "The exact relations between the features are too long to find, so the lower end is 0. "
+        "Fewer features, by --pca, would narrow the bracket.": found.singular,
+    }
+    if notes := tuple(note for note, applies in causes.items() if applies):
+        return notes
+    if proved.problem.d > 100:
+        return (
+            "With this many features the search is first-order. Fewer, by --pca, would narrow the bracket.",
+        )
+    if proved.problem.mu > 0.999:
+        return (
+            "With mu at or near 1 the optimum may not be reached. A smaller mu would narrow the bracket.",
+        )
+    return ("The search ran out of floating-point digits.",)
 
 
 def _digits(progress: Progress | None, gap: float) -> Callable[[float], None]:

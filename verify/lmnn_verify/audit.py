@@ -21,7 +21,9 @@ TOLERANCES = {2: 1e-2, 4: 1e-5, 8: 1e-10}
 class Model:
     """A user's M or L, taken at face value, and whether M is PSD."""
 
-    def __init__(self, problem: Problem, form: str, given: ArrayLike, tolerance: ArrayLike | None = None) -> None:
+    def __init__(
+        self, problem: Problem, form: str, given: ArrayLike, tolerance: ArrayLike | None = None
+    ) -> None:
         self.form = form  #: "metric" or "components"
         self.given: NDArray[Any] = as_array(form, given).copy()
         size = min(self.given.itemsize, 8) if self.given.dtype.kind == "f" else 8
@@ -39,7 +41,9 @@ class Model:
             )
         allowed, skew = M.inner(M).root() * self.tolerance, M - M.mT
         if (skew.inner(skew) - allowed * allowed * 4).sign() > 0:
-            raise InputError("metric is not symmetric. If it is a factor L with M = L'L, give it as components")
+            raise InputError(
+                "metric is not symmetric. If it is a factor L with M = L'L, give it as components"
+            )
         self.M = M.symmetric()  # F sees no other part of M
         self.shift = shift(self.M)
         # `shift` does not look for an exactly singular PSD matrix, which is affordable up to this size.
@@ -95,7 +99,7 @@ class Audit:
 def audit(model: Model, bracket: Bracket, replay: str = "fast") -> Audit:
     """Measure the model against a bracket for the same problem."""
     F, F_star, psd = value.objective(bracket.problem, model.M, replay), bracket.values["F_star"], model.psd
-    # On badly scaled data a tiny negative eigenvalue can buy an F that no PSD matrix has. That is not rounding.
+    # On badly scaled data a tiny negative eigenvalue can buy an F that no PSD matrix has: not rounding.
     if psd == "within_tolerance" and (F + bracket.lower.max(1) * 1e-3).high < F_star.low:
         psd = "refuted"
     gap = (F - F_star).max(0) if psd == "proved" else F - F_star

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import limits, value
-from .definite import is_psd
+from .congruence import is_psd_with
 from .errors import InputError
 from .exact import Exact
 from .interval import Interval
@@ -49,6 +49,7 @@ class Bracket:
     components: Floats  #: the primal witness L
     triples: Indices  #: the dual witness: rows (i, j, l) ...
     weights: Floats  #: ... and their weights a_k
+    relations: Exact  #: null vectors of the dual matrix, which only speed up its PSD test
     lower: Interval  #: Σ a_k, or 0 if the dual witness fails
     upper: Interval  #: F(LᵀL)
     gap: float  #: the relative width that was asked for
@@ -95,22 +96,29 @@ class Bracket:
         return f"<Bracket {self.verdict}: inf F in {self.values['F_star']}>"
 
 
-def bracket(
-    problem: Problem,
-    components: ArrayLike,
-    triples: ArrayLike,
-    weights: ArrayLike,
-    gap: float = 1e-6,
-    replay: str = "fast",
+def upper_bracket(problem: Problem, components: ArrayLike, gap: ArrayLike, replay: str = "fast") -> Bracket:
+    """The bracket [0, F(LᵀL)]. That F ≥ 0 needs no witness."""
+    width, L = nonnegative("gap", gap), factor(problem, components)
+    upper, none = value.objective(problem, gram(L), replay), problem.triples("triples", [])
+    return Bracket(problem, L, none, np.empty(0), _no_relations(problem), Interval.of(0), upper, width)
+
+
+def with_dual(
+    proved: Bracket, triples: ArrayLike, weights: ArrayLike, relations: Exact | None = None
 ) -> Bracket:
-    """What the witnesses prove about inf F."""
-    gap = nonnegative("gap", gap)
-    L, rows, a = factor(problem, components), problem.triples("triples", triples), real_array("weights", weights, 1)
+    """The bracket with the lower end Σ a_k, or refuted if these weights do not prove it."""
+    problem = proved.problem
+    rows, a = problem.triples("triples", triples), real_array("weights", weights, 1)
     if len(a) != len(rows):
         raise InputError(f"there are {len(rows):,} triples and {len(a):,} weights, but each needs one")
-    flaw = dual_flaw(problem, rows, a)
-    lower = Interval.of(0 if flaw else Exact.of(a).sum())  # F ≥ 0 needs no witness
-    return Bracket(problem, L, rows, a, lower, value.objective(problem, gram(L), replay), gap, flaw)
+    null = _no_relations(problem) if relations is None else relations
+    flaw = dual_flaw(problem, rows, a, null)
+    lower = Interval.of(0 if flaw else Exact.of(a).sum())
+    return replace(proved, triples=rows, weights=a, relations=null, lower=lower, first_failure=flaw)
+
+
+def _no_relations(problem: Problem) -> Exact:
+    return Exact(np.zeros((0, problem.d), dtype=np.int64))
 
 
 def against_claim(proved: Bracket, claim: ArrayLike) -> Bracket:
@@ -122,7 +130,9 @@ def against_claim(proved: Bracket, claim: ArrayLike) -> Bracket:
 def overclaim(name: str, proved: Interval, claim: ArrayLike) -> Rejection | None:
     """None if the claim, two decimal strings, follows from what was proved."""
     ends = np.asarray(claim)
-    if ends.shape != (2,) or not all(isinstance(end, str) and DECIMAL.fullmatch(end) for end in ends.tolist()):
+    if ends.shape != (2,) or not all(
+        isinstance(end, str) and DECIMAL.fullmatch(end) for end in ends.tolist()
+    ):
         raise InputError(f"{name} must be two decimal strings, the ends of the claimed interval")
     low, high = proved.fractions()
     if Fraction(ends[0]) <= low and high <= Fraction(ends[1]):
@@ -130,14 +140,14 @@ def overclaim(name: str, proved: Interval, claim: ArrayLike) -> Rejection | None
     return Rejection("claim", f"the file claims {name} in [{ends[0]}, {ends[1]}], but proves only {proved}")
 
 
-def dual_flaw(problem: Problem, triples: Indices, a: Floats) -> Rejection | None:
+def dual_flaw(problem: Problem, triples: Indices, a: Floats, relations: Exact) -> Rejection | None:
     """None if distinct hinges with these weights meet the hypotheses of weak_duality."""
     weights, mu = Exact.of(a), Exact.of(problem.mu)
     if (outside := (weights.sign() < 0) | ((weights - mu).sign() > 0)).any():
         k = int(outside.argmax())
         return Rejection("weak_duality", f"weights[{k}] is {a[k]}, outside 0 to mu = {problem.mu}")
     # With no weights the matrix is (1 − μ) S, a sum of squares.
-    if len(a) and not is_psd(dual_matrix(problem, triples, weights)):
+    if len(a) and not is_psd_with(dual_matrix(problem, triples, weights), relations):
         return Rejection("weak_duality", "the dual matrix (1 - mu) S + sum a_k A_k is not PSD")
     return None
 
@@ -168,7 +178,8 @@ def factor(problem: Problem, components: ArrayLike) -> Floats:
     if L.shape[1] != problem.d:
         hint = " It may be transposed, as mlpack writes it." if len(L) == problem.d else ""
         raise InputError(
-            f"components has shape {L.shape}, but M = L'L needs a column for each of the {problem.d} features.{hint}"
+            f"components has shape {L.shape}, but M = L'L needs a column for each of the "
+            f"{problem.d} features.{hint}"
         )
     limits.require("rows in components", len(L), limits.FEATURES)
     return L

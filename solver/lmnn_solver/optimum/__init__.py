@@ -13,10 +13,19 @@ from .arrays import Floats, Indices
 from .frame import Frame, frames
 from .hinges import Scene, distances
 from .search import Search
+from .span import Integers, relations
 
-__all__ = ["Witnesses", "find"]
+__all__ = ["Dual", "Witnesses", "find"]
 
-Dual = tuple[Indices, Floats]  #: rows (i, j, l), and a weight in [0, mu] for each
+#: Up to this many columns, the checker needs no help with a singular dual matrix.
+ELIMINATION = 40
+
+
+@dataclass(frozen=True)
+class Dual:
+    triples: Indices  #: rows (i, j, l)
+    weights: Floats  #: one in [0, mu] for each
+    relations: Integers | None = None  #: null vectors of the dual matrix
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,8 @@ class Witnesses:
     duals: tuple[Dual, ...]  #: to be tried in order: each later one proves less, and is safer
     collinear: tuple[int, ...] = ()  #: columns that are collinear only up to rounding
     sampled: bool = False  #: whether the active hinges were too many to hold
+    overflow: bool = False  #: whether the best L is too large for floats
+    singular: bool = False  #: whether the null space of S was too dear to find exactly
 
 
 def find(
@@ -51,7 +62,8 @@ def find(
         if views.primal is not views.dual:
             primal = solve(views.primal, targets)
         rows = _components(views.primal, primal)[:d]
-        L[: len(rows)] = np.nan_to_num(rows, posinf=0, neginf=0)
+        if not (overflow := not np.isfinite(rows).all()):
+            L[: len(rows)] = rows
         searches = [dual]
         while pull < 1e-6 and len(searches) < 5 and primal.upper - dual.lower > gap * max(dual.lower, 1e-6):
             # With no pull the dual matrix may have to be singular. Without the targets that
@@ -60,7 +72,8 @@ def find(
             if not 0 < len(used) < len(dual.scene.i):
                 break
             searches.append(dual := solve(frames(X, used).dual, used))
-    return Witnesses(L, _duals(searches, mu), views.collinear, dual.stride > 1)
+    duals = _duals(X, searches, mu)
+    return Witnesses(L, duals or (), views.collinear, dual.stride > 1, overflow, singular=duals is None)
 
 
 def _components(frame: Frame, search: Search) -> Floats:
@@ -72,17 +85,24 @@ def _components(frame: Frame, search: Search) -> Floats:
     return np.vstack([np.sqrt(2 * margin) * frame.free, factor @ frame.basis])
 
 
-def _duals(searches: list[Search], mu: float) -> tuple[Dual, ...]:
-    best = max(searches, key=lambda search: search.lower)
+def _duals(X: Floats, searches: list[Search], mu: float) -> tuple[Dual, ...] | None:
+    """Candidates, the boldest first, or None if the checker could not decide them in good time."""
+    best, last = max(searches, key=lambda search: search.lower), searches[-1]
     # The checker's estimate of the least eigenvalue is exact, and ours is not. Shrinking adds a share of S.
     shares = (1, 1 - 1e-11, 1 - 1e-8, 1 - 1e-5, 0.99) if mu < 1 else (1,)
     triples = best.scene.triples(best.keys)
-    duals = [(triples, best.weights * share) for share in shares]
-    if best.width > best.enough and best.pull < 1e-6:
+    found = [(triples, best.weights * share) for share in shares]
+    if best.width > best.enough and best.pull < 1e-6 and X.shape[1] <= ELIMINATION:
         # Ties can force terms to cancel exactly, and only weights on a coarse grid can do that.
-        for search, grid in ((searches[-1], 2**20), (searches[-1], 16), (searches[-1], 1)):
-            rounded = np.round(search.last * grid) / grid
-            duals.append((search.scene.triples(search.hinges.keys), rounded))
-        duals.sort(key=lambda dual: -dual[1].sum())
-    kept = [(triples, weights, weights > 2.0**-60) for triples, weights in duals]
-    return tuple((rows if used.all() else rows[used], mu * a[used]) for rows, a, used in kept if used.any())
+        triples = last.scene.triples(last.hinges.keys)
+        found += [(triples, np.round(last.last * grid) / grid) for grid in (2**20, 16, 1)]
+        found.sort(key=lambda dual: -dual[1].sum())
+    found = [(rows, a) for rows, a in found if a.max(initial=0) > 2.0**-60]
+    null, pairs = None, np.column_stack([best.scene.i, best.scene.j])
+    if found and best.scene.r < (X[pairs[:, 0]] != X[pairs[:, 1]]).any(axis=0).sum():
+        null = relations(X, pairs)
+        if null is None and X.shape[1] > ELIMINATION:
+            return None
+    # Weights of rounding size prove nothing, and would lengthen every exact number.
+    kept = ((rows, a, a > 2.0**-60) for rows, a in found)
+    return tuple(Dual(rows if used.all() else rows[used], mu * a[used], null) for rows, a, used in kept)

@@ -114,7 +114,9 @@ def _longest(lam: Floats, direction: Floats, *ratios: Floats) -> float:
     return float(-1 / min(least, *(ratio.min() for ratio in ratios), -1e-3))
 
 
-def _newton(terms: Terms, D: Floats, G: Floats, late: bool) -> Callable[[Floats, Floats], tuple[Floats, Floats]]:
+def _newton(
+    terms: Terms, D: Floats, G: Floats, late: bool
+) -> Callable[[Floats, Floats], tuple[Floats, Floats]]:
     """A solver of dM + Σ da_k A_k = R and da = D (g + ⟨A, dM⟩), by normal equations in da or in dM."""
     r, K = len(G), len(D)
     p = r * (r + 1) // 2

@@ -40,7 +40,8 @@ class Search:
 
     def run(self) -> "Search":
         scene = self.scene
-        L, settled, widths = np.eye(scene.r), 0, []
+        # Not I: the first step of L-BFGS has length 1, and in one dimension would land on the saddle at 0.
+        L, settled, widths = 1.2 * np.eye(scene.r), 0, []
         if scene.r == 0:
             # No metric changes any hinge, so each is worth exactly 1.
             self._rescan(L, 0.0, HINGES)
@@ -61,6 +62,8 @@ class Search:
                 break
             tau, steps = SMOOTHING[min(turn, len(SMOOTHING) - 1)], 20 if settled < 2 else 50
             weights = self.last if turn > 2 else np.zeros(len(self.last))
+            if turn < len(SMOOTHING):
+                L = _revived(L)
             L, self.last = descend(self.hinges, self.C / self.stride, L, weights, tau, steps)
             if turn > 2:
                 self._offer(self.last)
@@ -78,7 +81,9 @@ class Search:
             stride *= 2
         # A hinge that has just been cleared is the likeliest to come back.
         old = self.hinges.keys
-        kept = self.last > 0 if stride == self.stride and len(found) < HINGES / 2 else np.zeros(len(old), bool)
+        kept = (
+            self.last > 0 if stride == self.stride and len(found) < HINGES / 2 else np.zeros(len(old), bool)
+        )
         keys = np.sort(np.concatenate([found, old[kept][~_among(old[kept], found)]]))
         weights = np.zeros(len(keys))
         weights[np.searchsorted(keys, old[kept])] = self.last[kept]
@@ -159,6 +164,13 @@ class Search:
                     break
                 last_gap = gap
         return L, hinges.keys[crossed]
+
+
+def _revived(L: Floats) -> Floats:
+    """L with no vanishing direction: there the gradient in L vanishes too, whatever M would gain."""
+    _, sizes, axes = np.linalg.svd(L)
+    revived: Floats = np.maximum(sizes, 1e-3 * sizes[0] or 0.1)[:, None] * axes
+    return revived
 
 
 def _among(keys: Indices, ordered: Indices) -> Mask:

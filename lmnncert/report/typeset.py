@@ -1,0 +1,74 @@
+"""Formulas as MathML that can wrap on a phone, and the terminal's plain sentences with their symbols."""
+
+import re
+from functools import cache
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert
+from markupsafe import Markup, escape
+
+OPENING, CLOSING, BREAKS = set("([{⟨"), set(")]}⟩"), set("=≤≥<>+−")
+SYMBOLS = [
+    (r"\|([^|]{1,12})\|", r"‖\1‖"),
+    (r"&lt;=", "≤"),
+    (r"&gt;=", "≥"),
+    (r"\bsum\(eta\^2\)", "Ση^2"),
+    (r"(?<=\w)\*(?=\w)| \* ", "\N{THIN SPACE}"),
+    (r"\beta\b", "η"),
+    (r"\bmu\b", "μ"),
+    (r"\bgamma\b", "γ"),
+    (r"(?<=[\w)]) - (?=\w)", "\N{NO-BREAK SPACE}−\N{NO-BREAK SPACE}"),
+    (r"(?<=[ (\[])-(?=\d)", "−"),
+    (r"(?<![A-Za-z_])([^\W\d_])_(?:\{([^}]*)\}|([A-Za-z0-9]+))", r"\1<sub>\2\3</sub>"),
+    (r"\^2", "²"),
+    (r"&#39;(?=Mv\b|L\b)", "ᵀ"),
+    (r"`([^`]+)`", r"<code>\1</code>"),
+    (r"(?<![\w>])(--[a-z]+)", r"<code>\1</code>"),
+]
+
+
+def sentence(text: str) -> Markup:
+    """One of our own sentences, such as "M_1 - eta*G". It is escaped first, so it adds no markup itself."""
+    html = str(escape(text))
+    for pattern, replacement in SYMBOLS:
+        html = re.sub(pattern, replacement, html)
+    return Markup(html)
+
+
+@cache
+def tex(source: str) -> Markup:
+    return wrapping(convert(source))
+
+
+def wrapping(mathml: str) -> Markup:
+    """Browsers do not break a formula, so cut it before each sign that is outside all brackets."""
+    root = ElementTree.fromstring(mathml)
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        if element.text in ("‖", "⟨", "⟩"):
+            element.tag, element.attrib = "mo", {"stretchy": "false", "lspace": "0", "rspace": "0"}
+    while len(root) == 1 and root[0].tag == "mrow":
+        root = root[0]
+    style = {"displaystyle": "true"} if "<mfrac" in mathml else {}
+    pieces, depth, in_norm, after_sign = [Element("math", style)], 0, False, True
+    for child in root:
+        base = child
+        while base.tag in ("msub", "msup", "msubsup") or (base.tag == "mrow" and len(base) == 1):
+            base = base[0]
+        symbol = base.text if base.tag == "mo" else None
+        if symbol in BREAKS and not (depth or in_norm or after_sign):
+            pieces.append(Element("math", style))
+            child.set("form", "infix")  # or it would be spaced as the sign of a number
+        pieces[-1].append(child)
+        depth += (symbol in OPENING) - (symbol in CLOSING)
+        in_norm, after_sign = in_norm != (symbol == "‖"), symbol in BREAKS
+    return Markup("<wbr>".join(ElementTree.tostring(piece, "unicode", method="html") for piece in pieces))
+
+
+def rounded(value: float, digits: int = 3) -> str:
+    """A float of an illustration."""
+    if not abs(value) < float("inf"):
+        return "out of range"
+    size = re.sub(r"e([+-])0", r"e\1", f"{abs(value):.{digits}g}")
+    return f"−{size}" if value < 0 else size

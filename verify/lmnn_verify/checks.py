@@ -140,6 +140,8 @@ class Steps(Generic[N]):
         return np.minimum(holds, np.minimum(self.psd(tolerance), self._psd(self.N, self.eps, tolerance)))
 
     def _psd(self, A: N, enough: N, tolerance: float) -> Truth:
+        if ((-enough).nonnegative() == TRUE).all():
+            return (-enough).nonnegative()
         allowed = self.scales[0] * tolerance
         holds = (allowed - enough).nonnegative()
         rest = np.flatnonzero(holds != TRUE)
@@ -155,6 +157,10 @@ class Steps(Generic[N]):
     def convexity_slack(self, direction: N, F_Z: N) -> N:
         """Lemmas convexity and kink_weights: F(Z) ≥ F(M) + ⟨G, Z − M⟩ − κ, at Z = M + direction."""
         return F_Z - self.F - self.G.inner(direction) + self.kappa
+
+    @cached_property
+    def convexity_next(self) -> N:
+        return self.convexity_slack(self.move, self.F_next())
 
     def descent_slack(self, Z: N, F_Z: N) -> N:
         """Lemma descent: ‖P − Z‖² ≤ ‖M − Z‖² − 2η (F(M) − F(Z)) + w + 2ε tr Z, for PSD Z."""

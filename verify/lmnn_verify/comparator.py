@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 
 from . import definite
 from .bracket import Bracket, gram
+from .engine import Engine
 from .errors import InputError
 from .exact import Exact, identity
 from .failure import short
 from .interval import Interval
-from .objective import Objective
 from .problem import Floats, real_array
 
 
@@ -40,15 +40,20 @@ def lifted(M: Exact) -> Exact:
     return M + identity(len(M.ints)) * definite.shift(M)
 
 
-def given(objective: Objective, choice: Bracket | ArrayLike, tolerance: float) -> Comparator:
-    problem = objective.problem
+def given(source: Engine, choice: Bracket | ArrayLike, tolerance: float) -> Comparator:
+    problem = source.objective.problem
     if isinstance(choice, Bracket):
-        if not all(np.array_equal(vars(problem)[k], vars(choice.problem)[k]) for k in ("X", "labels", "targets", "mu")):
-            raise InputError("the comparator is the optimum of another problem: its X, y, targets or mu differ")
+        if not all(
+            np.array_equal(vars(problem)[k], vars(choice.problem)[k])
+            for k in ("X", "labels", "targets", "mu")
+        ):
+            raise InputError(
+                "the comparator is the optimum of another problem: its X, y, targets or mu differ"
+            )
         name, Z = "optimum", gram(choice.components)
     else:
         matrix = real_array("the comparator", choice, 2)
         if matrix.shape != (problem.d, problem.d):
             raise InputError(f"the comparator has shape {matrix.shape}, but the run has {problem.d} features")
         name, Z = "given", lifted(require_psd("the comparator", matrix, tolerance))
-    return Comparator(name, Z, objective.at(Z).F)
+    return Comparator(name, Z, source.exactly(Z).F)

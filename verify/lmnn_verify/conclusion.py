@@ -61,16 +61,20 @@ class Conclusion:
         steps = stretch.steps
         convexity, descent = self._convexity(steps), steps.descent_slack(*self._Z(steps))
         stretch.check("convexity", lambda s: (convexity if s is steps else self._convexity(s)).nonnegative())
-        stretch.check("descent", lambda s: (descent if s is steps else s.descent_slack(*self._Z(s))).nonnegative())
+        stretch.check(
+            "descent", lambda s: (descent if s is steps else s.descent_slack(*self._Z(s))).nonnegative()
+        )
         self.ledger.note(stretch.entry)
         self.sums = self.sums.plus(steps)
         self.exactly_psd = self.exactly_psd and stretch.holds(lambda s: s.psd(0.0))
         lifts = steps.lift.bounds()[1]
         self.lift = self.lift.max(lifts[int(lifts.ints.argmax())])
-        shown = {"F": steps.F, "G_norm": steps.G_squared.root(), "w": steps.w, "epsilon": steps.eps}
-        for name, number in (shown | {"kappa": steps.kappa, "convexity": convexity, "descent": descent}).items():
+        shown = {"F": steps.F, "F_next": steps.F_next(), "G_norm": steps.G_squared.root(), "w": steps.w}
+        shown |= {"epsilon": steps.eps, "lift": steps.lift, "kappa": steps.kappa}
+        for name, number in (shown | {"convexity": convexity, "descent": descent}).items():
             self._traces[name].append(number.floats())
-        self._traces["residual"].append(np.asarray(stretch.entry.residual))
+        for name, figures in stretch.entry.shown.items():
+            self._traces[name].append(figures)
 
     @property
     def W(self) -> Interval:
@@ -101,7 +105,8 @@ class Conclusion:
 
     def _exact_average(self) -> None:
         self.ledger.engine.escalations += 1
-        self.average = Interval.of(self.ledger.engine.objective.at(self.ledger.weighted_iterates, self.A).F)
+        point = self.ledger.engine.exactly(self.ledger.weighted_iterates, self.A, among_iterates=True)
+        self.average = Interval.of(point.F)
 
     def exactly_clipped(self) -> bool:
         """Whether every step is the theorem's step with no tolerance at all."""

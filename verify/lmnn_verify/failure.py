@@ -24,7 +24,9 @@ def bad_update(t: int, step: Steps[Exact], tolerance: float) -> Failure:
     misses = {"eigenvalue": lift / s, "skew": skew / s, "N": Interval.of(definite.shift(step.N[0])) / s}
     if product_scale.low > 0:
         misses["PN"] = Interval.of(step.PN_squared.root()[0]) / product_scale
-    message = f"{claim}. Residual {short(max(misses.values(), key=lambda m: m.high))}, tolerance {tolerance:g}."
+    message = (
+        f"{claim}. Residual {short(max(misses.values(), key=lambda m: m.high))}, tolerance {tolerance:g}."
+    )
     if misses["skew"].high > tolerance:
         message += f" M_{t + 1} is not symmetric: it differs from its transpose by {short(skew)}."
     if misses["eigenvalue"].high > tolerance:

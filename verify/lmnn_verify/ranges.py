@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from . import kinks
+from .checks import Steps
 from .engine import engine
 from .exact import Exact
-from .problem import Floats, Problem
+from .problem import Floats, Indices, Problem
 from .run import TOLERANCES
 from .stretch import Entry, Stretch
 
@@ -32,6 +34,7 @@ class Answer:
     token: str
     entries: list[Entry]
     escalations: int
+    seen: Indices | None
 
 
 @np.errstate(all="ignore")
@@ -45,13 +48,18 @@ def check_range(task: Task) -> Answer:
         stretch.check("gradient_bound", lambda s: s.gradient_bound(task.B))
         # On one linear piece the tangent is F itself (lemma linear_piece).
         tight = (entry.pieces[:-1] == entry.pieces[1:]) & (entry.kinks is None)
-        stretch.check("convexity", lambda s: s.convexity_slack(s.move, s.F_next()).nonnegative(), tight)
+        stretch.check("convexity", lambda s: s.convexity_next.nonnegative(), tight)
         entry.proved = {"eps": steps.eps, "lift": steps.lift, "w": steps.w}
-        s, t = (scale.floats() for scale in steps.scales)
-        deficits = np.maximum(steps.eps.floats(), steps.lift.floats()) / s
-        entry.residual = np.nan_to_num(np.fmax(deficits, steps.PN_squared.root().floats() / t))
+        entry.shown = {"residual": _residual(steps), "convexity_next": steps.convexity_next.floats()}
         entries.append(entry)
-    return Answer(task.token, entries, source.escalations)
+    return Answer(task.token, entries, source.escalations, source.seen)
+
+
+def _residual(steps: Steps[Any]) -> Floats:
+    """Roughly the least tolerance that each step would pass."""
+    s, t = (scale.floats() for scale in steps.scales)
+    misses = np.max([x.floats() for x in (steps.eps, steps.lift, steps.skew_squared.root())], axis=0)
+    return np.asarray(np.nan_to_num(np.fmax(misses / s, steps.PN_squared.root().floats() / t)))
 
 
 def _with_kinks(task: Task, stretches: Iterator[Stretch]) -> Iterator[Stretch]:

@@ -11,7 +11,7 @@ from . import failure, kinks
 from .bracket import Bracket, nonnegative
 from .comparator import Comparator, given, lifted, require_psd
 from .conclusion import Conclusion
-from .engine import engine
+from .engine import engine, union
 from .exact import TRUE, Exact
 from .facts import CHECKS
 from .interval import Interval
@@ -44,7 +44,7 @@ def replay(
     # 1. The hypotheses. Run has checked all the others.
     require_psd("M_0", run.M[0], tolerance)
     source = engine(method, run.problem)
-    chosen = None if comparator is None else given(source.objective, comparator, tolerance)
+    chosen = None if comparator is None else given(source, comparator, tolerance)
 
     # 2. Each step on its own: psd, update, gradient_bound, and convexity at the next iterate.
     B, token = source.objective.B, secrets.token_hex(8)
@@ -53,6 +53,7 @@ def replay(
     for answer in mapper(check_range, _tasks(run, task, workers)):
         if answer.token != token or answer.entries[0].start != ledger.steps:
             break
+        source.seen = union(source.seen, answer.seen) if ledger.steps else answer.seen
         for entry in answer.entries:
             ledger.enter(entry)
         source.escalations += answer.escalations
@@ -69,14 +70,17 @@ def replay(
         if chosen is None:
             M = Exact.of(run.M[best]).symmetric()
             Z = lifted(M)
-            chosen = Comparator("best", Z, source.objective.at(Z).F if (Z - M).sign().any() else at_best.F)
+            chosen = Comparator("best", Z, source.exactly(Z).F if (Z - M).sign().any() else at_best.F)
         conclusion = Conclusion(ledger, chosen)
         checks.update(_statuses(conclusion))
         values.update(conclusion.values())
         result = replace(result, best_index=best, comparator=chosen.name, trace=conclusion.trace())
         if isinstance(comparator, Bracket):
             values["F_star"] = F_star = comparator.values["F_star"]
-            values["gap_best"], values["gap_average"] = values["F_best"] - F_star, values["F_average"] - F_star
+            values["gap_best"], values["gap_average"] = (
+                values["F_best"] - F_star,
+                values["F_average"] - F_star,
+            )
             exists = comparator.minimiser == "exists"
 
     # 4. The verdict. Only `psd` and `update` depend on the solver: the other checks are lemmas.

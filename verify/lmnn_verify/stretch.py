@@ -29,7 +29,7 @@ class Entry:
     kinks: Kinks | None = None  # only in a stretch of one step
     proved: dict[str, Any] = field(default_factory=dict)  # `eps`, `lift` and `w` of the steps
     failures: dict[str, int] = field(default_factory=dict)  # the first step at which each check fails
-    residual: Floats | None = None
+    shown: dict[str, Floats] = field(default_factory=dict)  # rounded figures for pictures
 
     @property
     def stop(self) -> int:
@@ -92,7 +92,12 @@ class Stretch:
         return steps
 
     def _steps(
-        self, arithmetic: Arithmetic[Any], M: Floats, eta: Floats, point: Point[Any], F_next: Callable[[], Any]
+        self,
+        arithmetic: Arithmetic[Any],
+        M: Floats,
+        eta: Floats,
+        point: Point[Any],
+        F_next: Callable[[], Any],
     ) -> Steps[Any]:
         of, kinks = arithmetic.of, self.entry.kinks
         G, terms, kappa = point.G, point.terms, of(np.zeros(len(eta)))
@@ -117,7 +122,9 @@ class Stretch:
         """Enter the first failure of a check."""
         t = next(self.failures(claim, tight), None)
         if t is not None:
-            self.entry.failures[name] = min(self.entry.start + t, self.entry.failures.get(name, self.entry.stop))
+            self.entry.failures[name] = min(
+                self.entry.start + t, self.entry.failures.get(name, self.entry.stop)
+            )
 
 
 def _stacked(point: Point[Exact]) -> Point[Exact]:

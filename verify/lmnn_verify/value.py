@@ -11,4 +11,4 @@ from .problem import Problem
 @np.errstate(all="ignore")
 def objective(problem: Problem, M: Exact, replay: str = "fast") -> Interval:
     """Both replays give the exact value."""
-    return Interval.of(engine(replay, problem).objective.at(M.symmetric()).F)
+    return Interval.of(engine(replay, problem).exactly(M.symmetric()).F)

@@ -37,7 +37,9 @@ class Ball:
             ball = Ball(mid, rad)
             if ball.moderate():
                 below, above = ball.bounds()
-                if ((low - below * divisor).sign() >= 0).all() and ((above * divisor - high).sign() >= 0).all():
+                if ((low - below * divisor).sign() >= 0).all() and (
+                    (above * divisor - high).sign() >= 0
+                ).all():
                     return ball
         return Ball(np.zeros_like(mid), np.full_like(mid, np.inf))
 

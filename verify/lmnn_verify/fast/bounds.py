@@ -21,7 +21,8 @@ def own_rounding(bound: Floats) -> Floats:
     Its terms are not negative, so with k ≤ 2³⁰ each of these costs a factor below 1 + 2⁻²². The rest of
     1 + 2⁻²⁰ pays for this product and for the sum that follows it.
     """
-    return bound * (1 + 2.0**-20)
+    bound *= 1 + 2.0**-20
+    return bound
 
 
 def underflow() -> float:
@@ -30,7 +31,7 @@ def underflow() -> float:
 
 
 def outward(bound: Floats) -> Floats:
-    """A float that is no less than the real number which `bound` was meant to be."""
+    """A float that is no less than the real number which `bound` was meant to be. It reuses the array."""
     result = own_rounding(bound)
     result += underflow()
     return result
@@ -82,13 +83,22 @@ def uncertain_matrix(sizes: Floats) -> Floats:
     return 2 * sizes
 
 
+def single_precision(slack: Floats) -> Floats:
+    """The slack of a row, when the last product of a distance is taken in float32, whose u is 2²⁹ times ours.
+
+    That adds d + 4 roundings to each term, the slack among them, and `distance` allows for far more.
+    With |M| < 2⁹⁰ nothing overflows, and underflows of 2⁻¹⁴⁹ stay below the margin's share.
+    """
+    return slack * 2.0**29
+
+
 def scatter(diagonal: Floats, depth: int) -> Floats:
     """The error of each entry of Σ c w wᵀ, given the diagonal D of Σ |c| w wᵀ.
 
     By Cauchy-Schwarz the terms of entry (r, s) add up to at most √(D_r D_s). Each passes through `depth`
     roundings. With |w| < 2¹⁰¹, an underflow grows by under 2²⁶⁰ afterwards, which `underflow` covers.
     """
-    roots = np.sqrt(outward(diagonal))
+    roots = np.sqrt(outward(diagonal.copy()))
     return (roots * (depth * U))[..., :, None] * roots[..., None, :]
 
 

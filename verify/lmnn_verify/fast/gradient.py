@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ..engine import union
 from ..problem import Floats, Indices
 from . import bounds
 from .ball import Ball
@@ -26,10 +27,16 @@ class Gradient:
         self._diagonal = np.zeros((steps + 1, rows.d))  # of the sum with every sign positive
         self._additions = np.zeros(steps + 1, dtype=np.int64)
 
+        #: a·n + b for the pairs in hinges that are ever active, unless they are too many.
+        self.seen: Indices | None = np.empty(0, dtype=np.int64)
+
         pulls = np.zeros(len(rows.i))
         for triples in found:
             counts = np.count_nonzero(triples.active, axis=1)
             usual = 2 * counts > steps
+            if self.seen is not None:
+                ever = np.flatnonzero(np.bincount(triples.pair[counts > 0]))
+                self.seen = union(self.seen, triples.a[ever] * rows.n + triples.b[ever])
             pulls += np.bincount(triples.target[usual], minlength=len(pulls))
             pushes = np.bincount(triples.pair[usual], minlength=len(triples.a))
             used = np.flatnonzero(pushes)
@@ -39,17 +46,17 @@ class Gradient:
             for start in range(0, len(varying), size):
                 self._exceptions(triples, varying[start : start + size], usual)
         self._shared(rows.i, rows.j, (1 - mu) + mu * pulls, 1)
+        # Besides the sums, a term has 2 roundings in its differences, 3 in its weight and 2 in its products.
+        self._depth = LENGTH + int(self._additions.max()) + 10
+        if self._depth + rows.d > bounds.DEEPEST:
+            raise OverflowError("G has too many terms for its error bound")
 
     def enclosures(self) -> tuple[Ball, Ball]:
         """G, and the sum of the norms of its terms."""
         G, terms, diagonal = (x[:-1] + x[-1] for x in (self._G, self._terms, self._diagonal))
-        # Besides the sums, a term has 2 roundings in its differences, 3 in its weight and 2 in its products.
-        depth = LENGTH + int(self._additions.max()) + 10
-        if depth > bounds.DEEPEST:
-            raise OverflowError("G has too many terms for its error bound")
         return (
-            Ball(G, bounds.outward(bounds.scatter(diagonal, depth))),
-            Ball(terms, bounds.outward(bounds.scatter_trace(diagonal, depth))),
+            Ball(G, bounds.outward(bounds.scatter(diagonal, self._depth))),
+            Ball(terms, bounds.outward(bounds.scatter_trace(diagonal, self._depth))),
         )
 
     def _differences(self, a: Indices, b: Indices) -> Floats:

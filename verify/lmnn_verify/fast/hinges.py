@@ -35,8 +35,10 @@ class Triples:
 
 
 class Hinges:
-    def __init__(self, rows: Rows, M: Ball, scaled: Ball, source: Source) -> None:
-        self.rows, self.M, self.scaled, self.source = rows, M, scaled, source
+    """`listed` spares the scan: it must hold a·n + b for every pair a < b that is in an active hinge."""
+
+    def __init__(self, rows: Rows, M: Ball, scaled: Ball, source: Source, listed: Indices | None) -> None:
+        self.rows, self.M, self.scaled, self.source, self.listed = rows, M, scaled, source, listed
         self.escalations = 0
         everyone = np.arange(rows.n)
         products = rows.products(scaled.mid, np.r_[everyone, rows.i], np.r_[everyone, rows.j])
@@ -61,7 +63,9 @@ class Hinges:
 
     def _triples(self, steps: slice, guess: Floats) -> Iterator[Triples]:
         rows, M = self.rows, self.scaled[steps]
-        lengths, radius, reach = (np.ascontiguousarray(x[:, steps]) for x in (self.lengths, self.radius, self.reach))
+        lengths, radius, reach = (
+            np.ascontiguousarray(x[:, steps]) for x in (self.lengths, self.radius, self.reach)
+        )
         slack = rows.slack(M)
         radius_error = slack[rows.i] + slack[rows.j]
         widest = np.zeros(rows.n)
@@ -69,7 +73,14 @@ class Hinges:
         reach = reach + widest[:, None]  # no row at this distance or more is an impostor
         batch = max(4 * BLOCK // len(M.mid), 1)
 
-        for a, b in close_pairs(rows, _below(M, guess), reach.max(axis=1), batch):
+        pairs: Iterator[tuple[Indices, Indices]]
+        if self.listed is None:
+            pairs = close_pairs(rows, _below(M, guess), reach.max(axis=1), batch)
+        else:
+            pairs = (
+                np.divmod(self.listed[at : at + batch], rows.n) for at in range(0, len(self.listed), batch)
+            )
+        for a, b in pairs:
             q, error = _distances(lengths, rows.products(M.mid, a, b), a, b), slack[a] + slack[b]
             low = q - error[:, None]
             for i in (a, b):  # either row may be the other's impostor

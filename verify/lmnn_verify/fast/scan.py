@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..problem import Floats, Indices
+from . import bounds
 from .ball import Ball
 from .rows import Rows
 
-HEIGHT, WIDTH = 96, 512  # of a tile, which should stay in the processor's cache
+HEIGHT, WIDTH = 128, 1024  # of a tile, which should stay in the processor's cache
 
 
 def close_pairs(rows: Rows, Ref: Ball, reach: Floats, batch: int) -> Iterator[tuple[Indices, Indices]]:
@@ -17,20 +18,25 @@ def close_pairs(rows: Rows, Ref: Ball, reach: Floats, batch: int) -> Iterator[tu
     The pairs come in batches, so that memory is bounded even when all of them are close.
     """
     n, d, labels = rows.n, rows.d, rows.labels
+    slack, dtype = rows.slack(Ref[None]), np.dtype(np.float64)
+    coarse = slack + bounds.single_precision(slack)
+    # Single precision is over twice as fast, and serves unless its error would blur the reach.
+    if max(Ref.size.max(), coarse.max()) < 2.0**90 and np.mean(100 * coarse < np.abs(reach)) > 0.9:
+        slack, dtype = coarse, np.dtype(np.float32)
     images = rows.Z @ Ref.mid
-    lengths = np.vecdot(images, rows.Z) - rows.slack(Ref[None])
     # With two more columns, one product gives a lower bound on q_Ref.
-    left, right = np.ones((n, d + 2)), np.ones((n, d + 2))
-    left[:, :d], left[:, d] = -2 * images, lengths
-    right[:, :d], right[:, d + 1] = rows.Z, lengths
+    left, right = np.ones((n, d + 2), dtype), np.ones((d + 2, n), dtype)
+    left[:, :d], right[:d] = -2 * images, rows.Z.T
+    left[:, d] = right[d + 1] = np.vecdot(images, rows.Z) - slack
+    reach = np.nextafter(reach.astype(dtype), np.inf)
 
     found: list[Indices] = []
     count = 0
     for top, bottom, start, stop in _tiles(labels):
-        low = left[top:bottom] @ right[start:stop].T
+        low = left[top:bottom] @ right[:, start:stop]
         close = low < reach[top:bottom, None]
         close |= low < reach[start:stop]
-        a, b = np.divmod(np.flatnonzero(close), stop - start)
+        a, b = np.divmod(close.ravel().nonzero()[0], stop - start)
         found.append((a + top) * n + (b + start))
         count += len(a)
         if count >= batch:

@@ -20,7 +20,7 @@ class Window(NamedTuple):
 def plan(rows: Rows, M: Floats, reach: Floats) -> Iterator[Window]:
     """Halves the steps for as long as shorter lists of pairs repay another scan."""
     pairs = (rows.n**2 - int((np.bincount(rows.labels) ** 2).sum())) / 2
-    scan, measure = pairs * (1.2 + rows.d / 18) + rows.n * rows.d * 20 + 3e5, 12 + rows.d / 8
+    scan, measure = pairs * (0.9 + rows.d / 36) + rows.n * rows.d * 20 + 3e5, 12 + rows.d / 8
     a, b = (np.linspace(0, rows.n - 1, min(size, rows.n)).astype(int) for size in (SAMPLE, 40 * SAMPLE))
     left, right, differ = rows.Z[a], rows.Z[b], rows.labels[a, None] != rows.labels[b]
 

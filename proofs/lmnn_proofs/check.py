@@ -16,6 +16,11 @@ class Outcome:
     def proved(self) -> bool:
         return self.complaint is None
 
+    @property
+    def assumes(self) -> list[str]:
+        """What is assumed anywhere on the way to the lemma."""
+        return list(dict.fromkeys(fact for other in leading_to(self.lemma) for fact in other.assumes))
+
 
 def check(lemma: Lemma) -> Outcome:
     """Citing a claim checks it, so this also proves whatever the lemma rests on."""
@@ -37,8 +42,3 @@ def leading_to(lemma: Lemma) -> list[Lemma]:
         if other.name in needed:
             needed.update(other.uses)
     return [*(other for other in LEMMAS.values() if other.name in needed), lemma]
-
-
-def assumptions(lemma: Lemma) -> list[str]:
-    """What is assumed anywhere on the way to the lemma."""
-    return list(dict.fromkeys(fact for other in leading_to(lemma) for fact in other.assumes))

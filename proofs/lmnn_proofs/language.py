@@ -29,6 +29,9 @@ r, s, p, k, t = Index("r", d), Index("s", d), Index("p", m), Index("k", K), Inde
 best = Index("best", T)
 
 LETTERS = (
+    "LMNN learns a matrix M that gives the squared distance vᵀMv to a difference v of two points. Its "
+    "objective F pulls each point's targets in, and pushes points with other labels a margin of 1 beyond "
+    "them. "
     "The lemmas see the data only as differences of rows. For each of the m target pairs p = (i, j), u_p is "
     "x_i − x_j. For each of the K triples k = (i, j, l), a_k is x_i − x_j and b_k is x_i − x_l. [z]₊ is "
     "max(z, 0), and γ(z) is 1 for z > 0 and 0 otherwise. ⟨A, B⟩ adds up the products of entries, and ‖A‖² "
@@ -175,3 +178,6 @@ OBJECTIVE = Objective(u, a, b, mu)
 RUN = Run(OBJECTIVE, T, etas, Ms)
 F, G, G_with, kappa, h = OBJECTIVE.F, OBJECTIVE.G, OBJECTIVE.G_with, OBJECTIVE.kappa, OBJECTIVE.h
 S, D, B = OBJECTIVE.S, OBJECTIVE.D, OBJECTIVE.B
+
+#: The instances by which these functions are spelled out, wherever they occur.
+GENERIC = (F(M), h(M, k), G(M), G_with(g), kappa(M, g))

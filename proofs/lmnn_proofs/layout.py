@@ -54,8 +54,9 @@ def sub(base: Box, script: Box) -> Box:
     if script.text == " + ":
         return Box(f"{base.text}₊", f"<msub>{_group(base)}<mo>+</mo></msub>")
     low = script.text.replace(" ", "")
+    low = low if low.isalnum() else "{" + low + "}"
     return Box(
-        f"{base.text}_{low if low.isalnum() else f'{{{low}}}'}",
+        f"{base.text}_{low}",
         f"<msub>{_group(base)}{_group(script)}</msub>",
     )
 

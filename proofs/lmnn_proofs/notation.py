@@ -30,6 +30,7 @@ from .kernel.terms import (
     Var,
     substitute,
 )
+from .language import GENERIC
 from .layout import ATOM, BIG, MINUS, PRODUCT, SPACE, SUM, Box, joined, row, symbol, tight, words
 
 _LEVELS = {"$": SUM, "#": PRODUCT, "!": ATOM}
@@ -150,6 +151,8 @@ def definitions(claims: Iterable[Claim]) -> list[Named]:
 
 
 def spelled_out(definition: Named) -> Box:
+    same = (one for one in GENERIC if isinstance(one, Named) and one.notation == definition.notation)
+    definition = next(same, definition)
     return row(show(definition), symbol("="), show(definition.body))
 
 

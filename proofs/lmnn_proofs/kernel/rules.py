@@ -32,8 +32,6 @@ class Fact:
     indices: frozenset[Index]
     #: The claims cited on the way here, and the theorems taken on trust.
     sources: frozenset[object]
-    #: If the last step was `derive`, the term that the slack was found to equal.
-    certificate: Term | None = None
 
     def __post_init__(self, seal: object) -> None:
         require(seal is _SEAL, "only the kernel's rules make a fact")
@@ -165,7 +163,7 @@ def derive(goal: Statement, certificate: Fact) -> Fact:
     require(known.sign == "=" or goal.sign != "=", "an inequality does not prove an equation")
     require(known.strict or not goal.strict, "a weak inequality does not prove a strict one")
     require(identical(goal.slack, known.slack), "the slack and its certificate are different polynomials")
-    return _with(_fact(goal, certificate), certificate=known.slack)
+    return _fact(goal, certificate)
 
 
 def every(index: Index, fact: Fact) -> Fact:
@@ -245,4 +243,4 @@ def diagonalise(A: Term, goal: Statement, proof: Callable[[Term, Term, Fact, Fac
     U, values = Var("U", A.shape), Var("λ", A.shape[:1])
     given = assume(equal(times(transpose(U), U), identity(A.shape[0]))), assume(equal(A, spectral(U, values)))
     fact = _discharge(derive(goal, proof(U, values, *given)), *given, arbitrary=[U, values])
-    return _with(fact, sources=fact.sources | {SPECTRAL_THEOREM}, certificate=None)
+    return _with(fact, sources=fact.sources | {SPECTRAL_THEOREM})

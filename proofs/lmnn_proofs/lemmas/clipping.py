@@ -146,7 +146,7 @@ def psd_product(M_psd: Fact, Z_psd: Fact) -> Fact:
 
 PSD_PRODUCT = Lemma(
     "psd_product",
-    "Two PSD matrices have an inner product of at least 0",
+    "PSD matrices have no negative inner product",
     "Write M as a sum of λ·vvᵀ over its eigenvectors. Each λ equals vᵀMv, which is not negative, and "
     "⟨vvᵀ, Z⟩ = vᵀZv is not negative either.",
     (psd_product,),

@@ -3,7 +3,7 @@
 from ..kernel.algebra import how_many, over, squared, trace
 from ..kernel.indices import Place, after
 from ..kernel.rules import Fact, square
-from ..kernel.terms import Every, Psd, Sum, Term, Var
+from ..kernel.terms import Every, Psd, Relation, Sum, Term, Var
 from ..language import (
     RUN,
     F,
@@ -52,7 +52,7 @@ def descent(mu_low: Fact, size: Fact, low: Fact, high: Fact, near: Fact, Z_psd: 
 
 DESCENT = Lemma(
     "descent",
-    "One step to any matrix P, with its cost written down",
+    "A step to any matrix P, and what it costs",
     "P need not be the clipped Y. However it was computed, ‖P − Z‖² − ‖Y − Z‖² = ‖P‖² − ‖Y‖² − 2⟨P − Y, Z⟩, "
     "and the last term is at most 2ε tr Z. The rest is as for an exact step. The cost w does not involve Z, "
     "so the checker can compute it without knowing a minimiser.",
@@ -87,7 +87,7 @@ def ledger(mu_low: Fact, sizes: Fact, low: Fact, high: Fact, near: Fact, Z_psd: 
 
 LEDGER = Lemma(
     "ledger",
-    "The ledger: a bound for any sequence of symmetric matrices",
+    "A bound for any sequence of symmetric matrices",
     "Add up the steps. That leaves 2E tr Z, which still involves Z. The distance ‖M_T − Z‖², which the "
     "exact proof throws away, pays for it: the difference is the square ‖M_T − Z + E·I‖². So one number W "
     "accounts for all the rounding of the run, whatever Z is.",
@@ -109,14 +109,14 @@ def ledger_bound(*hypotheses: Fact) -> tuple[Fact, ...]:
     return _gaps(hypotheses, W)
 
 
-@claim([*_RUN_CHECKED, RUN.limit >= W], both_gaps(RUN.bound(Z)), WITNESSES)
+@claim([*_RUN_CHECKED, Relation(W, "≤", RUN.limit)], both_gaps(RUN.bound(Z)), WITNESSES)
 def guarantee(*hypotheses: Fact) -> tuple[Fact, ...]:
     return _gaps(hypotheses[:-1], RUN.limit, hypotheses[-1])
 
 
 GUARANTEE = Lemma(
     "guarantee",
-    "One comparison proves the theorem's bound for a float run",
+    "One comparison gives a float run the same bound",
     "Divide the ledger by 2A_T to get a bound with W in it, which is usually far sharper than the "
     "theorem's. If W is at most B_data² Σ η_t², the theorem's own bound follows, with no error term, for "
     "every PSD Z and so for every minimiser. That comparison is what a certificate rests on.",

@@ -74,7 +74,7 @@ def reduction(*hypotheses: Fact) -> list[Fact]:
 
 
 share = over(hinge(loss), squared(away))
-enough = define("c", Sum(k, share))
+enough = define("c _0", Sum(k, share))
 
 
 def _share_nonnegative() -> Fact:
@@ -116,13 +116,14 @@ MINIMISER_EXISTS = Lemma(
     "minimiser_exists",
     "For μ < 1, F has a minimiser",
     "Let Q project on the span of the target differences. Outside that span M costs nothing, so it can be "
-    "replaced there by a large multiple of the identity without raising F (here x/0 means 0). Inside, the "
-    "pull term grows with the trace of QMQ. So only a bounded set of matrices QMQ can compete, and a "
-    "continuous function on a closed, bounded set has a minimum.",
+    "replaced there by c times the identity without raising F, and c_0 is large enough (x/0 means 0). "
+    "Inside, the pull term grows with the trace of QMQ. So only a bounded set of matrices QMQ can compete. "
+    "On it, F with the hinges that leave the span dropped is continuous, and has a minimum.",
     (reduction, large_enough, growth),
     uses=("hinge_weight", "psd_product"),
     leaves=(
-        "S − λQ is PSD for some λ > 0, when Q projects on the range of S",
-        "a continuous function on a closed, bounded set of matrices has a minimum",
+        "that S − λQ is PSD for some λ > 0, when Q projects on the range of S",
+        "that a continuous function on a closed, bounded set of matrices has a minimum",
     ),
+    coq=False,
 )

@@ -44,7 +44,7 @@ def dominance(rows: Fact) -> Fact:
 
 columns = Index("q")
 scale, R = Var("σ", (d,)), Var("R", (d, columns))
-remainder = define("E", times(times(diagonal(scale), A), diagonal(scale)) - times(R, transpose(R)))
+remainder = define("E _0", times(times(diagonal(scale), A), diagonal(scale)) - times(R, transpose(R)))
 
 
 @claim(
@@ -66,7 +66,7 @@ def psd_witness(scales: Fact, rows: Fact) -> Fact:
 
 PSD_WITNESS = Lemma(
     "psd_witness",
-    "A factor and a small remainder prove that a matrix is PSD",
+    "A factor with a small remainder proves PSD",
     "If each diagonal entry of E outweighs the rest of its row, vᵀEv is a sum of squares (v_r ± v_s)² with "
     "weights that are not negative. RRᵀ is PSD for any R, and scaling rows and columns alike changes "
     "nothing. So a float Cholesky factor may serve as R, and only the exact remainder counts.",
@@ -163,7 +163,7 @@ def nearly_as_far(grown: Fact) -> Fact:
 
 SCREENING = Lemma(
     "screening",
-    "An impostor that was far under one metric is far under a larger one",
+    "A far impostor stays far under a larger metric",
     "If M − Ref is PSD, no distance under M is shorter than under Ref. So one scan of all pairs under Ref "
     "and one PSD test show that most hinges are still off at M, without looking at them.",
     (still_far, nearly_as_far),

@@ -119,7 +119,7 @@ def best_and_average(mu_low: Fact, some: Fact, sizes: Fact, least: Fact, regret:
 
 BEST_AND_AVERAGE = Lemma(
     "best_and_average",
-    "A bound on the mean gap serves the best iterate and the average",
+    "From the mean gap to the best and the average",
     "The least of some numbers is at most their weighted mean, and by Jensen so is F of the average. "
     "Nothing of the kind holds for the last iterate, which is why the theorem leaves it out.",
     (best_and_average,),
@@ -152,7 +152,7 @@ def theorem(*hypotheses: Fact) -> list[Fact]:
 
 THEOREM = Lemma(
     "theorem",
-    "The theorem",
+    "The best iterate and the average are near F(Z)",
     "Add up the steps. The squared distance to Z starts at ‖M_0 − Z‖² and cannot go below 0, so all the "
     "gains 2η_t(F(M_t) − F(Z)) together are at most that, plus the costs η_t²B_data². Divide by 2A_T. Z is "
     "any PSD matrix: a minimiser M*, if there is one, gives the theorem as stated, with R = ‖M_0 − M*‖.",

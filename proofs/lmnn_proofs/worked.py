@@ -1,0 +1,75 @@
+"""A claim worked out on its example: the value of each letter, then each conclusion in numbers."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from . import layout
+from .kernel.algebra import table
+from .kernel.claim import Claim
+from .kernel.evaluate import Values
+from .kernel.indices import Index
+from .kernel.terms import Add, Every, Mul, Named, Neg, Psd, Relation, Statement, Term, Var
+from .layout import BIG, PRODUCT, SUM, Box, row, symbol, tight, words
+from .notation import show, visible
+
+CASES = 2  # of a statement about every index
+
+
+def _value(term: Term, values: Values) -> Box:
+    found: Any = values.of(term)
+    return show(table(found if isinstance(found, Fraction) else found.tolist()))
+
+
+def _in_numbers(term: Term, values: Values) -> Box:
+    """The formula with its outermost arithmetic kept, and a number in the place of everything else."""
+
+    def part(inner: Term, level: int = SUM) -> Box:
+        return tight(_in_numbers(inner, values), level)
+
+    match term:
+        case Add(left, Neg(right)):
+            return row(part(left), symbol("−"), part(right, BIG), level=SUM)
+        case Add(left, right):
+            return row(part(left), symbol("+"), part(right, BIG), level=SUM)
+        case Mul(left, right):
+            return row(part(left, BIG), words(" · "), part(right, BIG), level=PRODUCT)
+        case Named("/", (Term() as top, Term() as bottom)):
+            return layout.fraction(part(top), part(bottom))
+    return _value(term, values)
+
+
+def _instances(statement: Statement, values: Values) -> Iterator[str]:
+    match statement:
+        case Every(index, body):
+            cases = values.cases(index)
+            for place, case in enumerate(cases[:CASES]):
+                yield from (f"{index.name} = {place}:  {line}" for line in _instances(body, case))
+            if len(cases) > CASES:
+                yield f"and so on, up to {index.name} = {len(cases) - 1}"
+        case Psd(matrix):
+            yield f"{show(matrix).text} = {_value(matrix, values).text} is PSD"
+        case Relation(left, sign, right):
+            long, short = (
+                f"{how(left, values).text} {sign} {how(right, values).text}" for how in (_in_numbers, _value)
+            )
+            if long != short:
+                yield long if sign == "=" else f"{long},  that is  {short}"
+            else:
+                yield f"{show(left).text} = {_value(left, values).text if sign == '=' else short}"
+
+
+def letters(claim: Claim) -> list[str]:
+    """The example's value for each variable and defined name that the claim shows."""
+    values, found = Values(claim.example), dict[str, str]()
+    for part in (part for statement in claim.given + claim.then for part in visible(statement)):
+        if isinstance(part, Var) or (isinstance(part, Named) and part.definition):
+            ranging = any(isinstance(i, Index) and i not in claim.free for i in part.free)
+            if not ranging:
+                found.setdefault(show(part).text, _value(part, values).text)
+    return [f"{name} = {value}" for name, value in found.items()]
+
+
+def conclusions(claim: Claim) -> list[str]:
+    values = Values(claim.example)
+    return [line for statement in claim.then for line in _instances(statement, values)]

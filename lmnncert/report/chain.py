@@ -19,6 +19,11 @@ class Link:
     slack: float = math.nan  # the value before, less this one
     colour: str = "grey"  # as in the plot
 
+    @property
+    def tight(self) -> bool:
+        """Whether the slack is lost in the rounding of these floats."""
+        return abs(self.slack) <= 1e-8 * abs(self.value)
+
 
 def chain(series: Series) -> list[Link]:
     """Every value bounds F − F(Z) of the last two. Slacks are summed as such, since differences would cancel."""
@@ -35,7 +40,7 @@ def chain(series: Series) -> list[Link]:
     return [
         Link("The theorem's bound", float(values["theorem_bound"]), colour="purple"),
         Link(
-            "With the gradients of this run",
+            "With the slopes of this run",
             (series.distance[0] + moves) / twice_A,
             "gradient_bound",
             "B_data allows for every hinge to be active, and for no term of G to cancel another.",
@@ -45,7 +50,7 @@ def chain(series: Series) -> list[Link]:
             "The ledger bound",
             float(values["ledger_bound"]),
             "update",
-            "The part of a step that clipping cuts off costs nothing.",
+            "W does not charge for what clipping cuts off. It does charge for rounding and for faults.",
             (moves - series.W[-1]) / twice_A,
             "amber",
         ),
@@ -78,7 +83,7 @@ def chain(series: Series) -> list[Link]:
             mean - average,
             "green",
         ),
-        Link("The best iterate", best, "best_and_average", "The least F is at most the mean, too.", mean - best, "blue"),
+        Link("The best iterate", best, "best_and_average", "The least F is at most the mean too, and this slack is from the mean.", mean - best, "blue"),
     ]
 
 

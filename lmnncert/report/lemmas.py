@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from statistics import mean
 
 from lmnn_proofs import CHAPTERS, LEMMAS, Lemma
 from lmnn_verify.facts import FACTS
@@ -32,23 +33,29 @@ def nodes() -> dict[str, Node]:
 
 
 def layers() -> list[list[str]]:
-    """The goals in the last row, and each lemma that they need just above the first that uses it."""
+    """The goals in the last row, and each lemma that they need just above the first that uses it.
+
+    An entry "a>b" keeps a place free for the edge from a to b, in a row that the edge passes through.
+    """
     height = dict.fromkeys(GOALS, 0)
+    below: dict[tuple[int, str], list[str]] = {(0, goal): [] for goal in GOALS}  # what an entry leads down to
     for name in reversed(LEMMAS):
-        if below := [height[user] for user in nodes()[name].users if user in height]:
-            height[name] = max(below) + 1
-    rows: list[list[str]] = []
-    place: dict[str, float] = {}
+        users = [user for user in height if name in nodes()[user].parents]
+        if not users:
+            continue
+        height[name] = top = max(height[user] for user in users) + 1
+        below[top, name] = []
+        for user in users:
+            entry = user
+            for level in range(height[user] + 1, top):
+                below[level, f"{name}>{user}"], entry = [entry], f"{name}>{user}"
+            below[top, name].append(entry)
 
-    def above_users(name: str) -> float:
-        """Few edges cross if each lemma stands over those that use it."""
-        places = [place[user] for user in place if name in nodes()[user].parents]
-        return sum(places) / max(len(places), 1)
-
-    for level in range(max(height.values()) + 1):
-        row = sorted((name for name in LEMMAS if height.get(name) == level), key=above_users)
-        place |= {name: (k + 0.5) / len(row) for k, name in enumerate(row)}
-        rows.insert(0, row)
+    # Few edges cross if each entry stands over those that it leads to.
+    rows = [list(GOALS)]
+    for level in range(1, max(height.values()) + 1):
+        places = {entry: mean(map(rows[0].index, down)) for (at, entry), down in below.items() if at == level}
+        rows.insert(0, sorted(places, key=places.__getitem__))
     return rows
 
 

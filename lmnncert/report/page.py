@@ -38,7 +38,8 @@ def render(result: Result | Bracket | Audit, title: str | None, progress: Callab
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {f.__name__: f for f in (typeset.sentence, typeset.rounded, typeset.wrapping)}
+    for function in (typeset.sentence, typeset.wrapping, typeset.located, typeset.rounded):
+        environment.filters[function.__name__] = function
     environment.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":")}
     style, script = _static(STYLES), _static(SCRIPTS)
     shared = {
@@ -67,7 +68,7 @@ def _run(result: Result, progress: Callable[[int, int], None]) -> dict[str, Any]
         "problem": result.run.problem,
         "headline": words.headline(result),
         "tolerances": TOLERANCES,
-        "opening": result.first_failure.check if result.first_failure else "guarantee",
+        "opening": result.first_failure.check if result.first_failure else "theorem",
         "data": {},
     }
     if not result.trace:  # some steps were never checked

@@ -71,7 +71,7 @@ class Series:
 
     def describe(self) -> dict[str, Any]:
         result, excess = self.result, self.F_Z - self.base
-        columns = {name: self.trace[name] for name in TRACED + SLACKS if name in self.trace} | {
+        columns = {name: self.trace[name] for name in TRACED + SLACKS} | {
             "step": np.arange(self.run.T),
             "eta": self.run.eta,
             "distance": self.distance[:-1],

@@ -8,6 +8,10 @@ from xml.etree.ElementTree import Element
 from latex2mathml.converter import convert
 from markupsafe import Markup, escape
 
+from lmnn_verify.interval import Interval
+
+from ..words import enclosure
+
 OPENING, CLOSING, BREAKS = set("([{⟨"), set(")]}⟩"), set("=≤≥<>+−")
 SYMBOLS = [
     (r"\|([^|]{1,12})\|", r"‖\1‖"),
@@ -64,6 +68,11 @@ def wrapping(mathml: str) -> Markup:
         depth += (symbol in OPENING) - (symbol in CLOSING)
         in_norm, after_sign = in_norm != (symbol == "‖"), symbol in BREAKS
     return Markup("<wbr>".join(ElementTree.tostring(piece, "unicode", method="html") for piece in pieces))
+
+
+def located(value: Interval) -> str:
+    shown = enclosure(value)
+    return f"∈ {shown}" if shown.startswith("[") else f"= {shown}"
 
 
 def rounded(value: float, digits: int = 3) -> str:

@@ -31,13 +31,19 @@ class Graph {
 
   draw() {
     const canvas = this.box.querySelector("svg"), origin = canvas.getBoundingClientRect();
-    const end = (name, side) => {
-      const box = this.nodes.get(name).getBoundingClientRect();
+    const point = (element, side) => {
+      const box = element.getBoundingClientRect();
       return [box.left + box.width / 2 - origin.left, box[side] - origin.top];
     };
     const path = ([from, to], kind) => {
-      const [x0, y0] = end(from, "bottom"), [x1, y1] = end(to, "top"), y = (y0 + y1) / 2;
-      return svg("path", { d: `M${x0} ${y0}C${x0} ${y} ${x1} ${y} ${x1} ${y1}`, class: kind });
+      const gaps = [...this.box.querySelectorAll(`[data-edge="${from}>${to}"]`)];
+      const through = gaps.flatMap((gap) => [point(gap, "top"), point(gap, "bottom")]);
+      const points = [point(this.nodes.get(from), "bottom"), ...through, point(this.nodes.get(to), "top")];
+      const curves = points.slice(1).map(([x1, y1], k) => {
+        const [x0, y0] = points[k], y = (y0 + y1) / 2;
+        return `C${x0} ${y} ${x1} ${y} ${x1} ${y1}`;
+      });
+      return svg("path", { d: `M${points[0]}${curves.join("")}`, class: kind });
     };
     canvas.replaceChildren(
       ...this.edges.filter((edge) => !edge.includes(this.chosen)).map((edge) => path(edge, "")),

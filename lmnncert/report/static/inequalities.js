@@ -1,5 +1,8 @@
 // The inequalities of one step, with the run's numbers under their terms.
 
+const SMALL_TERMS = ["residual", "lowest", "lift", "rounding", "kappa"];
+const REPLACED = "over by rounding: W takes its place";
+
 function termsOf(run, step) {
   const { F, F_next, kappa } = step, F_Z = run.F_Z ?? NaN;
   return {
@@ -19,13 +22,13 @@ function termsOf(run, step) {
 function outcome(run, check, t, last) {
   const { failure } = run, status = run.checks[check];
   if (check === "guarantee" && t < last) return ["", "checked at the last step"];
-  if (check === "guarantee" && status === "within_tolerance") return [status, "W takes its place"];
+  if (check === "guarantee" && status === "within_tolerance") return [status, REPLACED];
   if (check === "guarantee" && status === "refuted") return ["fails", "the checker: fails"];
   if (failure?.check === check && failure.step === t) return ["fails", "the checker: fails"];
   if (status === "proved") return ["holds", "the checker: holds"];
   if (status === "within_tolerance") return [status, "the checker: within tolerance"];
   if (failure?.check === "update" && t < failure.step) return ["within_tolerance", "the checker: within tolerance"];
-  return ["", `only the first failure is recorded`];
+  return ["", check === failure?.check ? "after the first failure" : "fails at some step"];
 }
 
 function showInequalities(run, step, last) {
@@ -36,13 +39,14 @@ function showInequalities(run, step, last) {
     const { inequality, check } = item.dataset, [kind, words] = outcome(run, check, step.step, last);
     for (const place of item.querySelectorAll("[data-term]")) {
       const name = place.dataset.term;
-      if (name) place.textContent = figure(terms[name], ["residual", "lift", "rounding", "kappa"].includes(name) ? 2 : 7);
+      place.textContent = terms[name] === undefined ? "" : figure(terms[name], SMALL_TERMS.includes(name) ? 2 : 7);
     }
     if (inequality in reversed) {
-      const broken = kind === "fails" || (reversed[inequality] && (!kind || inequality === "guarantee") && kind !== "holds");
-      item.querySelector(".sign").textContent = broken ? ">" : "≤";
+      item.querySelector(".sign").textContent = kind === "fails" || (kind ? words === REPLACED : reversed[inequality]) ? ">" : "≤";
     }
-    item.querySelector("[data-slack]").textContent = inequality in slacks ? `slack ${figure(slacks[inequality], 3)}` : "";
+    // An inequality that is proved can only seem to fail by the rounding of these floats.
+    const slack = kind === "holds" && slacks[inequality] < 0 ? "≈ 0" : figure(slacks[inequality], 3);
+    item.querySelector("[data-slack]").textContent = inequality in slacks ? `slack ${slack}` : "";
     Object.assign(item.querySelector(".status"), { className: `status ${kind}`, textContent: words });
   }
 }

@@ -29,10 +29,13 @@ class Stepper {
       ["solid amber", ...subscripted("before: ", "M", "t"), ...subscripted(" − ", "η", "t"), ...subscripted("", "G", "t")],
       ["solid blue", ...subscripted("after: the stored ", "M", "t+1")],
     ]);
+    const clips = scene.frames.filter((frame) => frame.before?.negative).map((frame) => frame.step);
+    byId("to-clip").hidden = !clips.length;
     const moves = {
       back: () => this.index - 1,
       forward: () => this.index + 1,
       "to-best": () => nearest(columns.step, run.best),
+      "to-clip": () => nearest(columns.step, clips.find((t) => t > columns.step[this.index]) ?? clips[0]),
       "to-failure": () => nearest(columns.step, run.failure.step),
     };
     for (const [id, move] of Object.entries(moves)) byId(id)?.addEventListener("click", () => this.jump(move()));
@@ -77,7 +80,8 @@ class Stepper {
       frame.step === t ? "" : ` The pictures are of step ${whole(frame.step)}, the nearest that has any.`,
     );
     if (run.failure) byId("step-failure").hidden = t !== run.failure.step;
-    showInequalities(run, step, columns.step.at(-1));
+    const lowest = frame.step === t ? this.spectrum.read(frame.after).at(-1) : undefined;
+    showInequalities(run, { ...step, lowest }, columns.step.at(-1));
     if (frame === this.frame) return;
     this.frame = frame;
     this.scene.show(frame.picture, () => matrix(frame.step));

@@ -29,6 +29,11 @@ class Scene {
       legendEntry(line(-8, 0, 8, 0, "axis"), 16, "to a target"),
       legendEntry(circle(0, 0, 6, "ring"), 12, "impostor"),
     );
+    byId("regions").append(
+      legendEntry(circle(0, 0, 6, "core"), 12, "farthest target"),
+      legendEntry(circle(0, 0, 6, "band"), 12, "margin"),
+      legendEntry(circle(0, 0, 6, "ring"), 12, "impostor"),
+    );
   }
 
   /** `name` makes a new element that names the matrix. */
@@ -72,7 +77,7 @@ class Scene {
     const sample = rows.length < scene.rows ? `, a sample of all ${whole(scene.rows)}` : "";
     const label = `Impostors: ${whole(impostors.length)} of ${counted(rows.length, "row")}${sample}.`;
     byId("cloud-note").textContent = `${label} The view is along the two widest directions, which hold ` +
-      `${figure(100 * picture.share, 3)}% of the variance.${focus ? ` The bold ring is row ${whole(focus.row)}.` : ""}`;
+      `${figure(100 * picture.share, 3)}% of the variance.${focus ? ` The bold ring is row ${whole(focus.row)}, counted from 0.` : ""}`;
     return { label, parts };
   }
 
@@ -93,11 +98,9 @@ class Scene {
       drawn += role === IMPOSTOR;
     }
     parts.push(mark(this.scene.marks[focus.index], cx, cy, 5), circle(cx, cy, 9, "focus"));
-    parts.push(text(cx, cy - margin - 6, "middle", "halo", "margin"));
     const label = `Row ${whole(focus.row)} has ${counted(impostors, "impostor")}${drawn < impostors ? `, of which ${drawn} are drawn` : ""}.`;
-    byId("close-note").textContent = `${label} The inner circle reaches its farthest target, at q = ${figure(q, 3)}, ` +
-      "and the margin ends at q + 1. Distances from the centre are true ones, so a row of another class is an " +
-      "impostor exactly when it is inside the margin. Rows are counted from 0.";
+    byId("close-note").textContent = `${label} Its farthest target is at q = ${figure(q, 3)}, and the margin ` +
+      "ends at q + 1. Each row is drawn at its true distance from the centre, in all dimensions.";
     return { label, parts };
   }
 }

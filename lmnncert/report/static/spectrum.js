@@ -34,6 +34,7 @@ class Spectrum {
       : "no negative eigenvalue beyond rounding";
     if ("step" in this.frame) {
       if (before) said.push(`Before clipping, step ${whole(this.frame.step)} has ${negatives(before)}.`);
+      if (this.scene.frames.every((frame) => frame.before?.negative === 0)) said.push("Nor has any other pictured step.");
       if (after.negative) said.push(`The stored matrix has ${negatives(after)}.`);
     } else {
       said.push(`This matrix has ${negatives(after)}.`);

@@ -20,8 +20,10 @@ def _pairs(problem: Problem) -> int:
 
 
 def solving(problem: Problem, steps: int) -> float:
+    """A step's overhead, target pairs, scan for impostors, products with M, and eigenvalues."""
     n, d = problem.n, problem.d
-    return steps * (2e-4 + _pairs(problem) * (1e-10 + 4e-12 * d) + 2e-10 * n * d * d + 1e-9 * d**3)
+    targets = len(problem.targets) * (2e-7 + 4e-9 * d)
+    return steps * (5e-4 + targets + _pairs(problem) * (4e-11 + 2e-12 * d) + 1e-10 * n * d * d + 6e-10 * d**3)
 
 
 def checking(problem: Problem, steps: int, replay: str) -> float:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lmnn_verify.errors import InputError
 from lmnn_verify.problem import Floats, Indices
 
 from . import rules
 from .rules import RULES
 from .start import default_start
-from .steps import iterate
+from .steps import LARGEST, iterate
 from .subgradient import Subgradient
 
 __all__ = ["RULES", "descend"]
@@ -51,6 +52,8 @@ def descend(
         rules.check_rule(rule, steps, step_size, radius)
     else:
         listed = rules.listed_steps(eta, rule, step_size, radius)
+    if M0 is not None and np.abs(M0).max() > LARGEST:
+        raise InputError(f"M0 has an entry above {LARGEST:g}, where a step would overflow: scale it down")
     with np.errstate(over="ignore", under="ignore"):
         subgradient = Subgradient(X, labels, targets, mu)
         start = default_start(subgradient) if M0 is None else np.array(M0, dtype=np.float64)

@@ -51,7 +51,7 @@ class Distances:
         self.margin = 2.0 ** min(power, 60)
         #: q(a − b) = lengths[a] + lengths[b] − 2 images[a]·centred[b]
         self.images = points.centred @ self.M
-        self.lengths: Floats = np.einsum("ij,ij->i", self.images, points.centred)
+        self.lengths: Floats = np.vecdot(self.images, points.centred)
         self._sizes = (points.magnitudes @ self._s) ** 2
 
     def slack(self, dtype: type[np.floating[Any]] = np.float64) -> Floats:
@@ -70,14 +70,14 @@ class Distances:
         q = self.lengths.take(i) + self.lengths.take(j)
         for part in blocks(len(i), 4 * self.points.d):
             left, right = self.images.take(i[part], axis=0), self.points.centred.take(j[part], axis=0)
-            q[part] -= 2 * np.einsum("ij,ij->i", left, right)
+            q[part] -= 2 * np.vecdot(left, right)
         return q
 
     def by_differences(self, i: Indices, j: Indices) -> tuple[Floats, Floats]:
         """q for each pair, and a bound on its error that does not grow with the distance from the centre."""
         W = self.points.differences(i, j)
         error = 4 * (self.points.d + 4) * U * (np.abs(W) @ self._s) ** 2 + TINY
-        return np.einsum("ij,ij->i", W @ self.M, W), error
+        return np.vecdot(W @ self.M, W), error
 
     def active(self, i: Indices, j: Indices, l: Indices) -> NDArray[np.bool_]:
         """Whether h_ijl(M) > 0, exactly, for each triple."""

@@ -51,7 +51,7 @@ def check_rule(rule: str, steps: int, step_size: float | None, radius: float | N
     for name, value in (("step size", step_size), ("radius", radius)):
         number = isinstance(value, Real) and not isinstance(value, bool)
         if value is not None and not (number and 0 < value <= sys.float_info.max):
-            raise InputError(f"the {name} is {value!r}, but it must be a positive, finite number")
+            raise InputError(f"the {name} is {value!r:.40}, but it must be a positive, finite number")
     if rule != "theorem" and radius is not None:
         raise InputError(f"the rule {rule!r} takes no radius: drop it, or choose the rule 'theorem'")
     if rule == "theorem" and step_size is not None:
@@ -73,8 +73,11 @@ def make_rule(
     # The size of the pull term stands in for a norm that is zero. Then any positive step leaves M in place.
     pull = max(len(subgradient.i), 1) * _spread(subgradient)
 
+    given = "radius" if radius is not None else "step size" if step_size is not None else None
+    remedy = f"change the {given}, or {RESCALE}" if given else RESCALE
+
     def divide(length: float, norm: float) -> float:
-        return _ratio("the step size eta", length, norm, subgradient.exp)
+        return _ratio("the step size eta", length, norm, subgradient.exp, remedy)
 
     if radius is not None:
         eta = divide(float(radius), (data_bound(subgradient) or pull) * math.sqrt(steps))
@@ -149,11 +152,11 @@ def _target_distances(subgradient: Subgradient) -> Floats:
     return np.concatenate([np.empty(0), *parts])
 
 
-def _ratio(what: str, top: float, bottom: float, exp: int) -> float:
+def _ratio(what: str, top: float, bottom: float, exp: int, remedy: str = RESCALE) -> float:
     """top / (bottom · 2^exp), if it is a normal float64."""
     (a, e), (b, f) = math.frexp(top), math.frexp(bottom)
     value = float(np.ldexp(a / b, e - f - exp))
     if not sys.float_info.min <= value < math.inf:
         size = round((e - f - exp) * math.log10(2))
-        raise InputError(f"{what} would be about 1e{size}, which float64 cannot hold: {RESCALE}")
+        raise InputError(f"{what} would be about 1e{size}, which float64 cannot hold: {remedy}")
     return value

@@ -14,6 +14,9 @@ from .distances import Points
 CANCELLATION = 256
 #: The Laplacian form costs about as much as the differences of 1.5 n pairs, and of this many more.
 OVERHEAD = 2000
+#: Past this many numbers Wᵀ W is worth its square roots, as BLAS forms only half of it. Below, doing without
+#: them keeps a small example in whole numbers exact.
+SYMMETRIC = 10_000
 
 
 class Scatter:
@@ -68,5 +71,9 @@ class Scatter:
         terms = np.zeros_like(self._sum)
         for part in blocks(len(a), 2 * self._points.d):
             W = self._points.differences(a[part], b[part])
-            terms += (W * weights[part, None]).T @ W
+            if W.size > SYMMETRIC:
+                W *= np.sqrt(weights[part, None])
+                terms += W.T @ W
+            else:
+                terms += (W * weights[part, None]).T @ W
         return terms

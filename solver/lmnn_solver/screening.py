@@ -19,7 +19,7 @@ SHRINK = 0.95
 #: That multiple of I, as a fraction of the last step. It makes room in the directions where M is singular.
 SINK = 0.5
 #: The shortlist reaches this much further than the last two iterates did.
-STRETCH = 1.1
+STRETCH = 1.05
 #: A shortlist is not kept if it holds more than this share of all pairs, or this many.
 SHARE, MOST = 1 / 16, 4_000_000
 #: Measuring one listed pair costs about as much as scanning this many.

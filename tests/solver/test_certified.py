@@ -1,4 +1,4 @@
-"""The solver's runs pass the exact replay with nothing excused: every iterate PSD, every kink the theorem's."""
+"""The solver's runs pass the exact replay on awkward data, with every iterate proved PSD."""
 
 import numpy as np
 import pytest

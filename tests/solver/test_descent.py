@@ -119,6 +119,8 @@ def test_what_float64_cannot_hold_is_refused(scale, options):
         ({"step_size": "1"}, "step size is '1'"),
         ({"rule": "sqrt", "step_size": 5e-324, "steps": 9}, "falls to zero"),
         ({"radius": 1}, "takes no radius"),
+        ({"rule": "theorem", "radius": 1e-320}, "change the radius"),
+        ({"M0": np.array([[1.7e308]]), "rule": "sqrt"}, "M0 has an entry above"),
         ({"rule": "theorem"}, "needs a radius"),
         ({"rule": "theorem", "radius": float("inf")}, "radius is inf"),
         ({"rule": "theorem", "radius": 1, "step_size": 1}, "takes no step size"),
@@ -134,6 +136,12 @@ def test_what_float64_cannot_hold_is_refused(scale, options):
 def test_bad_arguments_are_refused_before_the_first_step(options, message):
     with pytest.raises(InputError, match=message):
         descend(*LINE, 0.5, **{"steps": 3} | options)
+
+
+@pytest.mark.parametrize("step_size", [1e-320, 1e308])
+def test_a_step_size_that_float64_cannot_take_is_named(step_size):
+    with pytest.raises(InputError, match="change the step size"):
+        run(*LINE, 0.5, steps=2, step_size=step_size)
 
 
 def test_steps_are_lazy_and_belong_to_the_caller():

@@ -21,6 +21,7 @@ def small_pieces(monkeypatch):
     monkeypatch.setattr(scan, "TILE_COLUMNS", 5)
     monkeypatch.setattr(scan, "batch_size", lambda n: 50)
     monkeypatch.setattr(scatter, "OVERHEAD", -20)
+    monkeypatch.setattr(scatter, "SYMMETRIC", 20)
 
 
 def assert_matches(X, labels, targets, mu, M):

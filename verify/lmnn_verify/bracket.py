@@ -112,8 +112,8 @@ def with_dual(
     if len(a) != len(rows):
         raise InputError(f"there are {len(rows):,} triples and {len(a):,} weights, but each needs one")
     null = _no_relations(problem) if relations is None else relations
-    flaw = dual_flaw(problem, rows, a, null)
-    lower = Interval.of(0 if flaw else Exact.of(a).sum())
+    found = dual_value(problem, rows, a, null)
+    lower, flaw = (Interval.of(0), found) if isinstance(found, Rejection) else (Interval.of(found), None)
     return replace(proved, triples=rows, weights=a, relations=null, lower=lower, first_failure=flaw)
 
 
@@ -140,36 +140,37 @@ def overclaim(name: str, proved: Interval, claim: ArrayLike) -> Rejection | None
     return Rejection("claim", f"the file claims {name} in [{ends[0]}, {ends[1]}], but proves only {proved}")
 
 
-def dual_flaw(problem: Problem, triples: Indices, a: Floats, relations: Exact) -> Rejection | None:
-    """None if distinct hinges with these weights meet the hypotheses of weak_duality."""
-    weights, mu = Exact.of(a), Exact.of(problem.mu)
-    if (outside := (weights.sign() < 0) | ((weights - mu).sign() > 0)).any():
-        k = int(outside.argmax())
-        return Rejection("weak_duality", f"weights[{k}] is {a[k]}, outside 0 to mu = {problem.mu}")
-    # With no weights the matrix is (1 − μ) S, a sum of squares.
-    if len(a) and not is_psd_with(dual_matrix(problem, triples, weights), relations):
+def dual_value(problem: Problem, triples: Indices, a: Floats, relations: Exact) -> Exact | Rejection:
+    """Σ a_k, if distinct hinges with these weights meet the hypotheses of weak_duality."""
+    X, mu, total = Exact.of(problem.X), Exact.of(problem.mu), Exact(0)
+    if not len(a):
+        return total  # the dual matrix is (1 − μ) S, a sum of squares
+    i, j = problem.targets.T
+    net = _flow(X, i, j, (Exact(1) - mu) * np.ones_like(i))
+    for start in range(0, len(a), BLOCK):
+        weights, (i, j, l) = Exact.of(a[start : start + BLOCK]), triples[start : start + BLOCK].T
+        if (outside := (weights.sign() < 0) | ((weights - mu).sign() > 0)).any():
+            k = start + int(outside.argmax())
+            return Rejection("weak_duality", f"weights[{k}] is {a[k]}, outside 0 to mu = {problem.mu}")
+        net, total = net + _flow(X, i, j, weights) - _flow(X, i, l, weights), total + weights.sum()
+    if not is_psd_with(X.mT @ net, relations):
         return Rejection("weak_duality", "the dual matrix (1 - mu) S + sum a_k A_k is not PSD")
-    return None
+    return total
 
 
-def dual_matrix(problem: Problem, triples: Indices, a: Exact) -> Exact:
-    """(1 − μ) S + Σ a_k (C_ij − C_il)."""
-    X, (i, j, l) = Exact.of(problem.X), triples.T
-    pull = (Exact(1) - problem.mu) * np.ones(len(problem.targets), dtype=np.int64)
-    exp = min(pull.exp, a.exp)
-    # Gather the weight w of each pair's C, since many hinges share a pair.
-    codes = np.concatenate([problem.targets @ [problem.n, 1], i * problem.n + j, i * problem.n + l])
-    codes, pair_of = np.unique(codes, return_inverse=True)
-    w = np.zeros(len(codes), dtype=object)
-    np.add.at(w, pair_of, np.concatenate([pull.under(exp), a.under(exp), -a.under(exp)]))
-    # With f = w (x_p − x_q), the term w C_pq is x_p fᵀ − x_q fᵀ. So the sum is Xᵀ times each row's net flow.
-    net, size = np.zeros(X.ints.shape, dtype=object), max(BLOCK // problem.d, 1)
-    for start in range(0, len(codes), size):
-        p, q = np.divmod(codes[start : start + size], problem.n)
-        flow = w[start : start + size, None] * (X.ints[p] - X.ints[q])
-        np.add.at(net, p, flow)
-        np.subtract.at(net, q, flow)
-    return X.mT @ Exact(net, exp + X.exp)
+def _flow(X: Exact, first: Indices, second: Indices, weights: Exact) -> Exact:
+    """The N with Xᵀ N = Σ w C_pq over pairs (p, q). With f = w (x_p − x_q), each term is x_p fᵀ − x_q fᵀ."""
+    n, d = X.ints.shape
+    pairs, pair_of = np.unique(first * n + second, return_inverse=True)  # many hinges share a pair
+    w = np.zeros(len(pairs), dtype=object)
+    np.add.at(w, pair_of, weights.ints)
+    net, size = np.zeros((n, d), dtype=object), max(BLOCK // d, 1)
+    for start in range(0, len(pairs), size):
+        p, q = np.divmod(pairs[start : start + size], n)
+        f = w[start : start + size, None] * (X.ints[p] - X.ints[q])
+        np.add.at(net, p, f)
+        np.subtract.at(net, q, f)
+    return Exact(net, weights.exp + X.exp)
 
 
 def factor(problem: Problem, components: ArrayLike) -> Floats:

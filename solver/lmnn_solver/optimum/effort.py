@@ -18,8 +18,8 @@ def seconds(X: Floats, labels: Indices, targets: Indices, mu: float, gap: float)
     r, hinges = min(d, len(targets)), min(active_hinges(X, labels, targets, mu), HINGES)
     scans = 4e-8 * n * n * (1 + r / 100)
     descent = (hinges + len(targets)) * (1e-5 + 2e-7 * r) + 2e-7 * n * r * r
-    order = min(r * (r + 1) / 2, hinges, ORDER)
-    newton = 1e-9 * order**3 + 1e-6 * order**2 if gap < 1e-3 else 0
+    order = min(r * (r + 1) / 2, hinges / 8, ORDER)
+    newton = 3e-10 * order**3 + 5e-7 * order**2 if gap < 1e-3 else 0
     return setup + (scans + descent + newton) * (3 if mu > 0.99 else 1)
 
 

@@ -5,6 +5,7 @@ An unlucky prime costs a certificate at worst: the checker trusts nothing from h
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from math import isqrt
 from typing import Any
 
@@ -14,7 +15,8 @@ from numpy.typing import NDArray
 from .arrays import Floats, Indices
 
 PRIME = 2**31 - 19  # products of two residues fit in int64, and 2 has a large order
-WORK = 4e9  #: products modulo a prime that the null space may cost
+PRIMES = 1024  #: the most that the null space may use
+WORK = 8e9  #: products modulo a prime that the null space may cost
 
 Integers = NDArray[Any]  #: of Python integers
 
@@ -40,20 +42,27 @@ def relations(X: Floats, targets: Indices) -> Integers | None:
     live = np.flatnonzero((X[targets[:, 0]] != X[targets[:, 1]]).any(axis=0))
     null = _null_space(_residues(X[:, live], PRIME), targets, PRIME)[1]
     involved = null.any(axis=0)
-    columns, modulus = live[involved], PRIME
-    known: Integers = null[:, involved].astype(object)
-    s, rank = len(columns), len(columns) - len(known)
-    cost = rank * s * min(len(targets), s + 40) + 10 * len(X) * s + 300 * known.size + 1e5
-    for count, prime in enumerate(_primes(), 1):
+    columns, modulus, support = live[involved], PRIME, null[:, involved] != 0
+    known: Integers = null[null != 0].astype(object)
+    s, rank = len(columns), len(columns) - len(null)
+    cost = rank * s * min(len(targets), s + 40) + 10 * len(X) * s + 300 * len(known) + 1e5
+    for count, prime in enumerate(islice(_primes(), PRIMES), 1):
         # Reconstruction is the dearer part, so it is tried only when the primes have doubled.
-        if count.bit_count() == 1 and (found := _reconstructed(known, modulus)) is not None:
-            rows = np.zeros((len(found), X.shape[1]), dtype=object)
-            rows[:, columns] = found
-            return rows
+        if count.bit_count() == 1:
+            rows = np.zeros((len(support), X.shape[1]), dtype=object)
+            parts = np.split(known, np.cumsum(support.sum(axis=1)))
+            for row, used, part in zip(rows, support, parts, strict=False):
+                if (found := _reconstructed(part, modulus)) is None:
+                    break
+                row[columns[used]] = found
+            else:
+                return rows
+            if 2 * count * cost > WORK:
+                break
         null = _null_space(_residues(X[:, columns], prime), targets, prime)[1]
-        if count * cost > WORK or count > 1024 or null.shape != known.shape:
+        if null.shape != support.shape:
             break
-        step = (null - (known % prime).astype(np.int64)) * pow(modulus, -1, prime) % prime
+        step = (null[support] - (known % prime).astype(np.int64)) * pow(modulus, -1, prime) % prime
         known, modulus = known + step.astype(object) * modulus, modulus * prime
     return None
 
@@ -63,20 +72,19 @@ def _primes() -> Iterator[int]:
     return (p for p in range(PRIME - 2, 2**30, -2) if p % 3 and (p % divisors).all())
 
 
-def _reconstructed(residues: Integers, modulus: int) -> Integers | None:
-    """Multiples of the rows whose entries are so small, for this modulus, that it is no accident (Wang)."""
-    bound, rows = isqrt(modulus >> 40), residues.copy()
-    for row in rows:
-        for column in range(len(row)):
-            (a, b), (p, q) = (modulus, row[column]), (0, 1)
-            if min(b, a - b) <= bound:
-                continue
-            while b > bound:
-                (a, b), (p, q) = (b, a % b), (q, p - a // b * q)
-            if abs(q) > bound:
-                return None
-            row[:] = row * q % modulus
-    centred: Integers = np.where(2 * rows > modulus, rows - modulus, rows)
+def _reconstructed(row: Integers, modulus: int) -> Integers | None:
+    """A multiple of the row that is so small, for this modulus, that it is no accident (Wang's method)."""
+    bound = isqrt(modulus >> 40)
+    for column in range(len(row)):
+        (a, b), (p, q) = (modulus, row[column]), (0, 1)
+        if min(b, a - b) <= bound:
+            continue
+        while b > bound:
+            (a, b), (p, q) = (b, a % b), (q, p - a // b * q)
+        if abs(q) > bound:
+            return None
+        row = row * q % modulus
+    centred: Integers = np.where(2 * row > modulus, row - modulus, row)
     return centred if (abs(centred) <= bound).all() else None
 
 

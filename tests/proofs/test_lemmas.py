@@ -8,13 +8,14 @@ import pytest
 
 from lmnn_proofs import LEMMAS
 from lmnn_proofs.check import check, leading_to
-from lmnn_proofs.kernel.algebra import table
+from lmnn_proofs.kernel.algebra import absolute, form, table
 from lmnn_proofs.kernel.evaluate import Values
 from lmnn_proofs.kernel.indices import ProofError
 from lmnn_proofs.kernel.rules import SPECTRAL_THEOREM, evident
-from lmnn_proofs.language import Run
+from lmnn_proofs.kernel.terms import Every, Sum
+from lmnn_proofs.language import M, Run, a, b, k, r, s
 from lmnn_proofs.lemma import EVERY_SIZE
-from lmnn_proofs.lemmas import caveats
+from lmnn_proofs.lemmas import caveats, hinges, optimum, shortcuts
 from lmnn_verify.facts import CHECKS, FACTS
 from support import lemma_variants as false
 
@@ -55,6 +56,39 @@ def test_some_variant_of_each_kind_has_a_counterexample(name, kind):
 def test_the_same_search_finds_nothing_against_the_lemma(name):
     for claim in LEMMAS[name].claims:
         assert not any(false.is_counterexample(claim, instance) for instance in false.instances(claim, 40))
+
+
+#: A claim, the place of a hypothesis, a weaker one, and numbers for which the claim then fails.
+WEAKENED = {
+    "a weight of 2": (hinges.under_hinge, 1, hinges.weight <= 2, {hinges.weight: 2}),
+    "a weight above mu": (optimum.weak_duality, 1, Every(k, optimum.alpha[k] <= 1), {optimum.alpha: [1]}),
+    "a row that is half dominant": (
+        shortcuts.dominance,
+        0,
+        Every(r, Sum(s, absolute(shortcuts.E[r, s])) <= 3 * shortcuts.E[r, r]),
+        {shortcuts.E: [[1, 2], [2, 1]]},
+    ),
+    "a pivot of 0": (
+        shortcuts.eliminate,
+        0,
+        shortcuts.pivot >= 0,
+        {shortcuts.pivot: 0, shortcuts.edge: [0, 0], shortcuts.C: [[-1, 0], [0, 0]]},
+    ),
+    "no margin": (
+        shortcuts.still_far,
+        1,
+        form(shortcuts.Ref, b[k]) >= form(M, a[k]),
+        {M: [[1, 0], [0, 1]]},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", WEAKENED)
+def test_the_proof_breaks_on_a_weakened_hypothesis(name):
+    claim, place, weaker, numbers = WEAKENED[name]
+    variant = replace(claim, given=(*claim.given[:place], weaker, *claim.given[place + 1 :]))
+    assert false.is_counterexample(variant, {**claim.example, **numbers})
+    assert false.complaint(variant)
 
 
 def test_lemmas_come_after_those_they_use():

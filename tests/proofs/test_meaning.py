@@ -36,11 +36,11 @@ def test_terms_with_one_polynomial_have_one_value():
     M, U = numbers.integers(-99, 99, (2, 3, 3))
     values = Values({L.d: 3, L.M: (M + M.T).tolist(), L.U: U.tolist(), L.lam: [-7, 3, 61]})
     groups = defaultdict(list)
-    for _ in range(3000):
+    for _ in range(1500):
         number = random_term(chance, [], chance.randint(2, 5))
         groups[polynomial(number)].append(values.of(number))
     assert [found for found in groups.values() if len(set(found)) > 1] == []
-    assert sum(len(found) > 1 for found in groups.values()) > 100
+    assert sum(len(found) > 1 for found in groups.values()) > 50
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from lmnn_proofs import language as L
+from lmnn_proofs.kernel.algebra import identity
 from lmnn_proofs.kernel.claim import Claim
 from lmnn_proofs.kernel.evaluate import Values
 from lmnn_proofs.kernel.indices import ProofError
@@ -44,7 +45,10 @@ def _changed(statement, kind):
         case Every(index, body):
             yield from (Every(index, changed) for changed in _changed(body, kind))
         case Psd(matrix):
-            for factor in FACTORS[kind]:
+            if kind == "wrong constant":
+                yield Psd(matrix - identity(matrix.shape[0]))
+            # A multiple of the zero matrix would be no variant.
+            for factor in FACTORS[kind] if matrix.free or Values({}).of(matrix).any() else ():
                 yield from map(Psd, _scaled(matrix, factor))
         case Relation(left, sign, right):
             for factor in FACTORS[kind]:

@@ -45,6 +45,16 @@ loss = define("loss _$0", form(M, b[k]) - form(M, times(Q, b[k])), k)
 away = b[k] - times(Q, b[k])
 
 
+def _outside(v: Term, projector: Fact) -> Fact:
+    """c‖v − Qv‖² = c vᵀ(I − Q)v."""
+    return projector.inside(lambda X: c * form(X, v))
+
+
+def _unchanged(v: Term, fixed: Fact) -> Fact:
+    """From Qv = v: vᵀM′v = vᵀMv."""
+    return fixed.inside(lambda x: form(M, x) - c * inner(v, x))
+
+
 @claim(
     [
         *(mu >= 0, Psd(M), PROJECTOR),
@@ -57,20 +67,21 @@ away = b[k] - times(Q, b[k])
 def reduction(*hypotheses: Fact) -> list[Fact]:
     mu_low, M_psd, projector, pairs, targets, c_low, large = hypotheses
 
-    def outside(v: Term) -> Fact:
-        """c‖v − Qv‖² = c vᵀ(I − Q)v."""
-        return projector.inside(lambda X: c * form(X, v))
-
-    def unchanged(v: Term, fixed: Fact) -> Fact:
-        """vᵀM′v = vᵀMv."""
-        return fixed.inside(lambda x: form(M, x) - c * inner(v, x))
-
     def along(v: Term) -> Fact:
-        return M_psd.along(times(Q, v)) + c_low * square(v - times(Q, v)) - outside(v)
+        return M_psd.along(times(Q, v)) + c_low * square(v - times(Q, v)) - _outside(v, projector)
 
-    lower = large.at(k) - outside(b[k]) - unchanged(a[k], targets.at(k))
+    lower = large.at(k) - _outside(b[k], projector) - _unchanged(a[k], targets.at(k))
     push = mu_low * total(k, hinge_grows(h(reduced, k), h(M, k), lower))
-    return [psd(reduced, along), push - total(p, unchanged(u[p], pairs.at(p))).scaled(1 - mu)]
+    return [psd(reduced, along), push - total(p, _unchanged(u[p], pairs.at(p))).scaled(1 - mu)]
+
+
+@claim(
+    [Psd(M), PROJECTOR, equal(times(Q, a[k]), a[k]), c * squared(away) >= 1 + form(M, a[k])],
+    [h(reduced, k) <= 0],
+    {**NUMBERS, c: 3 * half, k: 0},
+)
+def switched_off(M_psd: Fact, projector: Fact, target: Fact, large: Fact) -> Fact:
+    return large + M_psd.along(times(Q, b[k])) - _outside(b[k], projector) - _unchanged(a[k], target)
 
 
 share = over(hinge(loss), squared(away))
@@ -118,8 +129,10 @@ MINIMISER_EXISTS = Lemma(
     "Let Q project on the span of the target differences. Outside that span M costs nothing, so it can be "
     "replaced there by c times the identity without raising F, and c_0 is large enough (x/0 means 0). "
     "Inside, the pull term grows with the trace of QMQ. So only a bounded set of matrices QMQ can compete. "
-    "On it, F with the hinges that leave the span dropped is continuous, and has a minimum.",
-    (reduction, large_enough, growth),
+    "On that set, one value of c switches off every hinge whose impostor leaves the span, so c is bounded "
+    "too. What remains is a continuous function on a closed, bounded set. sympy checks the four "
+    "inequalities, and this paragraph joins them.",
+    (reduction, large_enough, growth, switched_off),
     uses=("hinge_weight", "psd_product"),
     leaves=(
         "that S − λQ is PSD for some λ > 0, when Q projects on the range of S",

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -142,22 +142,23 @@ def verify(
     if not isinstance(run, Run):
         run = load(run)
     with parallel.mapper(workers, scheduler) as (mapper, width):
-        result = checker.replay(
+        check = partial(
+            checker.replay,
             run,
             method=replay,
             tolerance=tolerance,
             precision=precision,
             comparator=choose_comparator(run, comparator),
-            search=_search_kinks,
             mapper=mapper,
             workers=width,
             progress=progress,
         )
-    if result.verdict != "refuted":
-        return result
-    from .diagnosis import diagnose
+        result = check(search=_search_kinks)
+        if result.verdict != "refuted":
+            return result
+        from .diagnosis import diagnosed
 
-    return replace(result, diagnosis=diagnose(result))
+        return diagnosed(result, lambda search: check(search=search, progress=None))
 
 
 def _search_kinks(*step: Any) -> Any:

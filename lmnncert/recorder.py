@@ -50,8 +50,15 @@ class Recorder:
         pairs = _pairs(neighbours) if targets is None else _array("targets", targets)
         features = _array("X", X)
         self._single = _narrow(features)
-        if targets is not None and pairs.ndim == 2 and pairs.shape[:1] == features.shape[:1] and pairs.shape[1] != 2:
-            raise InputError("targets must be pairs (i, j). Pass a table with a row for each point as neighbours=")
+        if (
+            targets is not None
+            and pairs.ndim == 2
+            and pairs.shape[:1] == features.shape[:1]
+            and pairs.shape[1] != 2
+        ):
+            raise InputError(
+                "targets must be pairs (i, j). Pass a table with a row for each point as neighbours="
+            )
         self._problem = Problem(features, _array("y", y), pairs, _number("mu", mu))
         if neighbours is not None and len(neighbours) != self._problem.n:
             raise InputError(f"neighbours has {len(neighbours):,} rows, but X has {self._problem.n:,}")

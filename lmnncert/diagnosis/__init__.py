@@ -3,11 +3,18 @@
 It is all floating point, and comes after the verdict, which it cannot change.
 """
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
+from lmnn_solver.kinks import search
+from lmnn_verify.kinks import Search
+from lmnn_verify.problem import Floats, Problem
 from lmnn_verify.result import Result
 from lmnn_verify.run import TOLERANCES
 
@@ -18,59 +25,80 @@ from .step import Guess, Step
 EXPLAINED = 0.1
 #: Kinks blur a step. Most bugs strike at every step, so the next ones may show what this one hides.
 LOOK_AHEAD = 2
+#: Honest float32 solvers have missed by 6e-5 where nearly every triple is active.
+LONG_SUMS = 2e-4
 UNKNOWN = (
     "No guess: none of the usual mistakes explains this step on its own. Check that the recorded X, targets, "
     "mu and eta are those that the solver used, and that its targets stay fixed."
 )
+SAY_FLOAT32 = 'say so with --precision float32, or precision="float32" in Python.'
 
 
-def diagnose(result: Result) -> str | None:
-    """The likely cause of a refutation, in a sentence or two."""
-    if result.verdict != "refuted" or result.first_failure is None:
-        return None
+def diagnosed(result: Result, replay: Callable[[Search], Result]) -> Result:
+    """A refuted result with its likely cause. `replay` checks the run again, with another search for kinks."""
+    assert result.first_failure is not None
+    t, guess = result.first_failure.step, None
     # A run that has diverged may overflow the floats here, which must not cost the user the verdict.
     with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError, OverflowError):
-        if guess := _guess(result, result.first_failure.step):
-            return f"A guess, not proved: {guess}"
-    return UNKNOWN
+        step = Step.at(result, t)
+        match = _match(step)
+        guess = f"step {t} matches {match.cause}." if match.exact else _indirect(step, match)
+        # Many kinks can imitate a small bug. If the bug explains the steps before too, it struck there.
+        while match.exact and t - 1 in result.kink_weights:
+            earlier = _match(Step.at(result, t - 1))
+            if not earlier.exact or earlier.kind != match.kind:
+                break
+            t, guess = t - 1, f"step {t - 1} matches {earlier.cause}."
+    if t < result.first_failure.step:
+        again = replay(partial(_search_except, result.run.M[t], result.run.M[t + 1]))
+        result = again if again.verdict == "refuted" else result
+    return replace(result, diagnosis=f"A guess, not proved: {guess}" if guess else UNKNOWN)
 
 
-def _guess(result: Result, t: int) -> str | None:
-    first = Step.at(result, t)
-    if first.baseline <= first.noise:
-        return _rounding(result, first)
-    nearest = None
-    for later in range(t, min(t + 1 + LOOK_AHEAD * (first.blur > 0), result.run.T)):
-        step = first if later == t else Step.at(result, later)
-        if step.baseline <= step.noise:
-            break
-        for guesses in (mistakes.guesses, triples.guesses):
-            miss, cause = _best(step, guesses(step))
-            if miss <= min(step.noise, EXPLAINED * step.baseline):
-                return f"step {later} matches {cause}."
-            if later == t and miss <= min(step.blur, EXPLAINED * step.baseline):
-                nearest = min(nearest or (miss, cause), (miss, cause))
-    if nearest:
-        return f"but for its kinks, step {t} matches {nearest[1]}."
-    if result.precision == "float64" and first.baseline <= TOLERANCES["float32"] / 10 * first.scale:
-        return f"the miss is as small as float32's rounding. If part of the solver works in float32, {_SAY}"
+def _search_except(M_t: Floats, P_t: Floats, problem: Problem, M: Floats, P: Floats, *rest: Any) -> Any:
+    return () if (M == M_t).all() and (P == P_t).all() else search(problem, M, P, *rest)
+
+
+class Match:
+    """The mistake that fits a step best. Guesses come simplest first, so a later one must fit much better."""
+
+    def __init__(self, step: Step, guesses: Iterable[Guess]) -> None:
+        scored = [(step.miss(predicted), cause) for predicted, cause in guesses]
+        self.miss = min((miss for miss, _ in scored), default=np.inf)
+        enough = EXPLAINED * step.baseline
+        good = max(3 * self.miss, min(step.noise / 100, enough))
+        self.cause = next((cause for miss, cause in scored if miss <= good), "")
+        self.kind = re.split(r"[\d:]", self.cause)[0]
+        self.exact = self.miss < min(step.noise, enough)
+        self.near = self.miss < min(step.blur, enough)
+
+
+def _match(step: Step) -> Match:
+    if step.baseline <= step.noise:
+        return Match(step, ())
+    cheap = Match(step, mistakes.guesses(step))
+    return cheap if cheap.exact else min(cheap, Match(step, triples.guesses(step)), key=lambda m: m.miss)
+
+
+def _indirect(step: Step, match: Match) -> str | None:
+    """What can be said of a step that no mistake matches exactly."""
+    result, t = step.result, step.t
+    if step.baseline <= step.noise:
+        if step.precision != result.precision:
+            return f"the solver works in float32, but its run was stored as float64. If so, {SAY_FLOAT32}"
+        if result.tolerance < (default := TOLERANCES[result.precision]):
+            return f"the miss is only rounding, and the default tolerance of {default:g} would allow it."
+        return None
+    for later in range(t + 1, min(t + 1 + LOOK_AHEAD, result.run.T)) if step.blur else ():
+        if (found := _match(Step.at(result, later))).exact:
+            return f"step {later}, which fails too, matches {found.cause}."
+    if match.near:
+        return f"but for its kinks, step {t} matches {match.cause}."
+    if result.precision == "float64" and step.baseline <= TOLERANCES["float32"] / 10 * step.scale:
+        return f"the miss is as small as float32's rounding. If the solver uses float32 at all, {SAY_FLOAT32}"
+    if result.precision == "float32" and step.baseline <= LONG_SUMS * step.scale:
+        return (
+            "no usual mistake fits, and a long sum in float32 can lose this much. Run the solver in float64 "
+            "to find out: rounding will vanish, and a bug will stay."
+        )
     return None
-
-
-_SAY = 'say so with --precision float32, or precision="float32" in Python.'
-
-
-def _rounding(result: Result, step: Step) -> str | None:
-    if step.precision != result.precision:
-        return f"the solver works in float32, but its run was stored as float64. If so, {_SAY}"
-    if result.tolerance < (default := TOLERANCES[result.precision]):
-        return f"the miss is only rounding, and the default tolerance of {default:g} would allow it."
-    return None
-
-
-def _best(step: Step, guesses: Iterable[Guess]) -> tuple[float, str]:
-    """Guesses come simplest first, and a later one must fit much better to win."""
-    scored = [(step.miss(predicted), cause) for predicted, cause in guesses]
-    least = min((miss for miss, _ in scored), default=np.inf)
-    good = max(3 * least, min(step.noise / 100, EXPLAINED * step.baseline))
-    return next(((least, cause) for miss, cause in scored if miss <= good), (np.inf, ""))

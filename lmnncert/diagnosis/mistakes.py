@@ -14,7 +14,7 @@ from .step import Guess, Push, Step, clip, push, spectral
 def guesses(step: Step) -> Iterator[Guess]:
     """Mistakes with nothing to fit come first, since a fitted number can imitate them."""
     if (step.result.run.M[step.t] == step.P).all():
-        yield step.P, "a step that did not move. Is the matrix recorded before it is updated, or without a copy?"
+        yield step.P, "one that did not move: the matrix may be recorded before its update, or not copied"
         return
     yield from _squared_hinge(step)
     for family in (_projection, _direction, _weights, _fitted):
@@ -42,10 +42,16 @@ def _projection(step: Step, hinges: Push) -> Iterator[Guess]:
 def _direction(step: Step, hinges: Push) -> Iterator[Guess]:
     G, t, eta = step.G(hinges.H), step.t, step.result.run.eta
     yield step.after(-G), "the wrong sign: M + eta*G"
-    yield step.after(G / (norm(G) or 1)), "a step along G/|G|. If that is meant, record eta/|G| as the step size"
+    yield (
+        step.after(G / (norm(G) or 1)),
+        "a step along G/|G|. If that is meant, record eta/|G| as the step size",
+    )
     for other in (t - 1, t + 1):
         if 0 <= other < len(eta):
-            yield step.after(G * (eta[other] / step.eta)), f"the step size eta[{other}]: the record is off by one"
+            yield (
+                step.after(G * (eta[other] / step.eta)),
+                f"the step size eta[{other}]: the record is off by one",
+            )
     E = np.eye(len(G)) - 2 * step.eta * G
     yield E @ step.M @ E, "a gradient step on L, where M = L'L. The theorem covers only steps on M"
     if t:

@@ -37,7 +37,9 @@ class Push:
     count: float
 
 
-def push(problem: Problem, M: Floats, weight: Callable[[Floats], Floats], skip: Indices | None = None) -> Push:
+def push(
+    problem: Problem, M: Floats, weight: Callable[[Floats], Floats], skip: Indices | None = None
+) -> Push:
     """The sum with the weights g = weight(h), leaving out the triples in `skip`."""
     X, n = centred(problem.X), problem.n
     plus, cross, degree, count = np.zeros_like(M), np.zeros_like(M), np.zeros(n), 0.0

@@ -17,13 +17,21 @@ PROBES = 3
 #: Of the triples, only those nearest to their margin are looked at: so many, times the number of features.
 MOST = 1 << 22
 USUAL_MARGINS = (0.0, 0.5, 2.0)
+#: Hinges closer than this are taken as tied.
+TIE = 1e-9
 
 
 def guesses(step: Step) -> Iterator[Guess]:
     if not step.problem.mu:
         return
     for margin in USUAL_MARGINS:
-        yield from _with_margin(step, margin)
+        yield _with_margin(step, margin, -1)
+    yield from _fitted(step)
+    for margin in USUAL_MARGINS:
+        yield _with_margin(step, margin, 1)
+
+
+def _fitted(step: Step) -> Iterator[Guess]:
     triples = _nearest(step)
     if not len(triples) or not step.P.any():
         return
@@ -38,18 +46,16 @@ def guesses(step: Step) -> Iterator[Guess]:
         return np.asarray(np.tensordot(probes, (step.P - step.M) / step.eta + step.G(H), 2))
 
     # Start from a margin just under 1, where the kinks are all off.
-    yield from _with_margin(step, _margin(1 - h, signatures, excess(_push(step, 1, -1))))
-    flipped = np.where(h > 0, -1.0, 1.0)
-    for variant in step.pushes:
-        k = int(np.abs(excess(variant.H) + signatures * flipped[:, None]).sum(axis=1).argmin())
-        H = variant.H + flipped[k] * (np.outer(a[k], a[k]) - np.outer(b[k], b[k]))
-        what = "a lost triple" if h[k] > 0 else "one triple too many"
-        where = f"(i, j, l) = {tuple(triples[k].tolist())}, counted from 0, or one with the same differences"
-        yield step.after(step.G(H)), f"{what}: {where}. Its hinge is {h[k]:.3g}"
-
-
-#: Hinges closer than this are taken as tied.
-TIE = 1e-9
+    margin = _margin(1 - h, signatures, excess(_push(step, 1, -1)))
+    if margin != 1:
+        yield _with_margin(step, margin, -1)
+    for sign, what in ((-1, "a lost triple"), (1, "one triple too many")):
+        able = np.flatnonzero(sign * h < -TIE)
+        for variant in step.pushes if len(able) else ():
+            k = able[np.abs(excess(variant.H) + sign * signatures[able]).sum(axis=1).argmin()]
+            H = variant.H + sign * (np.outer(a[k], a[k]) - np.outer(b[k], b[k]))
+            where = f"(i, j, l) = {tuple(triples[k].tolist())}, counted from 0, or one with the same terms"
+            yield step.after(step.G(H)), f"{what}: {where}. Its hinge is {h[k]:.3g}"
 
 
 def _push(step: Step, margin: float, side: int) -> Floats:
@@ -57,9 +63,8 @@ def _push(step: Step, margin: float, side: int) -> Floats:
     return push(step.problem, step.M, lambda h: (h > 1 - margin - side * TIE) * 1.0).H
 
 
-def _with_margin(step: Step, margin: float) -> Iterator[Guess]:
-    for side in (-1, 1) if margin != 1 else ():
-        yield step.after(step.G(_push(step, margin, side))), f"another margin: {margin:.10g}, not 1"
+def _with_margin(step: Step, margin: float, side: int) -> Guess:
+    return step.after(step.G(_push(step, margin, side))), f"another margin: {margin:.10g}, not 1"
 
 
 def _nearest(step: Step) -> Indices:
@@ -79,5 +84,5 @@ def _margin(thresholds: Floats, signatures: Floats, excess: Floats) -> float:
     cut = int(np.where(np.diff(edges) > TIE, left, np.inf).argmin())
     low, high = edges[cut : cut + 2]
     inside = (low + high) / 2 if np.isfinite(low + high) else low + 1 if high == np.inf else high - 1
-    rounded = (float(f"{inside:.{digits}g}") for digits in range(1, 11))
-    return next((margin for margin in rounded if low - TIE <= margin <= high + TIE), float(inside))
+    rounded = (float(f"{x:.{digits}g}") for digits in range(1, 11) for x in (inside, high))
+    return next((x for x in rounded if low + TIE < x <= high + TIE and x < np.inf), float(inside))

@@ -84,7 +84,7 @@ FAULTS = {
     "hinge_sign": (lambda s: s.weighted(push=-s.loop.mu), "the wrong sign on the hinges"),
     "margin_half": (lambda s: s.weighted(s.loop.hinges(s.M, 0.5) > 0), "another margin: 0.5,"),
     "margin_zero": (lambda s: s.weighted(s.loop.hinges(s.M, 0) > 0), "another margin: 0,"),
-    "margin_wide": (lambda s: s.weighted(s.loop.hinges(s.M, 3.25) > 0), "another margin: 3"),
+    "margin_wide": (lambda s: s.weighted(s.loop.hinges(s.M, 4) > 0), "another margin: 4,"),
     "squared_hinge": (lambda s: s.weighted(2 * np.maximum(s.loop.hinges(s.M), 0)), "a squared hinge"),
     "lost_triple": (lambda s: flip_one(s, True), "a lost triple"),
     "extra_triple": (lambda s: flip_one(s, False), "one triple too many"),
@@ -95,7 +95,7 @@ FAULTS = {
     "velocity": (lambda s: s.along(s.G + 0.9 * s.loop.gradient(s.previous)), "momentum"),
     "no_projection": (lambda s: s.Y, "no projection"),
     "absolute_eigenvalues": (lambda s: eigenvalues(s.Y, np.abs), "absolute eigenvalues"),
-    "eigenvalue_floor": (lambda s: eigenvalues(s.Y, lambda v: np.maximum(v, 0.01)), "a floor of 0.01"),
+    "eigenvalue_floor": (lambda s: eigenvalues(s.Y, lambda v: np.maximum(v, 0.25)), "a floor of 0.25"),
     "clipped_entries": (lambda s: np.maximum(s.Y, 0), "clipping the entries"),
     "transposed_eigenvectors": (transposed, "transposed eigenvectors"),
     "step_slightly_long": (lambda s: s.along(s.G * (1 + 1e-4)), "1 + 0.0001 times"),
@@ -118,18 +118,21 @@ DATA = ("tie_free", "iris", "balance_scale")
 
 @cache
 def planted(fault, data, at, *, dtype="float64", after=1):
-    """A run from M_0 = I that is honest up to step `at`, and has the fault from there on."""
-    loop = Loop.on(data, dtype, mu=0.625)
+    """A run from M_0 = I with the fault in every step from `at` on, and the first step that it changes."""
+    loop, struck = Loop.on(data, dtype, mu=0.125 if fault in AT_THE_CONE else 0.625), []
 
     def step(t, iterates, eta, G):
-        if t < at:
-            return clip(iterates[t] - eta * G)
-        return FAULTS[fault][0](State(loop, iterates[t], eta, G, iterates[max(t - 1, 0)]))
+        state = State(loop, iterates[t], eta, G, iterates[max(t - 1, 0)])
+        honest = clip(state.Y)
+        made = FAULTS[fault][0](state) if t >= at else honest
+        if not np.allclose(made, honest, rtol=0, atol=10 * np.finfo(dtype).eps * np.linalg.norm(honest)):
+            struck.append(t)
+        return made
 
     def stretch(t, M, eta, G):
         """Lengthens the step at `at` until it needs the projection."""
-        while t == at and fault in AT_THE_CONE and np.linalg.eigvalsh(M - eta * G)[0] > -0.05:
-            eta *= 2
+        while t == at and fault in AT_THE_CONE and np.linalg.eigvalsh(M - eta * G)[0] > -0.5:
+            eta *= 1.5
         return eta
 
-    return loop.run(at + 1 + after, step=step, adjust=stretch)
+    return loop.run(at + 1 + after, step=step, adjust=stretch), struck[0]

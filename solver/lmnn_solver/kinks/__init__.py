@@ -26,10 +26,13 @@ def search(
     misfit = Misfit(near, M, P, eta * G, eta * problem.mu)
     if not misfit.within_reach():
         return
-    usual = [(misfit.size(near.flips(g)), g) for g in usual_weights(problem, M, near, precision)]
-    size, g = min(usual, key=lambda pair: pair[0])
+    usual = list(usual_weights(problem, M, near, precision))
+    g = min(usual, key=lambda g: misfit.size(near.flips(g)))
     # Each proposal costs the checker some exact arithmetic, so it must be a clear improvement.
-    if size < misfit.initial / 4:
+    if misfit.size(near.flips(g)) < misfit.initial / 4:
         yield near.proposal(g)
+    # Enough kinks can imitate any small error. A fit must not cover for a step size that is plainly off.
+    if misfit.other_step_size([near.flips(g) for g in usual], TOLERANCES[precision]):
+        return
     for flips in fits(misfit, TOLERANCES[precision]):
         yield near.proposal(np.abs(near.gamma - near.spread(flips)))

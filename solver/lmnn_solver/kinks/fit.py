@@ -28,6 +28,7 @@ class Misfit:
         self.near = near
         unit = norm(M) + norm(eta_G) or 1.0
         self._P, self._N = symmetric(P) / unit, symmetric(P - M + eta_G) / unit
+        self._step = eta_G / unit
         self._a, self._b = (rows * (np.sqrt(eta_mu) / np.sqrt(unit)) for rows in (near.a, near.b))
         #: An upper bound on what one flip in each group moves N by.
         self.effect: Floats = (self._a**2).sum(axis=1) + (self._b**2).sum(axis=1)
@@ -43,7 +44,29 @@ class Misfit:
         return self._N + scatter(self._a, change) - scatter(self._b, change)
 
     def size(self, flips: Floats) -> float:
-        N = self.N(flips)
+        return self._size(self.N(flips))
+
+    def other_step_size(self, usual: list[Floats], tolerance: float) -> bool:
+        """Whether another η, with one of the `usual` flips, explains the step too well for chance."""
+        explained = min(tolerance, 1e-4 * min(map(self.size, usual)))
+        for flips in usual:
+            N = self.N(flips)
+            step = self._step + (N - self._N)
+            (c,) = np.linalg.lstsq((self._P @ step).reshape(-1, 1), (self._P @ N).ravel())[0]
+            if self._size(N - c * step) < explained:
+                # If the kinks move PN in few directions, as when d = 1, it may be chance after all.
+                sample = np.arange(0, len(flips), len(flips) // 64 + 1)
+                moves = [
+                    (self._P @ (np.outer(a, a) - np.outer(b, b))).ravel() for a, b in self._pairs(sample)
+                ]
+                spread = np.linalg.svd(moves, compute_uv=False)
+                return bool(np.count_nonzero(spread > spread[0] / 10) >= 3)
+        return False
+
+    def _pairs(self, groups: Indices) -> Iterator[tuple[Floats, Floats]]:
+        return zip(self._a[groups], self._b[groups], strict=True)
+
+    def _size(self, N: Floats) -> float:
         if not np.isfinite(N + self._P).all():
             return np.inf
         return float(np.hypot(norm(self._P @ N), norm(np.minimum(np.linalg.eigvalsh(N), 0))))

@@ -46,7 +46,7 @@ def tex(source: str) -> Markup:
 
 
 def wrapping(mathml: str) -> Markup:
-    """Browsers do not break a formula, so cut it before each sign that is outside all brackets."""
+    """Browsers do not break a formula. So cut it into clauses, and those into pieces that can wrap."""
     root = ElementTree.fromstring(mathml)
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
@@ -54,20 +54,28 @@ def wrapping(mathml: str) -> Markup:
             element.tag, element.attrib = "mo", {"stretchy": "false", "lspace": "0", "rspace": "0"}
     while len(root) == 1 and root[0].tag == "mrow":
         root = root[0]
-    style = {"displaystyle": "true"} if "<mfrac" in mathml else {}
-    pieces, depth, in_norm, after_sign = [Element("math", style)], 0, False, True
+    opening = '<math displaystyle="true">' if "<mfrac" in mathml else "<math>"
+    html, depth, in_norm, after_sign = opening, 0, False, True
+    piece, clause = f"</math><wbr>{opening}", f'</math></span><span class="clause">{opening}'
     for child in root:
-        base = child
-        while base.tag in ("msub", "msup", "msubsup") or (base.tag == "mrow" and len(base) == 1):
-            base = base[0]
-        symbol = base.text if base.tag == "mo" else None
-        if symbol in BREAKS and not (depth or in_norm or after_sign):
-            pieces.append(Element("math", style))
+        symbol, outside = _symbol(child), not (depth or in_norm)
+        words = (child.text or "") if child.tag == "mtext" and outside else ""
+        if words.split()[:1] == ["for"]:
+            html += clause
+        elif symbol in BREAKS and outside and not after_sign:
+            html += piece
             child.set("form", "infix")  # or it would be spaced as the sign of a number
-        pieces[-1].append(child)
+        html += ElementTree.tostring(child, "unicode", method="html") + clause * (words.strip() == ",")
         depth += (symbol in OPENING) - (symbol in CLOSING)
         in_norm, after_sign = in_norm != (symbol == "‖"), symbol in BREAKS
-    return Markup("<wbr>".join(ElementTree.tostring(piece, "unicode", method="html") for piece in pieces))
+    return Markup(f'<span class="clause">{html}</math></span>')
+
+
+def _symbol(element: Element) -> str | None:
+    """The operator or bracket, under any index that it carries."""
+    while element.tag in ("msub", "msup", "msubsup") or (element.tag == "mrow" and len(element) == 1):
+        element = element[0]
+    return element.text if element.tag == "mo" else None
 
 
 def located(value: Interval) -> str:
@@ -79,5 +87,6 @@ def rounded(value: float, digits: int = 3) -> str:
     """A float of an illustration."""
     if not abs(value) < float("inf"):
         return "out of range"
-    size = re.sub(r"e([+-])0", r"e\1", f"{abs(value):.{digits}g}")
+    near = float(f"{abs(value):.{digits}g}")
+    size = re.sub(r"e([+-])0", r"e\1", f"{near:.{max(digits, 5)}g}")
     return f"−{size}" if value < 0 else size

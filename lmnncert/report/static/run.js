@@ -75,11 +75,11 @@ class Stepper {
     byId("step-note").replaceChildren(
       "From ", matrix(t), " to ", matrix(t + 1), ` with step size ${figure(step.eta, 4)}, `,
       html("i", {}, "F"), ` goes from ${figure(step.F, 7)} to ${figure(step.F_next, 7)}.`,
+      t === run.failure?.step ? html("b", { class: "red" }, " This is the first step that fails.") : "",
       ...(t === run.best ? [" ", matrix(t), " is the best iterate."] : []),
       frame.step === t && frame.kinks ? ` ${counted(frame.kinks, "hinge")} went the other way.` : "",
       frame.step === t ? "" : ` The pictures are of step ${whole(frame.step)}, the nearest that has any.`,
     );
-    if (run.failure) byId("step-failure").hidden = t !== run.failure.step;
     const lowest = frame.step === t ? this.spectrum.read(frame.after).at(-1) : undefined;
     showInequalities(run, { ...step, lowest }, columns.step.at(-1));
     if (frame === this.frame) return;

@@ -62,6 +62,15 @@ have -> : norm2 Y = norm2 P + norm2 (P - Y) - 2 * dot P (P - Y).
 by rewrite perpendicular mulr0 subr0.
 Qed.
 
+(** The angle at P between Y and any PSD Z is not acute. *)
+Lemma splits_nearest Y P Z : splits Y P -> PSD Z -> norm2 (P - Z) + norm2 (Y - P) <= norm2 (Y - Z).
+Proof.
+move=> split psdZ; have [_ /(dot_PSD psdZ) inward _] := split.
+have -> : norm2 (Y - Z) = norm2 (P - Z) + norm2 (Y - P) + 2 * dot Z (P - Y) - 2 * dot P (P - Y).
+  by rewrite /norm2 !dot_expand (dotC Y P) (dotC Y Z) (dotC P Z); algebra.
+by rewrite (splits_perpendicular split) mulr0 subr0 ler_addl mulr_ge0 ?ler0n.
+Qed.
+
 Theorem splits_iff_clipped U P lambda : orthogonal U -> splits (spectral U lambda) P <-> P = clipped U lambda.
 Proof.
 move=> /(clipped_splits lambda) clipping_splits; split=> [P_splits | -> //].

@@ -43,3 +43,18 @@ move=> validP sizes best_b psdZ.
 exact: (gap_below_bound validP psdZ sizes exact_run_checked best_b (exact_W_small validP)).
 Qed.
 End ExactRun.
+
+(** One exact step, as textbooks give it: project, expand the square, then use convexity and |G| <= B_data. *)
+Theorem exact_descent (K : realFieldType) d n (P : problem K d n) eta M U lambda Z :
+  valid P -> 0 < eta -> orthogonal U -> M - eta *: G P M = spectral U lambda -> PSD Z ->
+  norm2 (clipped U lambda - Z) <= norm2 (M - Z) - 2 * eta * (F P M - F P Z) + eta ^+ 2 * B_data P ^+ 2.
+Proof.
+move=> validP /ltW eta_ge0 /(clipped_splits lambda) split decomposed psdZ.
+have nearer : norm2 (clipped U lambda - Z) <= norm2 (M - eta *: G P M - Z).
+  by rewrite decomposed (le_trans _ (splits_nearest split psdZ)) // ler_addl norm2_ge0.
+have convex := mulr_ge0 eta_ge0 (slack_of (tangent validP M Z)).
+have bounded := mulr_ge0 (sqr_ge0 eta) (slack_of (G_bounded validP (gammas_weights P M))).
+apply: le_trans nearer (by_slack (addr_ge0 bounded (addr_ge0 convex convex)) _).
+rewrite -/(G P M); move: (G P M) => Gt.
+by rewrite /norm2 !dot_expand (dotC M Gt) (dotC Z Gt); algebra.
+Qed.

@@ -1,14 +1,12 @@
 (** * The ledger inequality: one step, the telescope, and the guarantee *)
 From LMNN Require Import Base Frobenius Cone Objective Average.
 
-Lemma telescope (K : realFieldType) (distance gain cost : nat -> K) T :
-  (forall t, (t < T)%N -> distance t.+1 <= distance t - gain t + cost t) ->
-  distance T <= distance 0%N - (\sum_(t < T) gain t) + (\sum_(t < T) cost t).
+Lemma changes_add_up (K : realFieldType) (x change : nat -> K) T :
+  (forall t, (t < T)%N -> x t.+1 <= x t + change t) -> x T <= x 0%N + \sum_(t < T) change t.
 Proof.
-elim: T => [|T IH] each; first by rewrite !big_ord0 subr0 addr0.
-have earlier := IH (fun t t_lt => each t (ltnW t_lt)); have last_step := each T (ltnSn T).
-apply: (by_slack (addr_ge0 (slack_of earlier) (slack_of last_step))).
-by rewrite !big_ord_recr /=; algebra.
+elim: T => [|T IH] each; first by rewrite big_ord0 addr0.
+rewrite big_ord_recr /= addrA (le_trans (each T _)) // ler_add2r.
+by apply: IH => t /ltnW; apply: each.
 Qed.
 
 Section Ledger.
@@ -52,14 +50,13 @@ Hypotheses (sizes : steps T eta) (checked : checked_run P T eta M g eps).
 
 Theorem regret : 2 * (\sum_(t < T) eta t * (F P (M t) - F P Z)) <= norm2 (M 0%N - Z) + W.
 Proof.
-have summed : norm2 (M T - Z) <= norm2 (M 0%N - Z) - (\sum_(t < T) 2 * (eta t * (F P (M t) - F P Z)))
-                                 + (\sum_(t < T) (w t + 2 * eps t * \tr Z)).
-  apply: (@telescope _ (fun t => norm2 (M t - Z)) (fun t => 2 * (eta t * (F P (M t) - F P Z)))
-                       (fun t => w t + 2 * eps t * \tr Z)) => t t_lt.
-  by rewrite addrA mulrA one_step ?sizes.2 //; apply: checked.
+pose change t := w t + 2 * eps t * \tr Z - 2 * (eta t * (F P (M t) - F P Z)).
+have summed : norm2 (M T - Z) <= norm2 (M 0%N - Z) + \sum_(t < T) change t.
+  apply: (@changes_add_up _ (fun t => norm2 (M t - Z)) change) => t t_lt.
+  by apply: (by_slack (slack_of (one_step (sizes.2 t t_lt) (checked t_lt)))); rewrite /change; algebra.
 have traded := trace_trade (M T) (\sum_(t < T) eps t).
 apply: (by_slack (addr_ge0 (slack_of summed) (slack_of traded))).
-by rewrite [\sum_(t < T) (w t + _)]big_split /= -mulr_suml -!mulr_sumr /Statements.W; algebra.
+by rewrite [\sum_(t < T) change t]sumrB [\sum_(t < T) (w t + _)]big_split /= -mulr_suml -!mulr_sumr /Statements.W; algebra.
 Qed.
 
 Variable b : nat.

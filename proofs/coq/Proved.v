@@ -1,7 +1,8 @@
 (** * Each claim of Statements.v, proved under its own name
 
     This file is the index: the work is done by the lemma that each proof names. *)
-From LMNN Require Import Base Hinge Clipping Objective Average Ledger ExactRun PsdTests Screening Minimiser.
+From LMNN Require Import Base Hinge Cone Clipping Objective Average Ledger ExactRun.
+From LMNN Require Import PsdTests Screening Minimiser.
 From LMNN Require ExampleRun LastIterate NoMinimiser.
 
 Section Proved.
@@ -73,11 +74,29 @@ Qed.
 Theorem update : Claim.update K.
 Proof. by hnf=> *; apply: splits_iff_clipped. Qed.
 
+Theorem psd_product : Claim.psd_product K.
+Proof. by hnf=> *; apply: dot_PSD. Qed.
+
+Theorem projection : Claim.projection K.
+Proof. by hnf=> *; apply: splits_nearest => //; apply: clipped_splits. Qed.
+
+Theorem exact_step : Claim.exact_step K.
+Proof. by hnf=> *; apply: exact_descent. Qed.
+
+Theorem telescope : Claim.telescope K.
+Proof. by hnf=> *; apply: changes_add_up. Qed.
+
+Theorem best_and_average : Claim.best_and_average K.
+Proof. by hnf=> *; apply: gap_from_regret. Qed.
+
 Theorem weak_duality : Claim.weak_duality K.
 Proof. by hnf=> *; apply: dual_below. Qed.
 
 Theorem psd_witness : Claim.psd_witness K.
-Proof. by move=> d r A scale R; apply: PSD_from_witness. Qed.
+Proof. by hnf=> *; split; [apply: PSD_from_witness | apply: PSD_from_weighted_witness]. Qed.
+
+Theorem psd_congruence : Claim.psd_congruence K.
+Proof. by move=> d A; split=> [r B | B]; [apply: PSD_congruent | apply: PSD_triangular]. Qed.
 
 Theorem psd_elimination : Claim.psd_elimination K.
 Proof. by hnf=> *; split; [apply: positive_pivot | apply: zero_pivot | apply: negative_pivot]. Qed.

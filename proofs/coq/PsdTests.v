@@ -1,10 +1,10 @@
-(** * The checker's two ways to decide that a matrix is PSD *)
+(** * The checker's ways to decide that a matrix is PSD *)
 From LMNN Require Import Base Frobenius Cone.
 
 (** ** A factor, and a diagonally dominant remainder *)
 Section Witness.
 Context {K : realFieldType} {d : nat}.
-Implicit Types A E : 'M[K]_d.
+Implicit Types A B E : 'M[K]_d.
 
 (** Twice the form is a sum over i and j of terms that are each at least 0, once the diagonal has lent
     |E_ij| v_i^2 to every entry of its row and of its column. *)
@@ -28,20 +28,39 @@ apply: sumr_ge0 => i _ /=; rewrite -big_split; apply: sumr_ge0 => j _ /=.
 by rewrite /term (eq_sym i j) (swap i j); case: ifP; rewrite ?addr0.
 Qed.
 
-Lemma PSD_unscale A (scale : 'rV_d) :
-  (forall i, 0 < scale 0 i) -> PSD (diag_mx scale *m A *m diag_mx scale) -> PSD A.
+Theorem PSD_triangular A B : (forall i j : 'I_d, (j < i)%N -> B i j = 0) -> (forall i, B i i != 0) ->
+  PSD A <-> PSD (B^T *m A *m B).
 Proof.
-move=> positive /(PSD_congruent (diag_mx (map_mx GRing.inv scale))); congr PSD.
-apply/matrixP=> i j; rewrite tr_diag_mx !mul_mx_diag !mul_diag_mx !mxE.
-by rewrite !mulrA mulVf ?mul1r ?mulfK // gt_eqF.
+move=> upper diagonal; split; first exact: PSD_congruent.
+have invertible : B \in unitmx.
+  rewrite unitmxE unitfE -det_tr det_trig; first by apply/prodf_neq0 => i _; rewrite mxE.
+  by apply/is_trig_mxP => i j i_lt_j; rewrite mxE upper.
+by move/(PSD_congruent (invmx B)); rewrite !mulmxA mulmxK // -trmx_mul mulmxV // trmx1 mul1mx.
 Qed.
 
-Theorem PSD_from_witness r A (scale : 'rV_d) (R : 'M_(d, r)) :
-  let E := diag_mx scale *m A *m diag_mx scale - R *m R^T in
-  (forall i, 0 < scale 0 i) -> E^T = E -> (forall i, \sum_(j | j != i) `|E i j| <= E i i) -> PSD A.
+Variables (r : nat) (A : 'M[K]_d) (D : 'rV[K]_d).
+Hypotheses (symA : A^T = A) (positive : forall i, 0 < D 0 i).
+
+Theorem PSD_from_witness (R : 'M_(d, r)) : let E := diag_mx D *m A *m diag_mx D - R *m R^T in
+  (forall i, \sum_(j | j != i) `|E i j| <= E i i) -> PSD A.
 Proof.
-move=> E positive symE dominant; apply: PSD_unscale positive _.
-by have := PSDD (PSD_dominant symE dominant) (PSD_gram R^T); rewrite trmxK subrK.
+move=> E dominant; apply/(@PSD_triangular _ (diag_mx D)) => [i j j_lt_i | i |].
+  by rewrite mxE -val_eqE gtn_eqF.
+  by rewrite mxE eqxx gt_eqF ?positive.
+have symE : E^T = E by rewrite linearB /= !trmx_mul trmxK tr_diag_mx symA mulmxA.
+by have := PSDD (PSD_dominant symE dominant) (PSD_gram R^T); rewrite trmxK subrK tr_diag_mx.
+Qed.
+
+(** Row i of D E D is D_i times the weighted row of E, so D R is a witness of the first kind. *)
+Theorem PSD_from_weighted_witness (R : 'M_(d, r)) : let E := A - R *m R^T in
+  (forall i, \sum_(j | j != i) `|E i j| * D 0 j <= E i i * D 0 i) -> PSD A.
+Proof.
+move=> E dominant; apply: (@PSD_from_witness (diag_mx D *m R)) => i.
+rewrite trmx_mul tr_diag_mx mulmxA -mulmxBl -mulmxA -mulmxBr -/E; move: E dominant => E dominant.
+have entry j : (diag_mx D *m E *m diag_mx D) i j = D 0 i * (E i j * D 0 j).
+  by rewrite mul_mx_diag mul_diag_mx !mxE mulrA.
+under eq_bigr => j _ do rewrite entry !normrM !(gtr0_norm (positive _)).
+by rewrite entry -mulr_sumr ler_pmul2l.
 Qed.
 End Witness.
 

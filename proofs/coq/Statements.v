@@ -176,6 +176,22 @@ Definition psd := forall d n (P : problem d n) T eta M, steps T eta ->
 Definition update := forall d (U P : 'M[K]_d) lambda, orthogonal U ->
   let N := P - spectral U lambda in [/\ PSD P, PSD N & P *m N = 0] <-> P = clipped U lambda.
 
+Definition psd_product := forall d (A Z : 'M[K]_d), PSD A -> PSD Z -> 0 <= dot A Z.
+
+Definition projection := forall d (U Z : 'M[K]_d) lambda, orthogonal U -> PSD Z ->
+  let Y := spectral U lambda in let P := clipped U lambda in norm2 (P - Z) + norm2 (Y - P) <= norm2 (Y - Z).
+
+Definition exact_step := forall d n (P : problem d n) eta M U lambda Z,
+  valid P -> 0 < eta -> orthogonal U -> M - eta *: G P M = spectral U lambda -> PSD Z ->
+  norm2 (clipped U lambda - Z) <= norm2 (M - Z) - 2 * eta * (F P M - F P Z) + eta ^+ 2 * B_data P ^+ 2.
+
+Definition telescope := forall (x c : nat -> K) T,
+  (forall t, (t < T)%N -> x t.+1 <= x t + c t) -> x T <= x 0%N + \sum_(t < T) c t.
+
+Definition best_and_average := forall d n (P : problem d n) T eta M b Z total,
+  valid P -> steps T eta -> best P T M b ->
+  2 * (\sum_(t < T) eta t * (F P (M t) - F P Z)) <= total -> gap P T eta M b Z <= total / (2 * A_T T eta).
+
 (** ** The checker's other rules *)
 
 Definition weak_duality := forall d n (P : problem d n) a Z,
@@ -183,9 +199,17 @@ Definition weak_duality := forall d n (P : problem d n) a Z,
   PSD ((1 - mu P) *: sum_pairs P (C P) + sum_triples P (fun i j l => a i j l *: (C P i j - C P i l))) ->
   PSD Z -> sum_triples P a <= F P Z.
 
-Definition psd_witness := forall d r (A : 'M[K]_d) (scale : 'rV_d) (R : 'M_(d, r)),
-  let E := diag_mx scale *m A *m diag_mx scale - R *m R^T in
-  (forall i, 0 < scale 0 i) -> E^T = E -> (forall i, \sum_(j | j != i) `|E i j| <= E i i) -> PSD A.
+(** The exact replay scales A, and the fast replay weights the columns of the remainder. *)
+Definition psd_witness := forall d r (A : 'M[K]_d) (D : 'rV_d) (R : 'M_(d, r)),
+  A^T = A -> (forall i, 0 < D 0 i) ->
+  (let E := diag_mx D *m A *m diag_mx D - R *m R^T in
+   (forall i, \sum_(j | j != i) `|E i j| <= E i i) -> PSD A) /\
+  (let E := A - R *m R^T in (forall i, \sum_(j | j != i) `|E i j| * D 0 j <= E i i * D 0 i) -> PSD A).
+
+Definition psd_congruence := forall d (A : 'M[K]_d),
+  (forall r (B : 'M_(d, r)), PSD A -> PSD (B^T *m A *m B)) /\
+  forall B : 'M_d, (forall i j : 'I_d, (j < i)%N -> B i j = 0) -> (forall i, B i i != 0) ->
+    (PSD A <-> PSD (B^T *m A *m B)).
 
 Definition psd_elimination := forall d (p : K) (b : 'cV_d) (A' : 'M_d),
   let A := block_mx (p%:M : 'M_1) b^T b A' in

@@ -104,7 +104,6 @@ PROJECTION = Lemma(
     "Z. Drop the first, and Y₊ is the PSD matrix nearest to Y. No limit is taken and nothing is chosen.",
     (projection,),
     uses=("hinge_weight", "update"),
-    coq=False,
 )
 
 
@@ -151,5 +150,4 @@ PSD_PRODUCT = Lemma(
     "⟨vvᵀ, Z⟩ = vᵀZv is not negative either.",
     (psd_product,),
     trusts=(SPECTRAL_THEOREM,),
-    coq=False,
 )

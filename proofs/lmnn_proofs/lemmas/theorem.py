@@ -64,7 +64,6 @@ EXACT_STEP = Lemma(
     "up in a step. It is the distance to Z that keeps the account.",
     (exact_step,),
     uses=("hinge_weight", "convexity", "gradient_bound", "projection"),
-    coq=False,
 )
 
 x, change = Var("x", (None,)), Var("c", (None,))
@@ -88,7 +87,6 @@ TELESCOPE = Lemma(
     "Changes add up",
     "By induction on the number of steps. It is used with x_t = ‖M_t − Z‖², which are the example's numbers.",
     (telescope,),
-    coq=False,
 )
 
 #: Any step, in the definition of a whole sequence.
@@ -124,7 +122,6 @@ BEST_AND_AVERAGE = Lemma(
     "Nothing of the kind holds for the last iterate, which is why the theorem leaves it out.",
     (best_and_average,),
     uses=("jensen", "psd"),
-    coq=False,
 )
 
 

@@ -71,7 +71,7 @@ def corner(point):
         (Ledger, "best", lambda best: (1 - best[0], best[1]), {"best_index", "F_best", "guarantee"}),
         (Ledger, "weighted_iterates", lambda total: total + Exact(1, -100), {"F_average"}),
         (kinks, "accept", lambda k: k and replace(k, kappa=k.kappa - TINY), {"kappa_0", "W"}),
-        (definite, "shift", lambda eps: eps * 0.5, {"guarantee"}),
+        (definite, "shift", lambda eps: eps * 0, {"guarantee"}),
     ],
     ids=["G", "B_data", "W", "best", "average", "kappa", "eps"],
 )

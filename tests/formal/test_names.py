@@ -1,0 +1,83 @@
+"""Each fact has one name in the checker, in sympy and in Coq. These tests read the sources, and need no Coq."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import lmnn_verify
+from formal.proofs import FOLDER, gate
+from formal.runs import RUNS
+from lmnn_proofs import LEMMAS
+from lmnn_verify.facts import CHECKS, FACTS
+from lmnncert import verify
+
+#: Variants of sympy's lemmas, and the statements that show that the theorem is not vacuous.
+ONLY_IN_COQ = {"any_comparator", "ledger_bound", "minimiser_algebra", "best_exists", "example_run"}
+
+NAMES = {
+    "checks": set(CHECKS),
+    "facts": set(FACTS),
+    "sympy": set(LEMMAS),
+    "flagged": {name for name, lemma in LEMMAS.items() if lemma.coq},
+    "stated": set(gate.claims()),
+    "proved": set(gate.theorems(FOLDER / "Proved.v")),
+}
+
+
+def strays(checks, facts, sympy, flagged, stated, proved):
+    rules = {
+        "is a check of the replay, but is not in FACTS": checks - facts,
+        "is in FACTS, but is no sympy lemma": facts - sympy,
+        "is in FACTS, but Statements.v does not state it": facts - stated,
+        "is said to be proved by Coq, but Statements.v does not state it": (flagged | ONLY_IN_COQ) - stated,
+        "is stated in Coq, but no sympy lemma of that name says so": stated - flagged - ONLY_IN_COQ,
+        "is in only one of Statements.v and Proved.v": stated ^ proved,
+    }
+    return [f"{name} {complaint}" for complaint, names in rules.items() for name in sorted(names)]
+
+
+def test_no_name_is_missing():
+    assert strays(**NAMES) == []
+
+
+@pytest.mark.parametrize("place", ["facts", "sympy", "flagged", "stated", "proved"])
+@pytest.mark.parametrize("name", CHECKS)
+def test_a_name_that_goes_missing_is_noticed(name, place):
+    complaints = strays(**NAMES | {place: NAMES[place] - {name}})
+    assert any(complaint.startswith(f"{name} ") for complaint in complaints)
+
+
+def test_the_replay_reports_exactly_the_named_checks():
+    assert tuple(verify(RUNS["floats"], replay="mpmath").checks) == CHECKS
+
+
+def test_every_lemma_that_the_checker_cites_is_among_its_facts():
+    sources = " ".join(path.read_text("utf-8") for path in Path(lmnn_verify.__file__).parent.rglob("*.py"))
+    # An underscore, or a lemma's name, tells a citation from prose such as "a lemma shows".
+    words = set(re.findall(r"\b[Ll]emmas? (\w+)", sources))
+    cited = {word for word in words if "_" in word or word in LEMMAS}
+    assert cited >= {"ledger", "weak_duality"}
+    # Its compactness step is in no proof system here, and no verdict rests on it.
+    assert cited - set(FACTS) <= {"minimiser_exists"} <= set(LEMMAS)
+
+
+def test_the_manual_lists_every_statement():
+    page = (FOLDER.parents[1] / "docs" / "coq.md").read_text("utf-8")
+    assert NAMES["stated"] - set(re.findall(r"`(\w+)`", page)) == set()
+
+
+def test_the_sources_hold_no_word_that_skips_a_proof():
+    assert gate.scan() == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Admitted.", "by admit.", "Axiom wish : False.", "Parameters a b : nat.", "Unset Guard Checking."],
+)
+def test_the_scan_finds_such_a_word_in_a_file_that_nothing_uses(tmp_path, line):
+    shutil.copy(FOLDER / "_CoqProject", tmp_path)
+    (tmp_path / "Draft.v").write_text(f"(* a draft *)\n{line}\n", "utf-8")
+    (complaint,) = gate.scan(tmp_path)
+    assert complaint.startswith("Draft.v:2: ")

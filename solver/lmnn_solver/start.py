@@ -9,8 +9,9 @@ import numpy as np
 
 from lmnn_verify.problem import Floats
 
+from .arithmetic import cholesky_room
 from .projection import lifted_product
-from .rules import isotropic_start, make_rule
+from .rules import data_bound, isotropic_start, make_rule, norm
 from .steps import LARGEST, iterate
 from .subgradient import Subgradient
 
@@ -30,7 +31,7 @@ def default_start(subgradient: Subgradient) -> Floats:
     M0 = isotropic_start(subgradient)
     # Without hinges the optimum is M = 0, and there is nothing to fit.
     hinges = subgradient.mu > 0 and subgradient.labels[0] != subgradient.labels[-1]
-    K = _whitening(subgradient.target_scatter) if hinges else None
+    K = _whitening(subgradient, M0) if hinges else None
     if K is None:
         return M0
     L = np.ldexp(K @ _rough_factor(subgradient, K), -subgradient.points.exp)
@@ -38,8 +39,9 @@ def default_start(subgradient: Subgradient) -> Floats:
     return M0 + lifted_product(L) if (L * L).sum() < LARGEST / 2 else M0
 
 
-def _whitening(S: Floats) -> Floats | None:
+def _whitening(subgradient: Subgradient, M0: Floats) -> Floats | None:
     """K such that Kᵀ S K is near a multiple of I, or None if S is even enough as it is."""
+    S = subgradient.target_scatter
     if not S.any():
         return None
     variances, directions = np.linalg.eigh(S / S.trace())
@@ -47,7 +49,11 @@ def _whitening(S: Floats) -> Floats | None:
     kept = variances > NEGLIGIBLE
     if UNEVEN * np.quantile(variances[kept], 0.25, method="lower") > 1:
         return None
-    return np.asarray(directions[:, kept] / np.sqrt(variances[kept] + RIDGE))
+    # Rounding adds up to room·‖M‖² to W at each step, which must stay far below B_data² η², or the guarantee
+    # is proved only within tolerance. That caps ‖M‖ where ‖G‖ is near B_data: on few rows, or at a small mu.
+    steepness = max(norm(subgradient(M0)), S.trace()) / data_bound(subgradient)
+    ridge = max(RIDGE, 300 * steepness * cholesky_room(len(S)) ** 0.5)
+    return np.asarray(directions[:, kept] / np.sqrt(variances[kept] + ridge))
 
 
 def _rough_factor(subgradient: Subgradient, K: Floats) -> Floats:

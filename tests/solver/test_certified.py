@@ -51,3 +51,11 @@ def test_starts_that_sit_on_kinks(case, start, rule):
 @pytest.mark.parametrize("scale", [1e-150, 1e-100, 1e100, 1e150])
 def test_extreme_units_with_listed_steps(scale):
     assert_certified(lmnncert.solve(NORMAL * scale, LABELS, M0=np.eye(3), eta=[0.01 / scale**2] * 3))
+
+
+@pytest.mark.parametrize("mu", [0.01, 0.5, 1])
+@pytest.mark.parametrize("seed", range(8))
+def test_rounding_in_a_fitted_start_does_not_cost_the_guarantee(seed, mu):
+    X = np.random.default_rng(seed).normal(size=(6, 3)) * [1, 1e4, 1]
+    result = lmnncert.verify(lmnncert.solve(X, LABELS[:6], mu=mu, steps=8), replay="mpmath")
+    assert result.checks["guarantee"] == "proved"

@@ -101,10 +101,10 @@ def _exactly(given: NDArray[Any], place: Callable[[tuple[int, ...]], str]) -> Fl
         value = item.item() if isinstance(item, np.generic) else item
         if _spelled(value) == "":
             raise InputError(f"{place(at)}: missing value ({value}): fill it in, or delete the row")
-        if isinstance(value, complex) or not isinstance(value, numbers.Number):
+        if not _is_real(value):
             raise InputError(f"{place(at)}: {quote(value)} is not a real number: convert it or leave it out")
         try:
-            result[at] = nearest = float(value)  # type: ignore[arg-type]
+            result[at] = nearest = float(value)
         except (OverflowError, ValueError, TypeError):
             nearest = np.inf
         if not np.isfinite(nearest):
@@ -112,6 +112,10 @@ def _exactly(given: NDArray[Any], place: Callable[[tuple[int, ...]], str]) -> Fl
         if nearest != value:
             raise InputError(f"{place(at)}: float64 cannot hold {quote(value)} exactly: round it first")
     return result
+
+
+def _is_real(value: object) -> bool:
+    return isinstance(value, numbers.Number) and not isinstance(value, complex)  # Decimal is no numbers.Real
 
 
 def _labels(y: Any, n: int, notes: list[str]) -> NDArray[Any]:

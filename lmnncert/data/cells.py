@@ -89,18 +89,23 @@ def decimal_mark(rows: Iterable[Row], columns: list[int], separator: str | None)
     """The mark that most cells prove. Refuses to choose when no cell proves one and it matters."""
     votes = {".": 0, ",": 0}
     doubts: dict[str, tuple[int, int, str]] = {}
+    dotted, hundreds = set(), set()  # the columns with a cell like 1.234, and like 987
     for line, row in rows:
         for column in columns:
             cell = ascii_digits(row[column]) if column < len(row) else ""
             if TWO_WAYS.fullmatch(cell):
                 doubts.setdefault(cell[-4], (line, column, cell))
+                dotted.add(column)
+            elif len(cell) == 3 and cell.isdigit():
+                hundreds.add(column)
             elif "." in cell or "," in cell:
                 for mark in votes:
                     votes[mark] += canonical(cell, mark) is not None
     if any(votes.values()):
         return "," if votes[","] > votes["."] else "."
-    # Semicolons come from the places where 1.234 is a thousand and more.
-    doubt = doubts.get(",") or (doubts.get(".") if separator == ";" else None)
+    # Semicolons come from the places where 1.234 is a thousand and more. So may 1.234 next to 987.
+    grouping = separator == ";" or (separator != "," and dotted & hundreds)
+    doubt = doubts.get(",") or (doubts.get(".") if grouping else None)
     if doubt:
         raise InputError(f"row {doubt[0]}, column {doubt[1] + 1}: {two_ways(doubt[2])}")
     return "."

@@ -18,6 +18,7 @@ _INDEX = re.compile(
     r"(row|sample|record)?[ _.]?(id|no\.?|nr\.?|number)|row ?(names?)?",
     re.IGNORECASE,
 )
+_ID_ENDING = re.compile(r".+([ _.](?i:id)|[a-z]I[dD])")
 INDEX_OR_NOT = "pass --index to leave it out, or --no-index to keep it as a feature"
 
 
@@ -30,6 +31,7 @@ class Roles:
     label: int
     features: list[int]
     empty: list[int]
+    index: list[int]
 
 
 class Columns:
@@ -81,8 +83,10 @@ class Columns:
         if empty:
             notes.append(f"skipped, with no name and no values: {listed(map(self.place, empty))}")
         rest = sorted(set(rest) - set(empty))
+        index = []
         if options.index is not False and len(rest) + (label is not None) > 2:
-            for c in [c for c in rest if self._is_index(c, c == rest[0], options.index)]:
+            index = [c for c in rest if self._is_index(c, c == rest[0], options.index)]
+            for c in index:
                 notes.append(f"skipped {self.place(c)}, an index (--no-index keeps it)")
                 rest.remove(c)
         elif options.index:
@@ -95,8 +99,16 @@ class Columns:
         if label is None:
             label = self._label(rest, notes)
             rest.remove(label)
+            if not self.headed and label == len(self.names) - 1:
+                notes.append("took the last column as the label (--label 1 takes the first)")
+        for c in rest:
+            if _ID_ENDING.fullmatch(self.names[c]):
+                move = f"--drop {self.argument(c)} leaves it out"
+                notes.append(
+                    f"warning: {self.place(c)} is named like an identifier, but is a feature ({move})"
+                )
         limits.require("features", len(rest), limits.FEATURES)
-        return Roles(label, rest, empty)
+        return Roles(label, rest, empty, index)
 
     def _is_index(self, c: int, first: bool, asked: bool | None) -> bool:
         if asked and first:

@@ -90,6 +90,8 @@ def refuse_foreign(start: bytes) -> None:
     for mark, what in FOREIGN.items():
         if start.startswith(mark):
             raise InputError(f"it is {what}")
+    if start[257:263] in (b"ustar\0", b"ustar ") and b"\0" in start[:257]:
+        raise InputError("it is a tar archive: unpack it first")
 
 
 def is_zip(start: bytes) -> bool:

@@ -32,6 +32,12 @@ def is_comment(cells: list[str]) -> bool:
     return cells[0] == "#" or cells[0].startswith(("# ", "## ", "```"))
 
 
+def is_remark(cells: list[str], width: int) -> bool:
+    """A comment that cannot be a row of data, such as one whose label is #."""
+    numbers = sum(map(is_number, cells[1:])) if is_comment(cells) else 0
+    return is_comment(cells) and not (filled(cells) == width and numbers >= max(width - 2, 1))
+
+
 def find_layout(rows: list[Row], header: bool | None, notes: list[str]) -> Layout:
     """`rows` are the first rows that are not blank."""
     if not rows:
@@ -49,6 +55,8 @@ def find_layout(rows: list[Row], header: bool | None, notes: list[str]) -> Layou
             raise InputError(f"it is not a table of numbers: see {_shown(rows[1])}, or pass --separator")
         # No column holds numbers. Read on, so that the first cell of text is named.
         start = 0 if header is False else 1
+    if start < len(rows) and filled(rows[start][1]) < width:
+        _require_one_table(rows[start:], width)
     above = rows[:start]
     wide = [i for i, (_, cells) in enumerate(above) if kinds.can_be_names(cells)]
     if header is False:
@@ -88,6 +96,16 @@ def find_layout(rows: list[Row], header: bool | None, notes: list[str]) -> Layou
     return _named(rows[at], width, body)
 
 
+def _require_one_table(rows: list[Row], width: int) -> None:
+    """Several short rows of data, and then long ones, are two tables rather than one faulty row."""
+    if len(rows) > 3 and len({len(cells) for _, cells in rows[:3]}) == 1 and len(rows[0][1]) < width:
+        line = next((line for line, cells in rows if filled(cells) >= width), rows[-1][0])
+        raise InputError(
+            f"row {rows[0][0]} has {count(len(rows[0][1]), 'cell')}, but row {line} has {width}: "
+            f"keep one table in the file, or pass --skip-rows {line - 1}"
+        )
+
+
 def _named(header: Row, width: int, body: list[Row]) -> Layout:
     line, cells = header
     if is_comment(cells) and (cells[0] != "#" or len(cells) > width):  # as numpy.savetxt writes it
@@ -122,7 +140,7 @@ class _Kinds:
 
     def starts_data(self, cells: list[str]) -> bool:
         """A short row, such as "Rows,150", may be a title. A long one with a number in it never is."""
-        if is_comment(cells) or not self.numbers(cells):
+        if is_remark(cells, self.width) or not self.numbers(cells):
             return False
         return filled(cells) >= self.width or self.numbers(cells) > 1
 

@@ -13,9 +13,9 @@ from lmnn_verify.problem import Floats
 
 from .cells import OTHER_MARK, TRUTH, TWO_WAYS, ascii_digits, decimal_mark, number, two_ways
 from .columns import INDEX_OR_NOT, Columns
-from .labels import FEW_ROWS, read_labels
-from .layout import Layout, filled, find_layout, is_comment
-from .model import Data, Options, Row, count, listed, require_shape
+from .labels import FEW_ROWS, SUMMARIES, read_labels
+from .layout import Layout, filled, find_layout, is_remark
+from .model import Data, Options, Row, count, listed, quote, require_shape
 from .source import PREAMBLE
 
 SAMPLE_ROWS = 2_000
@@ -48,7 +48,7 @@ class Table:
             Layout(names, len(names), sample) if names else find_layout(sample, options.header, notes)
         )
         self.width = self.layout.width
-        self._sample = [row for row in self.layout.body if not self._is_remark(row[1])]
+        self._sample = [row for row in self.layout.body if not is_remark(row[1], self.width)]
         if not self._sample:
             raise InputError("it has no rows of data")
         self.columns = Columns(self.layout.names, self.width, self._column)
@@ -62,9 +62,6 @@ class Table:
             else:
                 self._blank.append(row[0])
 
-    def _is_remark(self, cells: list[str]) -> bool:
-        return is_comment(cells) and (filled(cells) != self.width or self.width == 1 or cells[0] == "#")
-
     def _column(self, c: int) -> list[str]:
         return [cells[c] for _, cells in self._sample if c < len(cells)]
 
@@ -72,19 +69,20 @@ class Table:
         """The rows of data, each with exactly `width` cells."""
         remarks = []
         for line, cells in chain(self.layout.body, self._rest):
-            if cells[0][:1] in "#`" and self._is_remark(cells):
+            if cells[0][:1] in "#`" and is_remark(cells, self.width):
                 remarks.append(line)
                 continue
             if len(cells) != self.width and not len(cells) > self.width >= filled(cells):
                 found = min(len(cells), max(filled(cells), self.width))
+                if found < self.width:
+                    move = "complete the row, or delete it if it is not data"
+                elif self.separator == "\t" and "" in cells:
+                    move = "pass --separator space if several tabs are one separator"
+                else:
+                    move = "put quotes around a cell that holds the separator"
+                columns = count(self.width, "column")
                 raise InputError(
-                    f"row {line} has {count(found, 'cell')}, but the table has "
-                    f"{count(self.width, 'column')}: "
-                    + (
-                        "put quotes around a cell that holds the separator"
-                        if found > self.width
-                        else "complete the row, or delete it if it is not data"
-                    )
+                    f"row {line} has {count(found, 'cell')}, but the table has {columns}: {move}"
                 )
             self.lines.append(line)
             yield line, cells
@@ -171,6 +169,8 @@ def read_table(table: Table, at_most: int = 0) -> Data:
         if len(labels) % 1024 == 0:
             require_shape(len(labels), d)
     require_shape(len(labels), d)
+    if labels and 0 in roles.index and cells[0].strip().lower() in SUMMARIES:
+        raise InputError(f"row {line} is named {quote(cells[0])}, like a summary of the others: delete it")
     X = numbers.finish()
     y = read_labels(
         labels,

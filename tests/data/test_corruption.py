@@ -101,7 +101,7 @@ def test_the_untouched_rows_of_a_text_file_are_all_read(file, form, random):
     assert np.isfinite(data.X).all() and len(data.X) == len(data.y)
     lines, originals = content.split(b"\n"), TEXTS[form].split(b"\n")[-len(X) - 1 : -1]
     first = int(data.features[0] == "feature 0")  # an edit may give LIBSVM an index 0
-    if data.X.shape[1] < 4:
+    if data.X.shape[1] < 4 and set(lines) & set(originals):
         assert any(note.startswith(("skipped", "LIBSVM", "no header")) for note in data.notes)
         return
     for line, row in zip(originals, X.tolist(), strict=True):

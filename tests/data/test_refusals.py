@@ -2,6 +2,7 @@
 
 import gzip
 import pickle
+import tarfile
 
 import pytest
 
@@ -30,6 +31,7 @@ CELLS = {
     '"3,5"': "decimal mark",
     '"3,500"': "two ways",
     "large": "is text",
+    "#": "is text",
 }
 
 
@@ -107,6 +109,14 @@ FILES = {
     "mixed marks": ("x;c\n1,5;a\n2,5;a\n3.5;b\n", "row 4, column 1 ('x'): '3.5' is not a number when"),
     "1,250": ("x;c\n1,250;a\n", "row 2, column 1: '1,250' can be read two ways"),
     "1.250 among semicolons": ("x;c\n1.250;a\n", "two ways"),
+    "1.250 next to 987": ("x\tc\n1.250\ta\n987\tb\n", "two ways"),
+    "doubled tabs": (
+        "1.5\t2\ta\n3\t\t4\tb\n5\t6\ta\n7\t8\tb\n",
+        "row 2 has 4 cells, but the table has 3 columns: pass --separator space",
+    ),
+    "two tables": (IRIS + text(cells("wine")), "row 2 has 5 cells, but row 152 has 14"),
+    "a row of totals": ("id,x,c\n1,2,0\n2,3,1\nTotal,5,1\n", "row 4 is named 'Total'"),
+    "tar": (tarfile.TarInfo("iris.csv").tobuf(), "tar archive"),
     "a row that counts": ("0,1,2\n7,8,9\n", "--header"),
     "a column that counts": (text([str(i), "1.5", "ab"[i % 2]] for i in range(30)), "--index"),
     "repeated id": ("id,x,c\n1,2,a\n1,3,b\n", "headed like an index"),

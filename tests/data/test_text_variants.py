@@ -130,6 +130,11 @@ def test_the_description(file):
     ]
 
 
+def test_a_feature_named_like_an_identifier_is_pointed_out(file):
+    data = read_data(file("PatientId,malic_acid,c\n71,2,a\n35,4,a\n"))
+    assert len(data.notes) == 1 and "--drop PatientId" in data.notes[0]
+
+
 def test_control_characters_are_spelled_out(file):
     shown = read_data(file("x,\x1b[2Jkind\n1,\x1b[31mred\n2,\u202eblue\n")).describe()
     assert "\x1b" not in shown and "\u202e" not in shown and "\\x1b[31mred" in shown
@@ -152,6 +157,7 @@ def test_control_characters_are_spelled_out(file):
         ("x;c\n1,250;a\n", {"decimal": ","}, [[1.25]], ["a"]),
         ("x;c\n1,250;a\n", {"decimal": "."}, [[1250]], ["a"]),
         ("x;c\n1.250,5;a\n−2,5;b\n", {}, [[1250.5], [-2.5]], ["a", "b"]),
+        ("c,x,z\n#,1,2\n@,3,4\n#,5,6\n", {"label": "c"}, [[1, 2], [3, 4], [5, 6]], ["#", "@", "#"]),
         ("x,c\nTRUE,a\nfalse,b\n", {}, [[1], [0]], ["a", "b"]),
         ("x,c\n1,да\n".encode("cp1251"), {"encoding": "cp1251"}, [[1]], ["да"]),
         ("x,c\n1,1.0\n2,1\n3,-1\n4,+1\n", {}, [[1], [2], [3], [4]], [1, 1, -1, 1]),

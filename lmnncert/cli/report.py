@@ -31,7 +31,9 @@ def report(file: str, output: str, as_json: bool, **options: Any) -> int:
     """
     require_writable(output, file, options["comparator"])
     result = _check(file, options)
-    write_report(result, output, title=click.format_filename(file, shorten=True), progress=progress("Drawing"))
+    write_report(
+        result, output, title=click.format_filename(file, shorten=True), progress=progress("Drawing")
+    )
     if as_json:
         emit_json(result.to_json())
     else:

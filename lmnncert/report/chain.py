@@ -83,7 +83,14 @@ def chain(series: Series) -> list[Link]:
             mean - average,
             "green",
         ),
-        Link("The best iterate", best, "best_and_average", "The least F is at most the mean too, and this slack is from the mean.", mean - best, "blue"),
+        Link(
+            "The best iterate",
+            best,
+            "best_and_average",
+            "The least F is at most the mean too, and this slack is from the mean.",
+            mean - best,
+            "blue",
+        ),
     ]
 
 

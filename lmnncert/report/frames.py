@@ -52,7 +52,9 @@ def of_proof(result: Bracket | Audit) -> dict[str, Any]:
     if isinstance(result, Audit):
         matrices["the model"] = result.model.M.floats()
     if not (isinstance(result, Audit) and result.psd == "refuted"):
-        matrices["the near-optimum" if bracket.verdict == "certified" else "the best matrix found"] = bracket.M
+        matrices["the near-optimum" if bracket.verdict == "certified" else "the best matrix found"] = (
+            bracket.M
+        )
     first, *_, last = matrices.values()
     scene = Scene(result.problem, first, last)
     frames = [

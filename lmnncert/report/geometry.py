@@ -25,14 +25,16 @@ class Space:
         if not np.abs(scaled).max() < 1e290:
             return None
         values, vectors = np.linalg.eigh(scaled)
-        return Embedding(self.problem, self.X @ (vectors * np.sqrt(np.abs(values))), np.sign(values))
+        E = self.X @ (vectors * np.sqrt(np.abs(values)))
+        return Embedding(self.problem, E, np.sign(values), bool(values[0] < -1e-6 * values[-1]))
 
 
 class Embedding:
     """Points with q_M(x_i, x_l) = Σ_r sign_r (E_ir − E_lr)². A sign is negative only if M is not PSD."""
 
-    def __init__(self, problem: Problem, E: Floats, signs: Floats) -> None:
+    def __init__(self, problem: Problem, E: Floats, signs: Floats, indefinite: bool) -> None:
         self.problem, self.E, self.signs = problem, E, signs
+        self.indefinite = indefinite  #: by enough to show in a picture
         self._norms = (E * E) @ signs
 
     def between(self, a: Indices | int, b: Indices | slice) -> Floats:

@@ -25,7 +25,21 @@ from .series import Series
 
 STYLES = ("page.css", "figures.css")
 #: In the order in which they need each other. They share one scope.
-SCRIPTS = ("draw.js", "plot.js", "scene.js", "spectrum.js", "inequalities.js", "run.js", "graph.js", "main.js")
+SCRIPTS = (
+    "draw.js",
+    "plot.js",
+    "scene.js",
+    "spectrum.js",
+    "inequalities.js",
+    "run.js",
+    "graph.js",
+    "main.js",
+)
+COMPARATORS = {
+    "optimum": "the near-optimum",
+    "best": "the best iterate",
+    "given": "the matrix that was given",
+}
 TITLE = 200  # characters
 
 
@@ -77,6 +91,7 @@ def _run(result: Result, progress: Callable[[int, int], None]) -> dict[str, Any]
     links = chain(series)[result.checks["guarantee"] != "proved" :]
     return shown | {
         "data": {"run": series.describe(), "scene": frames.of_run(series, progress)},
+        "Z": COMPARATORS[str(result.comparator)],
         "kept": len(series.kept),
         "chain": list(zip(links, bar_lengths(links), strict=True)),
     }
@@ -99,7 +114,10 @@ def _levels(result: Bracket | Audit) -> list[tuple[str, float, float, str]]:
     if isinstance(result, Audit) and result.psd == "refuted":
         return []
     F_star = result.values["F_star"]
-    rows = [("Upper end: a PSD matrix", float(F_star.high), "blue"), ("Lower end", float(F_star.low), "green")]
+    rows = [
+        ("Upper end: a PSD matrix", float(F_star.high), "blue"),
+        ("Lower end", float(F_star.low), "green"),
+    ]
     if isinstance(result, Audit):
         rows.insert(0, ("The model", float(result.values["F_model"]), "amber"))
     longest = max(value for _, value, _ in rows)

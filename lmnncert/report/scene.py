@@ -74,6 +74,7 @@ class Scene:
         return {
             "xy": shorts(self._previous * GRID),
             "unit": size / GRID,
+            "indefinite": embedding.indefinite,
             "share": round(share, 3),
             "impostors": "".join("01"[bool(count)] for count in embedding.invading(self.rows)),
             "close": [self._close(embedding, xy, row) for row in self.focuses],

@@ -77,7 +77,8 @@ class Scene {
     const sample = rows.length < scene.rows ? `, a sample of all ${whole(scene.rows)}` : "";
     const label = `Impostors: ${whole(impostors.length)} of ${counted(rows.length, "row")}${sample}.`;
     byId("cloud-note").textContent = `${label} The view is along the two widest directions, which hold ` +
-      `${figure(100 * picture.share, 3)}% of the variance.${focus ? ` The bold ring is row ${whole(focus.row)}, counted from 0.` : ""}`;
+      `${figure(100 * picture.share, 3)}% of the variance.${focus ? ` The bold ring is row ${whole(focus.row)}, counted from 0.` : ""}` +
+      (picture.indefinite ? " This matrix is not PSD, and the view leaves out its negative part." : "");
     return { label, parts };
   }
 

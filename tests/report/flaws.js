@@ -1,0 +1,26 @@
+// Evaluated in a report: lists what a reader would see as broken, at the first and at the last step.
+async () => {
+  await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  const flaws = [], all = (query, root = document) => [...root.querySelectorAll(query)];
+  const box = (element) => element.getBoundingClientRect();
+  const overlap = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+  const outside = (a, b) => a.left < b.left - 1 || a.right > b.right + 1;
+  const slider = document.querySelector("#slider");
+
+  for (const step of slider ? [0, slider.max] : [0]) {
+    if (slider) Object.assign(slider, { value: step }).dispatchEvent(new Event("input"));
+    if (document.documentElement.scrollWidth > innerWidth) flaws.push("the page scrolls sideways");
+    flaws.push(...(document.querySelector("main").innerHTML.match(/.{0,60}\b(NaN|nan|Infinity|undefined)\b/g) ?? []));
+    for (const [frame, query] of [[".canvas", "text"], [".terms", ".term, .sign"], ["#graph", "a"], [".legend", "li"]]) {
+      for (const parent of all(frame)) {
+        const parts = all(query, parent);
+        if (!parts.length) flaws.push(`${parent.id} is empty`);
+        parts.forEach((a, k) => {
+          if (outside(box(a), box(parent))) flaws.push(`"${a.textContent}" leaves its box`);
+          for (const b of parts.slice(0, k)) if (overlap(box(a), box(b))) flaws.push(`"${a.textContent}" covers "${b.textContent}"`);
+        });
+      }
+    }
+  }
+  return [...new Set(flaws)];
+}

@@ -1,0 +1,165 @@
+"""What a report says, read without a browser."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+import lmnncert
+from lmnn_proofs import LEMMAS
+from lmnncert.report import lemmas, scene, typeset
+from support.reports import CASES, Report, result_of
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("case", CASES)
+def test_a_report_opens_with_the_verdict_and_needs_nothing_outside_itself(written, case):
+    report, result = Report(written(case)), result_of(case)
+    assert next(attrs["id"] for tag, attrs in report.tags if tag == "section") == "verdict"
+    assert report.text["verdict"].strip().startswith(result.verdict.capitalize())
+    assert json.loads(report.text["result"]) == result.to_json()
+
+    ids = [attrs["id"] for _, attrs in report.tags if "id" in attrs]
+    links = {attrs[key] for _, attrs in report.tags for key in ("href", "src") if key in attrs}
+    assert len(ids) == len(set(ids))
+    assert links <= {"data:,", *(f"#{name}" for name in ids)}
+    assert not re.search(r"https?:|url\(|@import", report.source)
+
+
+def test_the_cases_cover_every_verdict_of_a_run_and_of_a_proof():
+    kinds = {(isinstance(result_of(case), lmnncert.Result), result_of(case).verdict) for case in CASES}
+    assert len(kinds) == 6
+
+
+@pytest.mark.parametrize("case", ["certified", "refuted", "float32"])
+def test_the_proved_figures_are_the_terminals(written, case):
+    report, result = Report(written(case)), result_of(case)
+    terminal = " ".join(lmnncert.summary(result).split())
+    W, A = re.search(r"\+ (\S+)\) / (\S+)\.", report.text["claim"]).groups()
+    assert f"+ {W}) / {A}." in terminal
+    assert f"ledger bound {report.text['ledger_bound']} " in terminal
+    assert f"theorem's bound {report.text['theorem_bound']} " in terminal
+    assert report.text["claim"].startswith("Proved" if result.certified else "Still proved")
+
+
+def test_a_gap_is_rounded_up(written):
+    report, values = Report(written("certified")), result_of("certified").values
+    for name in ("best", "average"):
+        gap = values[f"gap_{name}"].high
+        assert gap <= float(report.text[name].removeprefix("≤ ")) <= gap * 1.01
+
+
+def test_an_undecided_run_claims_nothing(written):
+    report = Report(written("undecided"))
+    assert "nothing is proved" in report.text["headline"]
+    assert report.data == {}
+    assert not {"claim", "ledger_bound", "steps"} & report.text.keys()
+
+
+def test_a_bound_that_was_not_proved_is_not_drawn(written):
+    report = Report(written("overflowing"))
+    assert result_of("overflowing").checks["guarantee"] == "refuted"
+    assert "theorem_bound" not in report.text
+    assert "theorem" not in report.data["run"]["columns"]
+    assert "theorem's bound" not in report.text["looseness"]
+
+
+def test_an_indefinite_model_is_given_no_optimum(written):
+    report = Report(written("indefinite"))
+    assert "inf F" not in report.text["proved"]
+    assert [frame["name"] for frame in report.data["scene"]["frames"]] == [
+        "the Euclidean metric",
+        "the model",
+    ]
+
+
+@pytest.mark.parametrize("case", ["certified", "audit"])
+def test_illustrations_are_kept_apart_from_what_is_proved(written, case):
+    report, section = Report(written(case)), None
+    for tag, attrs in report.tags:
+        section = attrs["id"] if tag == "section" else section
+        if tag == "figure":
+            assert "Illustration" in report.text[section]
+    assert "Illustration" not in report.text["verdict"] + report.text["proved"]
+
+
+def test_every_lemma_has_its_statement_its_reason_and_its_checks(written):
+    report = Report(written("certified"))
+    for name, lemma in LEMMAS.items():
+        card = report.text[f"lemma-{name}"]
+        for line in (*sum(lemma.lines, ()), *lemma.definitions):
+            assert _text(line.mathml) in card
+        assert _text(typeset.sentence(lemma.why)) in card
+        assert f"sympy, for {lemma.scope}" in card
+        assert ("Coq, under" in card, "It assumes" in card) == (lemma.coq, bool(lemma.assumes))
+
+
+def _text(markup):
+    return typeset.Markup(re.sub("<[^>]*>", "", markup)).unescape()
+
+
+def test_the_graph_holds_each_lemma_once_and_below_those_it_uses():
+    rows = {name: number for number, row in enumerate(lemmas.layers()) for name in row if name in LEMMAS}
+    assert sorted([*rows, *(name for names in lemmas.asides().values() for name in names)]) == sorted(LEMMAS)
+    assert all(rows[used] < rows[name] for name in rows for used in LEMMAS[name].uses)
+
+
+def test_hostile_labels_and_titles_add_no_markup(written):
+    report, benign = Report(written("hostile")), Report(written("mpmath"))
+    assert {tag for tag, _ in report.tags} == {tag for tag, _ in benign.tags}
+    assert [tag for tag, _ in report.tags].count("script") == 2
+    assert report.text["title"].startswith("</script><script>window.hacked = 1</script>")
+    assert "{{ 7 * 7 }} &amp; \\u202e\\x1b[31m" in report.text["title"]
+    assert "<!--<script>" in report.data["scene"]["classes"]
+
+
+@pytest.mark.parametrize(
+    ("label", "shown"), [(2.0, "2"), (b"caf\xe9", "caf\\xe9"), ("a\nb", "a\\nb"), ("\ud800", "\\ud800")]
+)
+def test_a_label_of_any_type_becomes_one_line(label, shown):
+    assert scene.label(label) == shown
+
+
+@pytest.mark.parametrize(
+    ("plain", "shown"),
+    [
+        ("|M_0 - Z|^2 <= B_data", "‖M<sub>0</sub>\xa0−\xa0Z‖² ≤ B<sub>data</sub>"),
+        ("eta*G, mu", "η\u2009G, μ"),
+        ("M* exists, in metric-learn, at 1e-10", "M* exists, in metric-learn, at 1e-10"),
+        ("gradient_bound is -2", "gradient_bound is −2"),
+        ("<img src=x>", "&lt;img src=x&gt;"),
+    ],
+)
+def test_sentences_get_their_symbols_and_nothing_else(plain, shown):
+    assert typeset.sentence(plain) == shown
+
+
+def test_a_formula_breaks_only_outside_brackets():
+    pieces = typeset.tex(r"-a \le \lVert b - c \rVert^2 + (d - e)").split("<wbr>")
+    assert [_text(piece) for piece in pieces] == ["−a", "≤‖b−c‖2", "+(d−e)"]
+
+
+def test_the_same_result_gives_the_same_file(written, tmp_path):
+    lmnncert.write_report(result_of("certified"), tmp_path / "again.html", title="certified.npz")
+    assert (tmp_path / "again.html").read_bytes() == written("certified").read_bytes()
+
+
+def test_bad_arguments_are_named_and_an_old_report_survives(tmp_path):
+    result, path = result_of("one_step"), tmp_path / "report.html"
+    path.write_text("old")
+    for wrong, where, cause in [
+        (result.run, path, "cannot report on a Run"),
+        (np.eye(2), path, "cannot report on a ndarray"),
+        (result, None, "needs the path"),
+        (result, tmp_path / "missing" / "report.html", "cannot write"),
+    ]:
+        with pytest.raises(lmnncert.InputError, match=cause):
+            lmnncert.write_report(wrong, where)
+
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        lmnncert.write_report(result, path, progress=interrupt)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

@@ -55,17 +55,20 @@ def remarks(result: Bracket | Audit) -> list[str]:
         elif result.witness is not None:
             said.append("--json prints the witness, a vector v with v'Mv < 0.")
         if result.psd == "refuted":
-            return [*said, "It gives negative squared distances, so it is no metric and has no gap."]
+            return [
+                *said,
+                "So M is no metric, and has no gap. If it was only rounded when it was saved, save more "
+                f"digits, give L as --components, or raise --tolerance from {result.model.tolerance:g}.",
+            ]
     if bracket.lower.low > 0:
         weights = count(len(bracket.weights), "hinge")
         said.append(f"The lower end is proved by dual weights on {weights}, the upper by a PSD matrix.")
     else:
-        said.append(
-            f"The lower end is just F >= 0, so the width is relative to {FLOOR:g}. "
-            "The upper end is proved by a PSD matrix."
-        )
+        said.append("The lower end is just F >= 0. The upper end is proved by a PSD matrix.")
+    if bracket.lower.low < FLOOR:
+        said.append(f"So near 0, the width is taken relative to {FLOOR:g}.")
     if bracket.verdict == "undecided":
-        said.append("The bracket is proved all the same. A larger --gap accepts it.")
+        said.append("The bracket is proved all the same, and a larger --gap would have accepted it.")
         said.extend(bracket.notes)
     said.append(
         "A minimiser exists."

@@ -1,6 +1,7 @@
 """The proved optimum of F, the audit of any model against it, and the files that store both."""
 
 import os
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ from lmnn_verify.bracket import Bracket
 from lmnn_verify.errors import InputError
 from lmnn_verify.exact import Exact
 from lmnn_verify.problem import Problem
+from lmnn_verify.run import Run
 
 from .data.model import listed
 from .files import atomic
@@ -105,6 +107,7 @@ def audit(
             "metric. For a Pipeline, give its metric step, and the data as that step sees it"
         )
     problem = make_problem(X, y, k=k, mu=mu, targets=targets)
+    _warn_of_other_settings(estimator, problem, k if targets is None and not isinstance(X, Run) else None)
     if metric is not None:
         model = Model(problem, "metric", metric, tolerance)
     else:
@@ -170,6 +173,16 @@ def estimated_seconds(problem: Problem, gap: float = GAP) -> float:
     from lmnn_solver.optimum.effort import seconds
 
     return seconds(problem.X, problem.labels, problem.targets, problem.mu, gap)
+
+
+def _warn_of_other_settings(estimator: Any, problem: Problem, k: int | None) -> None:
+    """A model that was trained for another k or mu has a gap that says little of its trainer."""
+    pull = getattr(estimator, "regularization", None)  # metric-learn's 1 − mu
+    mu = 1 - pull if isinstance(pull, int | float) else getattr(estimator, "mu", None)
+    for name, trained, judged in (("k", getattr(estimator, "n_neighbors", None), k), ("mu", mu, problem.mu)):
+        if isinstance(trained, int | float) and judged is not None and abs(trained - judged) > 1e-12:
+            message = f"the estimator was fitted with {name} = {trained:g}, but it is judged with {judged:g}"
+            warnings.warn(f"{message}: pass {name}={trained:g} to judge it by its own", stacklevel=3)
 
 
 def _relations(digits: NDArray[Any], d: int) -> Exact:

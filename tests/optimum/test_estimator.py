@@ -1,0 +1,90 @@
+"""The scikit-learn transformer."""
+
+import importlib
+import pickle
+import sys
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris, load_wine
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import lmnncert
+from lmnncert.estimator import LMNN
+
+X, y = load_wine(return_X_y=True)
+
+
+@parametrize_with_checks([LMNN()])
+def test_scikit_learn_conventions(estimator, check):
+    check(estimator)
+
+
+def test_the_transformed_rows_reach_the_optimum():
+    model = LMNN().fit(X, y)
+    Y, (i, j) = model.transform(X), model.targets_.T
+    q = ((Y[:, None] - Y) ** 2).sum(axis=2)
+    hinges = np.maximum(1 + q[i, j, None] - q[i], 0)[y[i, None] != y]
+    assert (q[i, j].sum() + hinges.sum()) / 2 == pytest.approx(258.3718380, rel=1e-8)
+    assert (X[0] - X[1]) @ model.get_mahalanobis_matrix() @ (X[0] - X[1]) == pytest.approx(q[0, 1])
+    assert model.certificate_.verdict == "certified"
+
+
+def test_a_grid_search_over_a_pipeline_beats_plain_neighbours():
+    grid = {"lmnn__n_neighbors": [2, 3], "lmnn__mu": [0.5, 0.9]}
+    search = GridSearchCV(make_pipeline(LMNN(), KNeighborsClassifier(3)), grid, cv=3, error_score="raise")
+    assert search.fit(X, y).best_score_ > 0.9 > cross_val_score(KNeighborsClassifier(3), X, y, cv=3).mean()
+    proved = search.best_estimator_["lmnn"].certificate_.problem
+    assert proved.mu == search.best_params_["lmnn__mu"]
+    assert len(proved.targets) == len(X) * search.best_params_["lmnn__n_neighbors"]
+
+
+def test_the_certificate_survives_a_pickle_and_a_file(tmp_path):
+    model = pickle.loads(pickle.dumps(LMNN().fit(X, y)))
+    lmnncert.save(model.certificate_, tmp_path / "proof.npz")
+    proof = lmnncert.check_proof(tmp_path / "proof.npz")
+    assert proof.verdict == "certified" and np.array_equal(proof.components, model.components_)
+
+
+def test_own_targets():
+    model = LMNN(mu=0.25).fit([[0], [1], [3]], list("AAB"), targets=[(0, 1)])
+    assert model.targets_.tolist() == [[0, 1]]
+    assert model.get_mahalanobis_matrix()[0, 0] == pytest.approx(1 / 8)
+
+
+def test_data_frames_in_and_out():
+    iris = load_iris(as_frame=True)
+    model = LMNN().set_output(transform="pandas")
+    frame = model.fit_transform(iris.data, iris.target.map(dict(enumerate(iris.target_names))))
+    assert list(frame.columns) == ["lmnn0", "lmnn1", "lmnn2", "lmnn3"]
+    assert list(model.feature_names_in_) == iris.feature_names
+
+
+def test_a_gap_that_is_not_proved_warns():
+    with pytest.warns(ConvergenceWarning, match="wider than was asked"):
+        assert LMNN(gap=0).fit(X, y).certificate_.verdict == "undecided"
+
+
+def test_an_optimum_that_erases_the_data_warns():
+    with pytest.warns(UserWarning, match="M = 0 is optimal"):
+        LMNN(mu=0).fit(X, y)
+
+
+@pytest.mark.parametrize("bad", [{"n_neighbors": 0}, {"n_neighbors": 2.5}, {"mu": 2}, {"gap": -1}])
+def test_a_bad_parameter_is_named_and_leaves_it_unfitted(bad):
+    model = LMNN(**bad)
+    with pytest.raises(ValueError, match=next(iter(bad))):
+        model.fit(X, y)
+    with pytest.raises(NotFittedError):
+        model.get_mahalanobis_matrix()
+
+
+def test_without_scikit_learn_the_extra_is_named(monkeypatch):
+    monkeypatch.delitem(sys.modules, "lmnncert.estimator")
+    monkeypatch.setitem(sys.modules, "sklearn.base", None)
+    with pytest.raises(ImportError, match=r"lmnncert\[sklearn\]"):
+        importlib.import_module("lmnncert.estimator")

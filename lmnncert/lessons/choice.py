@@ -56,8 +56,8 @@ def tell(found: Found) -> list[str]:
         f"{'has just checked' if found.proved else 'FAILED to check'} this for every size, as the lemma "
         f"`projection`, assuming {' and '.join(found.assumes) or 'nothing but its hypotheses'}.",
         "But don't we choose the eigenvectors? Only finitely often, once a step, and finitely many choices "
-        f"need no axiom. Besides, the choice makes no difference. Y = {matrix(Y)} has a whole plane of "
-        "eigenvectors:",
+        "need no axiom. Besides, the choice makes no difference. This Y has a whole plane of eigenvectors:",
+        f"    Y = {matrix(Y)}",
         columns(
             ("eigenvectors", "eigenvalues", "Y₊"),
             *(
@@ -66,6 +66,6 @@ def tell(found: Found) -> list[str]:
             ),
         ),
         f"Tried on {len(found.slacks)} PSD matrices Z, the left side above runs from {min(found.slacks)} to "
-        f"{max(found.slacks)}. The checker goes further and uses no eigenvectors at all: Y₊ is the one matrix "
-        "P for which P and P − Y are PSD and P(P − Y) = 0.",
+        f"{max(found.slacks)}. The checker goes further and uses no eigenvectors at all: Y₊ is the one "
+        "matrix P for which P and P − Y are PSD and P(P − Y) = 0.",
     ]

@@ -67,8 +67,8 @@ def tell(found: Found) -> list[str]:
         "Now store each entry as the nearest float. No eigenvalue routine could be more accurate.",
         f"    M = {matrix(found.stored.astype(float).tolist())}",
         f"In exact arithmetic, these floats have the determinant {float(determinant(found.stored)):.2g}, and "
-        f"uᵀMu = {float(found.length):.2g}. The two points are at a negative squared distance, and a "
-        f"program that takes its square root gets NaN. Of the {LARGEST**2} vectors u with entries from 1 to "
+        f"uᵀMu = {float(found.length):.2g}. The two points are at a negative squared distance, which "
+        f"has no square root. Of the {LARGEST**2} vectors u with entries from 1 to "
         f"{LARGEST}, {found.outside} end outside the PSD matrices in this way.",
         "So the theorem's first claim, that the iterates are PSD, is often false for an honest float run. "
         "Float eigenvalues cannot settle it, as their own error is just as large. The checker decides it "

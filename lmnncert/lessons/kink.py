@@ -39,11 +39,14 @@ def _float_step(M: float, active: bool) -> float:
 
 
 def _iris() -> tuple[int, int]:
-    """How many hinges at M = I are near 0, and how many of those a float sum puts on the wrong side."""
+    """How many hinges at M = I are near 0, and how many of those floats put on the wrong side."""
     problem = make_problem(bundled("iris"))
     X, near, wrong = problem.X, 0, 0
+    gram = np.zeros((problem.n, problem.n))
+    for column in X.T:  # not X @ X.T, whose rounding depends on the machine
+        gram += np.outer(column, column)
     for i, j in problem.targets:
-        squares = sum((X[i, r] - X[:, r]) ** 2 for r in range(problem.d))
+        squares = gram[i, i] + gram.diagonal() - 2 * gram[i]
         h = 1 + squares[j] - squares
         for l in np.flatnonzero((abs(h) < NEAR) & (problem.labels != problem.labels[i])):
             (true,) = Sample(X[[i, j, l]].tolist(), "AAB", [(0, 1)], 0.5).hinges(exact(np.eye(problem.d)))
@@ -63,14 +66,14 @@ def compute() -> Found:
         SAMPLE.descend(one, [Fraction(ETA)])[1].item(),
         M1_float,
         verify(SAMPLE.run([ETA], [[[1.0]], [[M1_float]]])),
-        float(Fraction(SAMPLE.mu) * (max(h_stored, 0) - (h_float > 0) * h_stored)),
+        float(Fraction(SAMPLE.mu) * (max(h_stored, Fraction(0)) - (h_float > 0) * h_stored)),
         verify(SAMPLE.run([ETA], [[[1.5]], [[_float_step(1.5, True)]]])),
         *_iris(),
     )
 
 
 def tell(found: Found) -> list[str]:
-    hinges = {
+    hinges: dict[str, Fraction | float] = {
         "in the decimals as written": found.h_written,
         "exactly, on the nearest floats": found.h_stored,
         "in float arithmetic": found.h_float,
@@ -78,8 +81,8 @@ def tell(found: Found) -> list[str]:
     return [
         "A hinge max(h, 0) has a kink at h = 0. Its term is in the slope G if h > 0, and out otherwise. So G "
         "jumps there, and an error in the last digit of h can change the first digit of the step.",
-        f"Put a point at {WRITTEN[0]}, its target at {WRITTEN[1]} and another label at {WRITTEN[2]}. At M = 1 "
-        "the hinge has h = 1 + 0.75² − 1.25².",
+        f"Put a point at {WRITTEN[0]}, its target at {WRITTEN[1]} and another label at {WRITTEN[2]}. "
+        "At M = 1 the hinge has h = 1 + 0.75² − 1.25².",
         columns(
             ("h computed", "h", "hinge"),
             *((how, f"{float(h):.2g}", "on" if h > 0 else "off") for how, h in hinges.items()),
@@ -88,7 +91,8 @@ def tell(found: Found) -> list[str]:
         f"goes from 1 to {float(found.M1_exact):.4f}. The float step goes to {found.M1_float:.4f}, the other "
         "way. No tolerance could excuse that and still catch a bug.",
         f"It is not rare, since measurements with few digits often tie. On iris at M = I, {found.iris_near} "
-        f"hinges are this near to 0, and a plain float sum gets {found.iris_wrong} of them wrong.",
+        f"hinges are this near to 0, and the usual formula for squared distances, "
+        f"‖x‖² + ‖y‖² − 2⟨x, y⟩, gets {found.iris_wrong} of their signs wrong.",
         "Yet the float step is a good one. At a kink both slopes lie under F, and just beside it the wrong "
         f"one misses F by only κ = μ|h|, here {found.kappa:.2g}. So the checker finds the hinges that went "
         "the other way, confirms that each h is at rounding level, and charges κ to the bound. The same "

@@ -61,6 +61,6 @@ def tell(found: Found) -> list[str]:
         f"step's result, M_{T}, is in no term of the proof's sum: F(M_t) enters only when a step is taken "
         "from M_t.",
         f"The checker's verdict on this run is '{found.result.verdict}'. A certificate is about "
-        f"M_{found.result.best_index}, the best iterate, and the average. Nor does it say anything about test "
-        "error: F only ever sees the training points.",
+        f"M_{found.result.best_index}, the best iterate, and the average. Nor does it say anything about "
+        "test error: F only ever sees the training points.",
     ]

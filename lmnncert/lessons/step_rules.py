@@ -62,8 +62,8 @@ def tell(found: Found) -> list[str]:
                 for name, result in results.items()
             ),
         ),
-        "The first rule does give the least bound, and ten times less or more is equally bad. But it hardly "
-        f"moves. The least gap here comes from '{winner}', whose bound is far worse.",
+        "The first rule does give the least bound, and ten times less or more is equally bad. But it is "
+        f"slow. The least gap here comes from '{winner}', whose bound is far worse.",
         "The cause is B_data. It counts every triple as active, with nothing cancelling, while the longest G "
         f"of the first run has a norm of about {tuned.trace['G_norm'].max():.0f}. The ledger bound is the "
         "same proof with each step's real cost in the place of η²B_data², so it rewards the steps that "

@@ -88,6 +88,6 @@ def tell(found: Found) -> list[str]:
             ("(‖M_0 − M*‖² + B_data² Σ η²)/(2 Σ η)", f"= {found.bound}, which bounds both"),
         ),
         f"Given this run, the checker answers '{found.result.verdict}', with the bound "
-        f"{at_most(found.result.values['theorem_bound'], 5)}. `lmnncert explain` proves each fact on the same "
-        "three points.",
+        f"{at_most(found.result.values['theorem_bound'], 5)}. `lmnncert explain` proves each fact on the "
+        "same three points.",
     ]

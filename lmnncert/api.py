@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from lmnn_verify import limits
 from lmnn_verify import replay as checker
-from lmnn_verify.bracket import Bracket
+from lmnn_verify.bracket import Bracket, nonnegative
 from lmnn_verify.comparator import require_psd
+from lmnn_verify.engine import require_replay
 from lmnn_verify.errors import InputError
 from lmnn_verify.iterates import Iterates
 from lmnn_verify.problem import Problem, real_array
@@ -19,15 +20,18 @@ from lmnn_verify.result import Result
 from lmnn_verify.run import TOLERANCES, Run
 
 from . import cost, parallel
-from .storage import load, save
+from .storage import load, require_output, save
 
 #: Told how much is done, and the total.
 Progress = Callable[[int, int], None]
 STEPS = 200
+COMPARATORS = ("best", "optimum", "auto")
 CHECKPOINT_SECONDS = 10.0
 
 
-def make_problem(X: Any, y: Any = None, k: int = 3, mu: float = 0.5, targets: ArrayLike | None = None) -> Problem:
+def make_problem(
+    X: Any, y: Any = None, k: int = 3, mu: float = 0.5, targets: ArrayLike | None = None
+) -> Problem:
     """The problem in a Run, a Problem, a data file, a DataFrame, or arrays X and y."""
     if isinstance(X, Run | Problem):
         if y is not None or targets is not None or (k, mu) != (3, 0.5):
@@ -77,6 +81,8 @@ def solve(
     """
     from lmnn_solver.descent import descend
 
+    if path is not None:
+        require_output(path)
     problem = make_problem(X, y, k, mu, targets)
     d = problem.d
     if M0 is not None:
@@ -91,7 +97,9 @@ def solve(
     limits.require("steps", steps, limits.STEPS)
     limits.require("bytes of iterates", 8 * (steps + 1) * d * d, limits.ITERATE_BYTES)
     settings: dict[str, Any] = {"rule": rule, "step_size": step_size, "radius": radius, "eta": eta}
-    first, rest = descend(problem.X, problem.labels, problem.targets, problem.mu, steps=steps, M0=M0, **settings)
+    first, rest = descend(
+        problem.X, problem.labels, problem.targets, problem.mu, steps=steps, M0=M0, **settings
+    )
     iterates, sizes = Iterates.of(first[None]), []
 
     def so_far() -> Run:
@@ -139,6 +147,7 @@ def verify(
     >>> verify(run).first_failure.message
     'M_1 is not the projection of M_0 - eta*G. Residual 1.7e-1, tolerance 1e-10.'
     """
+    require_settings(replay, tolerance, comparator, workers, scheduler)
     if not isinstance(run, Run):
         run = load(run)
     with parallel.mapper(workers, scheduler) as (mapper, width):
@@ -187,6 +196,7 @@ def certify(
     >>> certify([[0], [1], [3], [5]], ["A", "A", "B", "B"], steps=20).verdict
     'certified'
     """
+    require_settings(replay, tolerance, comparator, workers, scheduler)
     run = solve(X, y, progress=progress, **options)
     return verify(
         run,
@@ -199,13 +209,28 @@ def certify(
     )
 
 
+def require_settings(
+    replay: str = "fast",
+    tolerance: float | None = None,
+    comparator: str | ArrayLike | Bracket = "best",
+    workers: int = 1,
+    scheduler: str | None = None,
+) -> None:
+    """Refuse the checker's settings now, rather than after a long solve."""
+    require_replay(replay)
+    if tolerance is not None:
+        nonnegative("tolerance", tolerance)
+    if isinstance(comparator, str) and comparator not in COMPARATORS:
+        names = "a matrix, 'best', 'optimum' or 'auto'"
+        raise InputError(f"comparator is {comparator!r:.40}, but it must be {names}")
+    parallel.require(workers, scheduler)
+
+
 def choose_comparator(
     run: Run, choice: str | ArrayLike | Bracket | None, progress: Progress | None = None
 ) -> Bracket | ArrayLike | None:
     if not isinstance(choice, str):
         return choice
-    if choice not in ("auto", "best", "optimum"):
-        raise InputError(f"comparator is {choice!r:.40}, but it must be a matrix, 'best', 'optimum' or 'auto'")
     if choice == "best" or (choice == "auto" and not cost.optimum_is_cheap(run)):
         return None
     from .optimal import optimum

@@ -28,3 +28,16 @@ def atomic(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def require_writable(output: str | os.PathLike[str] | None, *inputs: str | None) -> None:
+    """Refuse an output path now, rather than after the work is done."""
+    if output is None:
+        return
+    folder = os.path.dirname(os.path.realpath(output))
+    if os.path.isdir(output) or not os.path.isdir(folder) or not os.access(folder, os.W_OK):
+        raise InputError(f"cannot write {output}: it must be a file in a folder that exists and is writable")
+    if os.path.exists(output) and any(
+        p and os.path.exists(p) and os.path.samefile(p, output) for p in inputs
+    ):
+        raise InputError(f"cannot write {output}: it is also the input, which would be lost")

@@ -23,14 +23,17 @@ CONNECT_SECONDS = 10.0
 IDLE_SECONDS = 60.0  # how long a cluster may have no worker before the rest of the run is given up
 
 
+def require(workers: int, scheduler: str | None) -> None:
+    limits.require_count("workers", workers)
+    limits.require("workers", workers, MOST_WORKERS)
+    if scheduler is not None and workers != 1:
+        raise InputError("give workers or a scheduler, not both: a cluster brings its own workers")
+
+
 @contextmanager
 def mapper(workers: int, scheduler: str | None) -> Iterator[tuple[Mapper, int]]:
     """A way to run tasks, and how many run at once."""
-    limits.require_count("workers", workers)
-    limits.require("workers", workers, MOST_WORKERS)
     if scheduler is not None:
-        if workers != 1:
-            raise InputError("give workers or a scheduler, not both: a cluster brings its own workers")
         with _client(scheduler) as client:
             width = max(sum(client.nthreads().values()), 1)
             submit = partial(client.submit, pure=False)

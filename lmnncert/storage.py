@@ -12,7 +12,7 @@ from lmnn_verify.bracket import Bracket
 from lmnn_verify.errors import InputError
 from lmnn_verify.run import Run, read_run
 
-from .files import atomic
+from .files import atomic, require_writable
 from .optimal import save_proof
 
 
@@ -33,10 +33,15 @@ def load(path: str | os.PathLike[str]) -> Run:
         return read_run(archive)
 
 
-def save(item: Run | Bracket | Audit, path: str | os.PathLike[str]) -> None:
-    """Write a run, or the proof behind a result of `optimum` or `audit`, as an .npz file."""
+def require_output(path: str | os.PathLike[str]) -> None:
     if is_matlab(path):
         raise InputError(f"cannot write {path}: only .npz files are written, so give the file that ending")
+    require_writable(path)
+
+
+def save(item: Run | Bracket | Audit, path: str | os.PathLike[str]) -> None:
+    """Write a run, or the proof behind a result of `optimum` or `audit`, as an .npz file."""
+    require_output(path)
     if isinstance(item, Bracket | Audit):
         return save_proof(item, path)
     if not isinstance(item, Run):

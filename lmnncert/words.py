@@ -2,6 +2,8 @@
 
 import textwrap
 
+from lmnn_verify.audit import Audit
+from lmnn_verify.bracket import Bracket
 from lmnn_verify.interval import Interval
 from lmnn_verify.result import Result
 from lmnn_verify.run import TOLERANCES
@@ -78,21 +80,30 @@ def meanings(result: Result) -> dict[str, str]:
     return said
 
 
-def summary(result: Result) -> str:
-    """One screen that says what was proved of a run, and what was not."""
+def summary(result: Result | Bracket | Audit) -> str:
+    """One screen that says what was proved, and what was not."""
+    if not isinstance(result, Result):
+        from . import gap_words
+
+        return gap_words.summary(result)
     blocks = [_wrap(headline(result)) + (f"\n{_wrap(result.diagnosis)}" if result.diagnosis else "")]
     said = meanings(result)
-    rows = [f"  {name:<16}{status.replace('_', ' '):<18}{said[name]}" for name, status in result.checks.items()]
+    rows = [
+        f"  {name:<16}{status.replace('_', ' '):<18}{said[name]}" for name, status in result.checks.items()
+    ]
     blocks.append("\n".join([*map(_wrap, _settings(result)), *rows]))
     if proved := claim(result):
         blocks.append(_figures(result))
-        if result.certified:
-            minimiser = "one exists" if result.minimiser == "exists" else "at mu = 1 there may be none"
-            proved = f"Proved: {proved}. That covers every minimiser ({minimiser})."
-        else:
-            proved = f"Still proved, as the ledger bound holds for any sequence: {proved}."
-        caveat = f"Not proved: anything about F at the last iterate M_{result.run.T}, or about test error."
-        blocks.append(f"{_wrap(proved)}\n{caveat}")
+        lead = "Proved" if result.certified else "Still proved, for any sequence"
+        subject, _, bound = proved.partition(" have ")
+        minimiser = "one exists" if result.minimiser == "exists" else "at mu = 1 there may be none"
+        lines = [
+            f"{lead}: {subject} have",
+            f"  {bound}",
+            f"That covers every minimiser ({minimiser}).",
+            f"Not proved: anything about F at the last iterate M_{result.run.T}, or about test error.",
+        ]
+        blocks.append("\n".join(lines))
     return "\n\n".join(blocks)
 
 
@@ -113,7 +124,9 @@ def _settings(result: Result) -> list[str]:
             f"{count(len(result.kink_weights), 'step')}. W includes their cost."
         )
     if result.gamma_one_at_kinks:
-        lines.append("The solver takes gamma = 1 at exact kinks, where the theorem takes 0. Both are subgradients.")
+        lines.append(
+            "The solver takes gamma = 1 at exact kinks, where the theorem takes 0. Both are subgradients."
+        )
     return lines
 
 
@@ -130,7 +143,9 @@ def _figures(result: Result) -> str:
         # The bounds are on F − F(Z), and the near-optimum Z is itself a little above inf F.
         excess = values["F_comparator"] - values["F_star"]
         table = [("", "F", "gap to the optimum, at most"), ("optimum", enclosure(values["F_star"]), "")]
-        table += [(*row, at_most(values[gap])) for row, gap in zip(rows, ("gap_best", "gap_average"), strict=True)]
+        table += [
+            (*row, at_most(values[gap])) for row, gap in zip(rows, ("gap_best", "gap_average"), strict=True)
+        ]
         table += [(name, "", at_most(bound + excess)) for name, bound in bounds]
     else:
         Z = "the best iterate" if result.comparator == "best" else "the comparator"

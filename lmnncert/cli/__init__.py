@@ -78,7 +78,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _silence()
         return PIPE_CLOSED
     except MemoryError as error:
-        return _fail("out of memory, so there is no verdict. --pca or fewer rows would help.", error, UNDECIDED)
+        return _fail(
+            "out of memory, so there is no verdict. --pca or fewer rows would help.", error, UNDECIDED
+        )
     except OSError as error:
         _silence()
         return _fail(f"error: {error}", error, UNDECIDED)

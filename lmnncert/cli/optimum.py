@@ -22,7 +22,6 @@ from .options import (
     note,
     problem_from,
     progress,
-    require_writable,
 )
 from .reading import Command
 

@@ -1,7 +1,6 @@
 """What the commands share: their input, their JSON and their progress."""
 
 import json
-import os
 import sys
 import time
 from typing import Any
@@ -46,7 +45,9 @@ def problem_from(path: str, options: dict[str, Any], targets: Any = None) -> Pro
     if flags or targets is not None:
         flag = flags[0] if flags else "--targets"
         raise InputError(f"{path} has its own X, y, targets and mu, so {flag} does not apply")
-    note(f"Read {path}: {stored.n:,} rows, {stored.d:,} features, with its own targets and mu = {stored.mu:g}")
+    note(
+        f"Read {path}: {stored.n:,} rows, {stored.d:,} features, with its own targets and mu = {stored.mu:g}"
+    )
     return stored
 
 
@@ -61,17 +62,6 @@ def _stored_problem(path: str) -> Problem | None:
         return None  # the data reader names the cause
     with archive:
         return read_problem(archive) if "targets" in archive and "mu" in archive else None
-
-
-def require_writable(output: str | None, *inputs: str | None) -> None:
-    """Refuse an output path now, rather than after the work is done."""
-    if output is None:
-        return
-    folder = os.path.dirname(os.path.realpath(output))
-    if os.path.isdir(output) or not os.path.isdir(folder) or not os.access(folder, os.W_OK):
-        raise InputError(f"cannot write {output}: it must be a file in a folder that exists and is writable")
-    if os.path.exists(output) and any(p and os.path.exists(p) and os.path.samefile(p, output) for p in inputs):
-        raise InputError(f"cannot write {output}: it is also the input, which would be lost")
 
 
 def emit_json(item: dict[str, Any]) -> None:
@@ -99,7 +89,9 @@ def progress(label: str) -> Progress:
             return
         shown, spent = now, now - started
         left = f"about {cost.duration(spent * (total - done) / max(done, 1))} left"
-        line = f"{label}: {100 * done // total}%, {left}" if done < total else f"{label}: done in {spent:.1f} s"
+        line = (
+            f"{label}: {100 * done // total}%, {left}" if done < total else f"{label}: done in {spent:.1f} s"
+        )
         click.echo(f"\r{line:<60}" if terminal else line, err=True, nl=done >= total or not terminal)
 
     return report

@@ -9,11 +9,12 @@ from lmnn_verify.bracket import Bracket
 from lmnn_verify.errors import InputError
 from lmnn_verify.result import Result
 
+from ..files import require_writable
 from ..optimal import check_proof
 from ..report import write_report
 from ..storage import load
 from ..text import plain
-from .options import EXIT, emit_json, json_option, progress, require_writable
+from .options import EXIT, emit_json, json_option, progress
 from .runs import checked, checker_options, holds_proof
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from lmnn_verify.archive import Archive
-from lmnn_verify.bracket import Bracket, nonnegative
+from lmnn_verify.bracket import Bracket
 from lmnn_verify.engine import REPLAYS
 from lmnn_verify.errors import InputError
 from lmnn_verify.problem import Problem
@@ -15,6 +15,7 @@ from lmnn_verify.run import TOLERANCES, Run
 
 from .. import api, cost, words
 from ..data import BUNDLED, bundled, read_matrix
+from ..files import require_writable
 from ..optimal import check_proof, estimated_seconds
 from ..storage import is_matlab, load
 from ..text import plain
@@ -27,7 +28,6 @@ from .options import (
     note,
     problem_from,
     progress,
-    require_writable,
 )
 from .reading import Command
 
@@ -97,9 +97,8 @@ def demo(name: str, steps: int, replay: str, as_json: bool) -> int:
 def certify(data: str, output: str | None, as_json: bool, **options: Any) -> int:
     """Train LMNN on DATA, then prove the guarantee for that run."""
     require_writable(output, data)
-    if options["tolerance"] is not None:
-        nonnegative("tolerance", options["tolerance"])
     options["comparator"] = _comparator(options["comparator"] or "auto")
+    api.require_settings(**_given(options, CHECKER))
     return show(checked(_solve(problem_from(data, options), options, output), options), as_json)
 
 
@@ -114,7 +113,9 @@ def solve(data: str, output: str, as_json: bool, **options: Any) -> int:
     require_writable(output, data)
     run = _solve(problem_from(data, options), options, output)
     if as_json:
-        emit_json({"format": 1, "path": output, "steps": run.T, "rows": run.problem.n, "features": run.problem.d})
+        emit_json(
+            {"format": 1, "path": output, "steps": run.T, "rows": run.problem.n, "features": run.problem.d}
+        )
     else:
         click.echo(plain(f"Saved {words.count(run.T, 'step')} in {output}. `lmnncert verify` checks them."))
     return 0
@@ -154,7 +155,9 @@ def checked(run: Run, options: dict[str, Any]) -> Result:
         announce("Proving the optimum", estimated_seconds(run.problem), "--comparator best skips it.")
     comparator = api.choose_comparator(run, choice, progress("Proving the optimum"))
     if "scheduler" not in settings:
-        remedy = "--replay fast reaches the same verdict." if replay == "mpmath" else "--workers N shares it out."
+        remedy = (
+            "--replay fast reaches the same verdict." if replay == "mpmath" else "--workers N shares it out."
+        )
         announce("Checking", cost.checking(run.problem, run.T, replay) / settings.get("workers", 1), remedy)
     chosen = "best" if comparator is None else comparator
     return api.verify(run, comparator=chosen, progress=progress("Checking"), **settings)
@@ -186,7 +189,7 @@ def _solve(problem: Problem, options: dict[str, Any], output: str | None) -> Run
 
 def _comparator(choice: Any) -> Any:
     """A name, or the matrix or the stored proof in a file."""
-    if not isinstance(choice, str) or choice in ("best", "optimum", "auto"):
+    if not isinstance(choice, str) or choice in api.COMPARATORS:
         return choice
     if not choice.lower().endswith(".npz"):
         return read_matrix(choice)

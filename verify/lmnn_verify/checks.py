@@ -36,15 +36,15 @@ class Number(Protocol):
     def floats(self) -> Floats: ...
 
 
-N = TypeVar("N", bound=Number)
+Real = TypeVar("Real", bound=Number)
 
 
 @dataclass(frozen=True)
-class Arithmetic(Generic[N]):
-    of: Callable[[Exact | ArrayLike], N]
-    psd: Callable[[N], Truth]  # of each matrix in a stack
-    shift: Callable[[N], N]  # for each matrix A, a proved ε ≥ 0 with A + εI PSD
-    skew: Callable[[N], N]  # for each matrix A, ‖A − Aᵀ‖²
+class Arithmetic(Generic[Real]):
+    of: Callable[[Exact | ArrayLike], Real]
+    psd: Callable[[Real], Truth]  # of each matrix in a stack
+    shift: Callable[[Real], Real]  # for each matrix A, a proved ε ≥ 0 with A + εI PSD
+    skew: Callable[[Real], Real]  # for each matrix A, ‖A − Aᵀ‖²
 
 
 def _psd(stack: Exact) -> Truth:
@@ -66,17 +66,17 @@ EXACT = Arithmetic(Exact.of, _psd, _shift, _skew)
 
 
 @dataclass
-class Steps(Generic[N]):
+class Steps(Generic[Real]):
     """Steps from M = M_t to P = M_{t+1}. The step's target is Y = M − ηG, and N = P − Y."""
 
-    arithmetic: Arithmetic[N]
-    stored: N  # the iterates as they were given, one more than there are steps
-    eta: N
-    F: N
-    G: N
-    terms: N  # the sum of the norms of G's terms
-    kappa: N  # the price of kink weights
-    F_next: Callable[[], N]
+    arithmetic: Arithmetic[Real]
+    stored: Real  # the iterates as they were given, one more than there are steps
+    eta: Real
+    F: Real
+    G: Real
+    terms: Real  # the sum of the norms of G's terms
+    kappa: Real  # the price of kink weights
+    F_next: Callable[[], Real]
 
     def __post_init__(self) -> None:
         self.iterates = self.stored.symmetric()
@@ -84,46 +84,46 @@ class Steps(Generic[N]):
         self.move = self.P - self.M
 
     @cached_property
-    def N(self) -> N:
+    def N(self) -> Real:
         return self.move + self.G * self.eta[:, None, None]
 
     @cached_property
-    def eps(self) -> N:
+    def eps(self) -> Real:
         """The ledger's ε_t: N + εI is PSD. It owes nothing to the tolerance."""
         return self.arithmetic.shift(self.N)
 
     @cached_property
-    def lift(self) -> N:
+    def lift(self) -> Real:
         """P + lift·I is PSD."""
         return self.arithmetic.shift(self.P)
 
     @cached_property
-    def G_squared(self) -> N:
+    def G_squared(self) -> Real:
         return self.G.inner(self.G)
 
     @cached_property
-    def w(self) -> N:
+    def w(self) -> Real:
         """The step's share of W: η²‖G‖² + ‖P‖² − ‖Y‖² + 2ηκ, with ‖P‖² − ‖Y‖² = 2⟨N, P⟩ − ‖N‖²."""
         projection = self.N.inner(self.P) * 2 - self.N_squared
         return self.eta * self.eta * self.G_squared + projection + self.eta * self.kappa * 2
 
     @cached_property
-    def N_squared(self) -> N:
+    def N_squared(self) -> Real:
         return self.N.inner(self.N)
 
     @cached_property
-    def scales(self) -> tuple[N, N]:
+    def scales(self) -> tuple[Real, Real]:
         """What the tolerance multiplies: s for eigenvalues and asymmetry, and s (‖P‖ + ‖N‖) for ‖PN‖."""
         norms = self.iterates.inner(self.iterates).root()
         s = norms[:-1] + self.eta * self.terms
         return s, s * (norms[1:] + self.N_squared.root())
 
     @cached_property
-    def skew_squared(self) -> N:
+    def skew_squared(self) -> Real:
         return self.arithmetic.skew(self.stored[1:])
 
     @cached_property
-    def PN_squared(self) -> N:
+    def PN_squared(self) -> Real:
         product = self.P @ self.N
         return product.inner(product)
 
@@ -139,9 +139,10 @@ class Steps(Generic[N]):
             return holds
         return np.minimum(holds, np.minimum(self.psd(tolerance), self._psd(self.N, self.eps, tolerance)))
 
-    def _psd(self, A: N, enough: N, tolerance: float) -> Truth:
-        if ((-enough).nonnegative() == TRUE).all():
-            return (-enough).nonnegative()
+    def _psd(self, A: Real, enough: Real, tolerance: float) -> Truth:
+        holds = (-enough).nonnegative()
+        if (holds == TRUE).all():
+            return holds
         allowed = self.scales[0] * tolerance
         holds = (allowed - enough).nonnegative()
         rest = np.flatnonzero(holds != TRUE)
@@ -154,15 +155,15 @@ class Steps(Generic[N]):
         """Lemma gradient_bound: ‖G‖² ≤ B_data²."""
         return (self.arithmetic.of(B * B) - self.G_squared).nonnegative()
 
-    def convexity_slack(self, direction: N, F_Z: N) -> N:
+    def convexity_slack(self, direction: Real, F_Z: Real) -> Real:
         """Lemmas convexity and kink_weights: F(Z) ≥ F(M) + ⟨G, Z − M⟩ − κ, at Z = M + direction."""
         return F_Z - self.F - self.G.inner(direction) + self.kappa
 
     @cached_property
-    def convexity_next(self) -> N:
+    def convexity_next(self) -> Real:
         return self.convexity_slack(self.move, self.F_next())
 
-    def descent_slack(self, Z: N, F_Z: N) -> N:
+    def descent_slack(self, Z: Real, F_Z: Real) -> Real:
         """Lemma descent: ‖P − Z‖² ≤ ‖M − Z‖² − 2η (F(M) − F(Z)) + w + 2ε tr Z, for PSD Z."""
         away = self.iterates - Z
         growth = self.move.inner(away[:-1] + away[1:])  # ‖P − Z‖² − ‖M − Z‖²

@@ -39,7 +39,9 @@ class Engine:
     def at(self, stored: Floats, piece: int) -> Point[Exact]:
         """The objective at an iterate that has the same active hinges as iterate number `piece`."""
         M = Exact.of(stored).symmetric()
-        known, point = self._pieces.pop(piece, None) or (M, self.exactly(M, among_iterates=True))
+        if piece not in self._pieces:
+            self._pieces[piece] = M, self.exactly(M, among_iterates=True)
+        known, point = self._pieces.pop(piece)
         self._pieces = dict([*self._pieces.items(), (piece, (known, point))][-4:])
         return Point(point.F + point.G.inner(M - known), point.G, point.terms)  # lemma linear_piece
 
@@ -56,11 +58,15 @@ class Engine:
         return Interval.of(self.exactly(exact(), A, among_iterates=True).F)
 
 
-def engine(replay: str, problem: Problem) -> Engine:
-    """The engine of that name, unless this machine's floats cannot be trusted."""
+def require_replay(replay: str) -> str:
     if replay not in REPLAYS:
         raise InputError(f"replay is {replay!r:.40}, but it must be {' or '.join(REPLAYS)}")
-    if replay == "fast":
+    return replay
+
+
+def engine(replay: str, problem: Problem) -> Engine:
+    """The engine of that name, unless this machine's floats cannot be trusted."""
+    if require_replay(replay) == "fast":
         from .fast import engine, probe
 
         if (flaw := probe.flaw()) is None:

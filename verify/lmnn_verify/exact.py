@@ -154,7 +154,7 @@ class Exact:
         cuts = np.array([max(x.bit_length() - 64, 0) for x in self.ints.flat], dtype=np.int64)
         tops = (self.ints.ravel() >> cuts.astype(object)).astype(np.float64)
         with np.errstate(all="ignore"):
-            return np.ldexp(tops, cuts + self.exp).reshape(self.ints.shape)
+            return np.asarray(np.ldexp(tops, cuts + self.exp)).reshape(self.ints.shape)
 
 
 def identity(d: int) -> Exact:

@@ -35,9 +35,8 @@ class Scratch:
                 self._file.write(data)
                 self._file.flush()
             except OSError as error:
-                raise InputError(
-                    f"cannot write to {tempfile.gettempdir()}: {error.strerror}. Set TMPDIR to a folder with room"
-                ) from None
+                cause = f"cannot write to {tempfile.gettempdir()}: {error.strerror}"
+                raise InputError(f"{cause}. Set TMPDIR to a folder with room") from None
             self.size += len(data)
 
     def read(self, offset: int, count: int) -> bytes:

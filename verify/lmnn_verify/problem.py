@@ -80,7 +80,16 @@ def label_array(value: ArrayLike, n: int) -> NDArray[Any]:
     return y
 
 
-class Problem:
+class Frozen:
+    """Attributes are set once, so the hypotheses that were checked on them cannot be undone."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in vars(self):
+            raise AttributeError(f"{name} cannot be changed: make a new {type(self).__name__}")
+        super().__setattr__(name, value)
+
+
+class Problem(Frozen):
     """Features X, labels y, fixed targets and the weight mu: all that defines the objective F.
 
     A row (i, j) of `targets` says that j is in N_i. The arrays are copied and cannot be changed.

@@ -26,7 +26,7 @@ def factor(B: Exact) -> Exact:
             R = np.linalg.cholesky(B.floats() - 8 * (d + 1) * U * np.eye(d))
     except np.linalg.LinAlgError:
         R = np.zeros((d, d))
-    return _fixed(R)
+    return _fixed(np.asarray(R, np.float64))
 
 
 def directions(A: Exact) -> Iterator[Exact]:

@@ -51,7 +51,7 @@ def replay(
     task = Task(token, run.problem, B, source.name, precision, tolerance, search, 0, run.M[:0], run.eta[:0])
     ledger = Ledger(run, source)
     for answer in mapper(check_range, _tasks(run, task, workers)):
-        if answer.token != token or answer.entries[0].start != ledger.steps:
+        if answer.token != token or [entry.start for entry in answer.entries[:1]] != [ledger.steps]:
             break
         source.seen = union(source.seen, answer.seen) if ledger.steps else answer.seen
         for entry in answer.entries:

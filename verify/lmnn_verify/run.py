@@ -9,13 +9,13 @@ from . import limits
 from .archive import Archive
 from .errors import InputError
 from .iterates import Iterates
-from .problem import Problem, as_array, real_array
+from .problem import Frozen, Problem, as_array, real_array
 
 #: For each precision that a solver may work in, the default tolerance of the `update` check.
 TOLERANCES = {"float64": 1e-10, "float32": 2e-5}
 
 
-class Run:
+class Run(Frozen):
     """The iterates M_0 ... M_T of a solver, where step t made M_{t+1} from M_t with step size eta[t].
 
     `precision` is that of the solver's arithmetic. It is "float32" by default if X or M has that type.

@@ -68,7 +68,7 @@ def _factors(A: Floats, added: Floats) -> tuple[Floats, NDArray[np.bool_]]:
     A, failed, diagonal = A.copy(), np.zeros(len(A), dtype=bool), np.arange(A.shape[-1])
     A[:, diagonal, diagonal] += added
     with suppress(np.linalg.LinAlgError):
-        return np.linalg.cholesky(A), failed
+        return np.asarray(np.linalg.cholesky(A), np.float64), failed
     for t, matrix in enumerate(A):
         try:
             A[t] = np.linalg.cholesky(matrix)

@@ -1,6 +1,6 @@
 """F and G behind the filter: enclosures for whole stacks of iterates, and exact values on demand."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property, partial, reduce
 
 import numpy as np

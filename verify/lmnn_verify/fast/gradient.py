@@ -15,7 +15,7 @@ LENGTH = 1024  # terms in one product: the error bound grows with it
 
 
 class Gradient:
-    """Most hinges keep their state through a window. They are summed once, and the exceptions at each step."""
+    """Most hinges keep their state through a window. They are summed once, and the exceptions by step."""
 
     def __init__(self, rows: Rows, mu: float, steps: int, found: Iterable[Triples]) -> None:
         self.rows, self.mu = rows, mu
@@ -40,7 +40,7 @@ class Gradient:
             pulls += np.bincount(triples.target[usual], minlength=len(pulls))
             pushes = np.bincount(triples.pair[usual], minlength=len(triples.a))
             used = np.flatnonzero(pushes)
-            self._shared(triples.a[used], triples.b[used], mu * pushes[used], -1)
+            self._shared(triples.a[used], triples.b[used], mu * pushes[used].astype(np.float64), -1)
             self.active += np.count_nonzero(usual)
             varying, size = np.flatnonzero((counts > 0) & (counts < steps)), max(2 * BLOCK // rows.d, 1)
             for start in range(0, len(varying), size):

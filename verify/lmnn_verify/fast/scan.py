@@ -1,6 +1,7 @@
 """One pass over all pairs of rows, which keeps those that may be close."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -18,11 +19,12 @@ def close_pairs(rows: Rows, Ref: Ball, reach: Floats, batch: int) -> Iterator[tu
     The pairs come in batches, so that memory is bounded even when all of them are close.
     """
     n, d, labels = rows.n, rows.d, rows.labels
-    slack, dtype = rows.slack(Ref[None]), np.dtype(np.float64)
+    slack = rows.slack(Ref[None])
+    dtype: type[np.floating[Any]] = np.float64
     coarse = slack + bounds.single_precision(slack)
     # Single precision is over twice as fast, and serves unless its error would blur the reach.
     if max(Ref.size.max(), coarse.max()) < 2.0**90 and np.mean(100 * coarse < np.abs(reach)) > 0.9:
-        slack, dtype = coarse, np.dtype(np.float32)
+        slack, dtype = coarse, np.float32
     images = rows.Z @ Ref.mid
     # With two more columns, one product gives a lower bound on q_Ref.
     left, right = np.ones((n, d + 2), dtype), np.ones((d + 2, n), dtype)

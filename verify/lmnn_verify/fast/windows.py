@@ -29,7 +29,7 @@ def plan(rows: Rows, M: Floats, reach: Floats) -> Iterator[Window]:
         images = right @ Ref
         q = np.vecdot(left @ Ref, left)[:, None] + np.vecdot(images, right) - 2 * left @ images.T
         close = (q < np.maximum(far[a].max(1)[:, None], far[b].max(1))) & differ
-        share = np.count_nonzero(close) / max(np.count_nonzero(differ), 1)
+        share = int(close.sum()) / max(int(differ.sum()), 1)
         return Window(slice(start, stop), Ref, scan + share * pairs * measure * (stop - start + 8))
 
     def split(whole: Window) -> list[Window]:
@@ -63,4 +63,4 @@ def below(M: Floats) -> Floats:
             power = power @ power
         size = np.vecdot(power, power).sum(-1).max() ** (1 / 16)  # a little above the spectral norms
         mean = mean - (vectors * (roots**2 * size * unit)) @ vectors.T
-    return np.asarray(mean + mean.T) / 2
+    return np.asarray((mean + mean.T) / 2)

@@ -1,0 +1,91 @@
+"""The screens, batches and windows only save time: whatever their sizes and guesses, G stays the same."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+from lmnn_verify import engine as reference
+from lmnn_verify.exact import Exact
+from lmnn_verify.fast import engine, gradient, hinges, rows, scan, windows
+from lmnn_verify.objective import Objective
+from lmnn_verify.problem import Problem
+from lmnncert import solve, verify
+from support import cases, soundness
+
+
+def drifting(rng):
+    """Rows with none, few and many targets, in classes of all sizes, and matrices that wander."""
+    y = np.minimum(rng.geometric(0.3, 40), 9)
+    X = rng.normal(size=(40, 3)) * [1, 1e3, 0] + [0, 1e8, 7]
+    targets = [pair for pair in cases.all_targets(y) if rng.random() < pair[0] / 100]
+    problem = Problem(X, y, rng.permutation(targets), 0.7)
+    start, D = cases.psd_matrix(rng, 3), np.diag([3, 3e-3, 1e9])
+    M = [D @ (start * rng.uniform(0.7, 1.4) + rng.normal(size=(3, 3)) / 10) @ D for _ in range(5)]
+    return problem, np.array([*M, M[-1], M[-1] * (1 + 1e-13)])
+
+
+@settings(max_examples=25)
+@given(cases.seeds)
+def test_with_tiny_blocks(seed):
+    with pytest.MonkeyPatch.context() as patch:
+        for module, name, size in [
+            *((module, "BLOCK", 32) for module in (rows, hinges, gradient)),
+            (gradient, "LENGTH", 3),
+            (scan, "HEIGHT", 8),
+            (scan, "WIDTH", 7),
+            (engine, "HELD", 600),
+        ]:
+            patch.setattr(module, name, size)
+        soundness.objective(*drifting(np.random.default_rng(seed)))
+
+
+@settings(max_examples=25)
+@given(cases.seeds)
+def test_with_wrong_guesses_at_the_windows(seed):
+    rng = np.random.default_rng(seed)
+
+    def plan(rows, M, reach):
+        for steps in (slice(0, 1), slice(1, 3), slice(3, len(M))):
+            yield windows.Window(steps, M.mean(axis=0) * rng.choice([0, 1, 5]) + rng.normal(size=(3, 3)), 0)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(windows, "plan", plan)
+        soundness.objective(*drifting(rng))
+
+
+def test_windows_that_leave_steps_out_are_an_error(monkeypatch):
+    monkeypatch.setattr(windows, "plan", lambda rows, M, reach: [windows.Window(slice(0, 2), M[0], 0)])
+    with pytest.raises(RuntimeError, match="do not cover"):
+        soundness.objective(*drifting(np.random.default_rng(0)))
+
+
+def test_the_screen_serves_many_steps_and_leaves_out_most_pairs(monkeypatch):
+    problem, sizes = cases.blobs(np.random.default_rng(0), 600, 3), []
+    run = solve(problem.X * 3, problem.y, M0=np.eye(3), eta=[1e-6] * 60)
+
+    def counted(*arguments):
+        batches = list(scan.close_pairs(*arguments))
+        sizes.append(sum(len(a) for a, _ in batches))
+        return iter(batches)
+
+    monkeypatch.setattr(hinges, "close_pairs", counted)
+    assert verify(run).certified
+    assert 1 <= len(sizes) <= 8
+    assert sizes[-1] < 120_000 / 10
+
+
+@pytest.mark.parametrize("most", [0, reference.MOST_SEEN])
+def test_the_pairs_seen_in_a_run_serve_at_its_average(most, monkeypatch):
+    monkeypatch.setattr(reference, "MOST_SEEN", most)
+    problem = cases.blobs(np.random.default_rng(2), 30)
+    run = solve(problem, steps=200, M0=np.diag([30, 0, 0]))
+    result, eta = verify(run), Exact.of(run.eta)
+    total, A = (Exact.of(run.M[:-1]) * eta[:, None, None]).sum(0), eta.sum()
+    assert cases.holds(
+        result.values["F_average"], Objective(problem).at(total, A).F.fraction() / A.fraction()
+    )
+    assert cases.holds(
+        result.values["F_best"], Objective(problem).at(Exact.of(run.M[result.best_index])).F.fraction()
+    )
+    elsewhere = verify(run, comparator=np.zeros((3, 3))).values["F_comparator"]
+    assert cases.holds(elsewhere, Objective(problem).at(Exact.of(np.zeros((3, 3)))).F.fraction())

@@ -1,0 +1,81 @@
+import ctypes
+import ctypes.util
+import platform
+
+import numpy as np
+import pytest
+
+from lmnn_verify.fast import probe
+from lmnncert import solve, summary, verify
+from support.cases import blobs
+
+
+def flushing(A, B):
+    C = A @ B
+    return np.where(np.abs(C) < np.finfo(C.dtype).smallest_normal, 0, C)
+
+
+def ignoring_subnormals(A, B):
+    return A @ np.where(np.abs(B) < np.finfo(B.dtype).smallest_normal, 0, B)
+
+
+def halved_precision(dtype):
+    lower = {np.float64: np.float32, np.float32: np.float16}[dtype]
+    return lambda A, B: (A @ B).astype(lower).astype(dtype) if A.dtype == dtype else A @ B
+
+
+def strassen(A, B):
+    if A.shape != B.shape:
+        return A @ B
+    (a, b), (c, d) = (np.hsplit(half, 2) for half in np.vsplit(A, 2))
+    (e, f), (g, h) = (np.hsplit(half, 2) for half in np.vsplit(B, 2))
+    p = [
+        (a + d) @ (e + h),
+        (c + d) @ e,
+        a @ (f - h),
+        d @ (g - e),
+        (a + b) @ h,
+        (c - a) @ (e + f),
+        (b - d) @ (g + h),
+    ]
+    return np.block([[p[0] + p[3] - p[4] + p[6], p[2] + p[4]], [p[1] + p[3], p[0] - p[1] + p[2] + p[5]]])
+
+
+def strassen_on_dense_matrices(A, B):
+    return strassen(A, B) if B.all() else A @ B
+
+
+def test_this_machine_passes():
+    assert probe.flaw() is None
+
+
+@pytest.mark.parametrize(
+    ("product", "flaw"),
+    [
+        (flushing, "underflow"),
+        (ignoring_subnormals, "underflow"),
+        (halved_precision(np.float64), "rounding"),
+        (halved_precision(np.float32), "rounding"),
+        (strassen_on_dense_matrices, "not sums of their terms"),
+    ],
+)
+def test_a_faulty_product_is_found(product, flaw):
+    assert flaw in probe.flaw(product)
+
+
+@pytest.mark.skipif(
+    (platform.system(), platform.machine()) != ("Linux", "x86_64"),
+    reason="the modes' numbers are those of x86",
+)
+@pytest.mark.parametrize("mode", [0x400, 0x800, 0xC00], ids=["down", "up", "toward zero"])
+def test_under_another_rounding_mode_mpmath_takes_over(mode):
+    run, libm = solve(blobs(np.random.default_rng(0)), steps=3), ctypes.CDLL(ctypes.util.find_library("m"))
+    libm.fesetround(mode)
+    try:
+        with pytest.warns(RuntimeWarning, match="rounding is not to nearest"):
+            result = verify(run)
+    finally:
+        libm.fesetround(0)
+    assert (result.verdict, result.replay) == ("certified", "mpmath")
+    assert "Replay: mpmath" in summary(result)
+    assert result.values["F_average"] == verify(run, replay="mpmath").values["F_average"]

@@ -56,7 +56,7 @@ def diagnosed(result: Result, replay: Callable[[Search], Result]) -> Result:
 
 
 def _search_except(M_t: Floats, P_t: Floats, problem: Problem, M: Floats, P: Floats, *rest: Any) -> Any:
-    return () if (M == M_t).all() and (P == P_t).all() else search(problem, M, P, *rest)
+    return () if (M_t == M).all() and (P_t == P).all() else search(problem, M, P, *rest)
 
 
 class Match:
@@ -83,9 +83,9 @@ def _match(step: Step) -> Match:
 def _indirect(step: Step, match: Match) -> str | None:
     """What can be said of a step that no mistake matches exactly."""
     result, t = step.result, step.t
+    if step.precision != result.precision and step.baseline <= step.noise + step.blur:
+        return f"the solver works in float32, but its run is taken as float64. If so, {SAY_FLOAT32}"
     if step.baseline <= step.noise:
-        if step.precision != result.precision:
-            return f"the solver works in float32, but its run was stored as float64. If so, {SAY_FLOAT32}"
         if result.tolerance < (default := TOLERANCES[result.precision]):
             return f"the miss is only rounding, and the default tolerance of {default:g} would allow it."
         return None

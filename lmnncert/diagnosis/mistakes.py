@@ -88,13 +88,16 @@ def _fitted(step: Step, hinges: Push) -> Iterator[Guess]:
     if t:
         # The last move, or the last gradient: they differ once a step has been clipped.
         move = (symmetric(step.result.run.M[t - 1]) - step.M) / step.eta
-        for direction, words in ((move, "move"), (step.previous_G, "gradient")):
-            (c,), P = step.fit(G, direction)
-            yield P, f"momentum: {c:.3g} times the previous {words} is added"
-    (c,), P = step.fit(G, step.M)
-    yield P, f"weight decay: {c:.3g} * M is added to the gradient"
-    (c,), P = step.fit(G, np.eye(len(G)))
-    yield P, f"a penalty on the trace: {c:.3g} * I is added to the gradient"
+        ((a,), by_move), ((b,), by_gradient) = step.fit(G, move), step.fit(G, step.previous_G)
+        either = f"{b:.3g} times the previous gradient"
+        if norm(by_move - by_gradient) <= step.noise:
+            yield by_move, f"momentum: {a:.3g} times the previous move is added, or {either}"
+        yield by_move, f"momentum: {a:.3g} times the previous move is added"
+        yield by_gradient, f"momentum: {either} is added"
+    for name, letter, D in (("weight decay", "M", step.M), ("a penalty on the trace", "I", np.eye(len(G)))):
+        (c,), P = step.fit(G, D)
+        if c > 0:
+            yield P, f"{name}: {c:.3g} * {letter} is added to the gradient"
     yield from _fitted_projection(step, step.M - step.eta * G)
     (a, b), P = step.fit(0 * G, S, H)
     yield P, f"other weights: {a:.4g} on the pull and {b:.4g} on the hinges, not {1 - mu:g} and {mu:g}"

@@ -1,10 +1,10 @@
 """Each planted fault is refuted at the step where it strikes, by both replays, and named."""
 
 import pytest
-from support.faults import DATA, FAULTS, WITH_MEMORY, planted
-from support.textbook import Loop
 
 import lmnncert
+from support.faults import DATA, FAULTS, WITH_MEMORY, planted
+from support.textbook import Loop
 
 
 def outcome(result):

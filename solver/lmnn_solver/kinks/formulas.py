@@ -41,7 +41,14 @@ def _distances(x: NDArray[Any], z: NDArray[Any], M: NDArray[Any]) -> Iterator[ND
     yield np.einsum("ij,ij->i", wM, w)
     yield np.vecdot(wM, w)
     yield np.cumsum(wM * w, axis=1)[:, -1]
-    for dot in (lambda u, v: (u * v).sum(axis=1), np.vecdot):
-        xx, zz, xz = dot(xM, x), dot(zM, z), np.vecdot(xM, z)
+    xz = _as_in_a_product(xM, z)
+    for dot in (lambda u, v: (u * v).sum(axis=1), _as_in_a_product):
+        xx, zz = dot(xM, x), dot(zM, z)
         yield xx + zz - 2 * xz
         yield xx - 2 * xz + zz
+
+
+def _as_in_a_product(u: NDArray[Any], v: NDArray[Any]) -> NDArray[Any]:
+    """The inner products of matching rows, rounded as the entries of a large matrix product are."""
+    parts = (slice(start, start + 32) for start in range(0, len(u), 32))
+    return np.concatenate([(u[part] @ v[part].T).diagonal() for part in parts])

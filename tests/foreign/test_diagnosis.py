@@ -1,0 +1,119 @@
+"""What a refutation says, beyond the catalogue."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import lmnncert
+from lmnncert import Run
+from support import literal
+from support.faults import planted
+from support.textbook import Loop, by_gram, clip
+
+
+def changed(run, **changes):
+    fields = {"X": run.X, "y": run.y, "targets": run.targets, "mu": run.mu, "eta": run.eta, "M": run.M[:]}
+    return Run(**fields | changes)
+
+
+def guess(run, **options):
+    result = lmnncert.verify(run, **options)
+    assert result.verdict == "refuted"
+    assert result.to_json()["diagnosis"] == result.diagnosis
+    return result.diagnosis
+
+
+def test_a_refuted_run_keeps_its_guess_apart_from_what_still_holds():
+    run, _ = planted("no_projection", "tie_free", 1)
+    result = lmnncert.verify(run)
+    text = lmnncert.summary(result)
+    assert result.diagnosis.startswith("A guess, not proved: step 1 matches a step with no projection")
+    assert "A guess, not proved" in text
+    assert "Still proved" in text
+    Z, eta = literal.fractions(np.eye(4) / 4), literal.fractions(run.eta)
+
+    def F(M):
+        return literal.F(run.X, run.y, run.targets, run.mu, M)
+
+    excess = sum(eta[t] * F(literal.symmetric(run.M[t])) for t in range(run.T)) - eta.sum() * F(Z)
+    assert 2 * excess <= 4 * Fraction(3, 4) ** 2 + Fraction(result.values["W"].decimals()[1])
+
+
+@pytest.mark.parametrize("data", ["tie_free", "iris"])
+def test_momentum_with_a_running_velocity(data):
+    velocity = np.zeros((4, 4))
+
+    def step(t, M, eta, G):
+        velocity[:] = 0.8 * velocity + G
+        return clip(M[t] - eta * velocity)
+
+    said = guess(Loop.on(data, distances=by_gram).run(3, step=step))
+    assert "step 1 matches momentum" in said
+    assert "0.8 times the previous gradient" in said
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        (lambda M, eta, G: clip(M - eta * G / np.linalg.norm(G)), "record eta/|G|"),
+        (lambda M, eta, G: clip(M - eta * G) + 1e-6 * np.eye(4), "* I"),
+        (lambda M, eta, G: np.diag(np.diag(M - eta * G)), "a diagonal metric"),
+        (lambda M, eta, G: clip(M - eta * G / 45), "divided by the 45 rows"),
+    ],
+)
+def test_other_usual_mistakes(step, words):
+    assert words in guess(Loop.on("tie_free").run(2, step=lambda t, M, eta, G: step(M[t], eta, G)))
+
+
+def test_mistakes_in_the_record():
+    run = Loop.on("tie_free").run(3)
+    assert "another mu: 0.5, where 0.3 is recorded" in guess(changed(run, mu=0.3))
+    assert "off by one" in guess(changed(run, eta=np.roll(run.eta, 1)))
+    assert guess(changed(run, targets=run.targets[::2])).startswith("No guess")
+
+
+def test_an_unusual_margin_is_measured():
+    loop = Loop.on("iris", weight=lambda h: h > -0.237)
+    said = guess(loop.run(1, M0=np.diag([0.31, 0.27, 0.41, 0.59]) * np.pi / 9))
+    assert float(said.partition("another margin: ")[2].partition(",")[0]) == pytest.approx(1.237, abs=1e-3)
+
+
+def test_a_lost_triple_is_named():
+    loop = Loop.on("tie_free", mu=0.625)
+    pair, l = np.unravel_index(loop.hinges(np.eye(4)).argmax(), (len(loop.targets), len(loop.X)))
+    i, j = loop.targets[pair]
+    assert f"({i}, {j}, {l})" in guess(planted("lost_triple", "tie_free", 0)[0])
+
+
+def test_kinks_of_an_unknown_formula_do_not_hide_the_cause():
+    loop = Loop.on("iris", weight=lambda h: h > np.random.default_rng(0).normal(size=h.shape) * 1e-15)
+
+    def step(t, M, eta, G):
+        return clip(M[t] - 3 * eta * G)
+
+    assert "step 1, which fails too, matches another step size" in guess(loop.run(2, step=step))
+    assert "but for its kinks, step 0 matches another step size" in guess(loop.run(1, step=step))
+
+
+def test_float32_stored_as_float64_is_recognised():
+    run = changed(Loop.on("iris", "float32", distances=by_gram).run(2))
+    assert "--precision float32" in guess(run)
+    assert lmnncert.verify(run, precision="float32").certified
+
+
+def test_a_gradient_in_float32_is_recognised():
+    run = Loop.on("tie_free").run(1, step=lambda t, M, eta, G: clip(M[t] - eta * G.astype("f4").astype("f8")))
+    assert "as small as float32's rounding" in guess(run)
+
+
+def test_a_tolerance_below_rounding_is_recognised():
+    assert "only rounding" in guess(Loop.on("tie_free").run(1), tolerance=0)
+
+
+@pytest.mark.parametrize("size", [1e-300, 1e150, 1e308])
+@pytest.mark.parametrize("unit", [1e-160, 1, 1e160])
+def test_a_wild_run_still_gets_its_verdict(size, unit):
+    run = Loop.on("tie_free").run(2)
+    wild = np.array([run.M[0], -size * np.ones((4, 4)), size * np.eye(4)])
+    assert "guess" in guess(changed(run, X=run.X * unit, M=wild), tolerance=1e-310 if unit > 1 else None)

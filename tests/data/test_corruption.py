@@ -160,7 +160,7 @@ def test_an_uncompressed_run_gets_a_true_verdict(file, command, random):
     status, output, said = command("verify", path, "--json")
     assert status in (0, 1, 2), said
     if status == 2:
-        assert not output and str(path) in said
+        assert not output and "lmnncert: error: " in said
         return
     run, theirs = lmnncert.load(path), loadmat(path, variable_names=["X", "M"])
     assert np.array_equal(run.X, theirs["X"]) and np.array_equal(run.M[0:5], np.moveaxis(theirs["M"], -1, 0))

@@ -125,11 +125,10 @@ def explain(name: str | None) -> int:
     from lmnn_proofs import CHAPTERS, LETTERS
     from lmnn_proofs.check import check
     from lmnn_proofs.example import STORY
-    from lmnn_proofs.lemma import EVERY_SIZE
 
     chapters = list(CHAPTERS.items())
     tour = chapters[:TOUR] if name is None else [("", (_lemma(name),))]
-    on_three_points = any(lemma.scope == EVERY_SIZE for _, lemmas in tour for lemma in lemmas)
+    on_three_points = any(lemma.on_three_points for _, lemmas in tour for lemma in lemmas)
     click.echo("\n\n".join(map(_wrap, [LETTERS, STORY] if on_three_points else [LETTERS])))
     outcomes, defined = [], set[str]()
     for heading, lemmas in tour:

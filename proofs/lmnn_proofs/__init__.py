@@ -31,6 +31,7 @@ CHAPTERS: dict[str, tuple[Lemma, ...]] = {
     "The checker's shortcuts": (
         hinges.LINEAR_PIECE,
         shortcuts.PSD_WITNESS,
+        shortcuts.PSD_CONGRUENCE,
         shortcuts.PSD_ELIMINATION,
         shortcuts.SCREENING,
     ),

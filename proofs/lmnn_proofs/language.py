@@ -35,8 +35,8 @@ LETTERS = (
     "The lemmas see the data only as differences of rows. For each of the m target pairs p = (i, j), u_p is "
     "x_i − x_j. For each of the K triples k = (i, j, l), a_k is x_i − x_j and b_k is x_i − x_l. [z]₊ is "
     "max(z, 0), and γ(z) is 1 for z > 0 and 0 otherwise. ⟨A, B⟩ adds up the products of entries, and ‖A‖² "
-    "is ⟨A, A⟩. Square matrices are d × d, and symmetric except for U. A matrix A is PSD if vᵀAv ≥ 0 for "
-    "every vector v."
+    "is ⟨A, A⟩. Square matrices are d × d, and symmetric except for U and V. A matrix A is PSD if vᵀAv ≥ 0 "
+    "for every vector v."
 )
 
 

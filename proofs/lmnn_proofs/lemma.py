@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from . import notation
+from .example import EXAMPLE
 from .kernel.claim import Claim
+from .kernel.terms import Var
 
 EVERY_SIZE = "every d, n and T"
 
@@ -32,6 +34,12 @@ class Lemma:
     def scope(self) -> str:
         """The sizes that the claims cover, read off their variables."""
         return notation.fixed_sizes(self.claims) or EVERY_SIZE
+
+    @property
+    def on_three_points(self) -> bool:
+        """Whether its example takes numbers from the three-point run."""
+        shared = (part for claim in self.claims for part in claim.free if isinstance(part, Var))
+        return self.scope == EVERY_SIZE and any(part in EXAMPLE for part in shared)
 
     @cached_property
     def lines(self) -> tuple[tuple[notation.Line, ...], ...]:

@@ -58,7 +58,7 @@ def test_prove_json(capsys):
         "uses": [],
         "scope": "every d, n and T",
         "assumes": [],
-        "coq": False,
+        "coq": True,
         "replay": None,
     }
 
@@ -104,6 +104,7 @@ def test_explain_one_lemma(name, capsys):
     out = capsys.readouterr().out
     assert LEMMAS[name].statement in out
     assert "\n gives  " in out
+    assert ("three points in the plane" in out) == LEMMAS[name].on_three_points
     assert max(map(len, out.splitlines())) <= 100
 
 

@@ -64,7 +64,7 @@ WEAKENED = {
     "a weight above mu": (optimum.weak_duality, 1, Every(k, optimum.alpha[k] <= 1), {optimum.alpha: [1]}),
     "a row that is half dominant": (
         shortcuts.dominance,
-        0,
+        1,
         Every(r, Sum(s, absolute(shortcuts.E[r, s])) <= 3 * shortcuts.E[r, r]),
         {shortcuts.E: [[1, 2], [2, 1]]},
     ),

@@ -14,52 +14,63 @@ from ..kernel.algebra import (
     transpose,
 )
 from ..kernel.indices import Index, Next
-from ..kernel.rules import Fact, cases, psd, reciprocal, square, total, vanishes
+from ..kernel.rules import Fact, cases, every, psd, reciprocal, square, total, vanishes
 from ..kernel.terms import Array, Delta, Every, Psd, Statement, Sum, Table, Term, Var, term
 from ..language import I, M, a, b, d, define, h, k, matrix, r, s
 from ..lemma import Lemma
-from ..tactics import HALF, absurd, claim, divided
+from ..tactics import HALF, absurd, claim, divided, positive
 from .hinges import hinge_above, hinge_nonnegative, hinge_parts
 
-A, E = matrix("A"), matrix("E")
+A, E, columns = matrix("A"), matrix("E"), Index("q")
+scale, R = Var("σ", (d,)), Var("R", (d, columns))
+SCALES = Every(r, scale[r] > 0)
+FACTORED = {A: [[4, 4], [4, 5]], scale: [half, 1], columns: 1, R: [[1], [2]]}
 
 
 def _dominant(E: Term) -> Statement:
     """The sum includes the diagonal entry, hence the 2."""
-    return Every(r, Sum(s, absolute(E[r, s])) <= 2 * E[r, r])
+    return Every(r, Sum(s, absolute(E[r, s]) * scale[s]) <= 2 * E[r, r] * scale[r])
 
 
-@claim([_dominant(E)], [Psd(E)], {E: [[2, -1], [-1, 1]]})
-def dominance(rows: Fact) -> Fact:
+def _unscaled(X: Term, v: Term, scales: Fact) -> tuple[Term, Fact]:
+    """w = v/σ, and the equation Σ X_rs σ_r w_r σ_s w_s = vᵀXv."""
+    w, entry = Array(r, over(v[r], scale[r])), X[r, s] * v[r]
+    one_r, one_s = (reciprocal(scale[i], scales.at(i)) for i in (r, s))
+    return w, total(r, total(s, one_r.scaled(entry * scale[s] * w[s]) + one_s.scaled(entry * v[s])))
+
+
+@claim([SCALES, _dominant(E)], [Psd(E)], {E: [[2, -1], [-1, 1]], scale: [half, 1]})
+def dominance(scales: Fact, rows: Fact) -> Fact:
     def along(v: Term) -> Fact:
-        e = E[r, s]
-        squares = hinge_nonnegative(e) * square(v[r] + v[s]) + hinge_nonnegative(-e) * square(v[r] - v[s])
+        (w, same), e = _unscaled(E, v, scales), E[r, s]
+        squares = hinge_nonnegative(e) * square(w[r] + w[s]) + hinge_nonnegative(-e) * square(w[r] - w[s])
         off_diagonal = HALF * square(1 - Delta(r, s)) * squares
-        on_diagonal = 2 * square(Delta(r, s)) * hinge_above(e) * square(v[r])
-        entries = off_diagonal + on_diagonal - hinge_parts(e).scaled(v[r] * v[s])
-        return total(r, rows.at(r) * square(v[r]) + total(s, entries))
+        on_diagonal = 2 * square(Delta(r, s)) * hinge_above(e) * square(w[r])
+        entries = off_diagonal + on_diagonal - hinge_parts(e).scaled(w[r] * w[s])
+        return total(r, scales.at(r) * (rows.at(r) * square(w[r]) + total(s, scales.at(s) * entries))) - same
 
     return psd(E, along)
 
 
-columns = Index("q")
-scale, R = Var("σ", (d,)), Var("R", (d, columns))
-remainder = define("E _0", times(times(diagonal(scale), A), diagonal(scale)) - times(R, transpose(R)))
+plain_rest = define("E′", A - times(R, transpose(R)))
+scaled_rest = define("E″", times(times(diagonal(scale), A), diagonal(scale)) - times(R, transpose(R)))
 
 
-@claim(
-    [Every(r, scale[r] > 0), _dominant(remainder)],
-    [Psd(A)],
-    {A: [[4, 4], [4, 5]], scale: [half, 1], columns: 1, R: [[1], [2]]},
-)
-def psd_witness(scales: Fact, rows: Fact) -> Fact:
-    (rest,) = dominance(rows, where={E: remainder})
+@claim([SCALES, _dominant(plain_rest)], [Psd(A)], {**FACTORED, R: [[2], [2]]})
+def scaled_after(scales: Fact, rows: Fact) -> Fact:
+    """The fast replay's form."""
+    (rest,) = dominance(scales, rows, where={E: plain_rest})
+    return psd(A, lambda v: rest.along(v) + square(times(transpose(R), v)))
+
+
+@claim([SCALES, Every(r, Sum(s, absolute(scaled_rest[r, s])) <= 2 * scaled_rest[r, r])], [Psd(A)], FACTORED)
+def scaled_before(scales: Fact, rows: Fact) -> Fact:
+    """The exact replay's form."""
+    (rest,) = dominance(every(r, positive()), rows, where={E: scaled_rest, scale: Array(r, term(1))})
 
     def along(v: Term) -> Fact:
-        w, entry = Array(r, over(v[r], scale[r])), A[r, s] * v[r]
-        one_r, one_s = (reciprocal(scale[i], scales.at(i)) for i in (r, s))
-        unscaled = one_r.scaled(entry * scale[s] * w[s]) + one_s.scaled(entry * v[s])
-        return rest.along(w) + square(times(transpose(R), w)) - total(r, total(s, unscaled))
+        w, same = _unscaled(A, v, scales)
+        return rest.along(w) + square(times(transpose(R), w)) - same
 
     return psd(A, along)
 
@@ -70,8 +81,33 @@ PSD_WITNESS = Lemma(
     "If each diagonal entry of E outweighs the rest of its row, vᵀEv is a sum of squares (v_r ± v_s)² with "
     "weights that are not negative. RRᵀ is PSD for any R, and scaling rows and columns alike changes "
     "nothing. So a float Cholesky factor may serve as R, and only the exact remainder counts.",
-    (dominance, psd_witness),
+    (dominance, scaled_after, scaled_before),
     uses=("hinge_weight",),
+)
+
+basis, inverse = Var("U", (d, d)), Var("V", (d, d))
+changed = times(times(transpose(basis), A), basis)
+SHEAR = {A: [[1, 2], [2, 4]], basis: [[1, -2], [0, 1]], inverse: [[1, 2], [0, 1]]}
+
+
+@claim([Psd(A)], [Psd(changed)], SHEAR)
+def stays_psd(before: Fact) -> Fact:
+    return psd(changed, lambda v: before.along(times(basis, v)))
+
+
+@claim([equal(times(basis, inverse), I), Psd(changed)], [Psd(A)], SHEAR)
+def was_psd(undone: Fact, after: Fact) -> Fact:
+    return psd(A, lambda v: after.along(times(inverse, v)) - undone.inside(lambda X: form(A, times(X, v))))
+
+
+PSD_CONGRUENCE = Lemma(
+    "psd_congruence",
+    "A change of basis keeps a matrix PSD, or not PSD",
+    "vᵀ(UᵀAU)v is A's value at the vector Uv, and if U has an inverse V, every vector is of that form. So "
+    "the checker may first make a nearly singular matrix easy to test. It takes U triangular with no zero "
+    "on the diagonal, and never needs to compute V.",
+    (stays_psd, was_psd),
+    leaves=("that a triangular matrix with no zero on its diagonal has an inverse",),
 )
 
 pivot, edge, C = Var("p"), Var("b", (d,)), matrix("C")
@@ -85,10 +121,10 @@ def _tail(v: Term) -> Term:
 
 
 @claim([pivot > 0, Psd(smaller)], [Psd(bordered)], POSITIVE)
-def eliminate(positive: Fact, rest: Fact) -> Fact:
+def eliminate(up: Fact, rest: Fact) -> Fact:
     def along(v: Term) -> Fact:
         completed = square(pivot * v[0] + inner(edge, _tail(v))) + rest.along(_tail(v))
-        return divided(-form(bordered, v), pivot, positive, completed)
+        return divided(-form(bordered, v), pivot, up, completed)
 
     return psd(bordered, along)
 
@@ -108,9 +144,9 @@ def corners(whole: Fact) -> list[Fact]:
 
 
 @claim([Psd(bordered), pivot > 0], [Psd(smaller)], POSITIVE)
-def nothing_lost(whole: Fact, positive: Fact) -> Fact:
+def nothing_lost(whole: Fact, up: Fact) -> Fact:
     def along(v: Term) -> Fact:
-        return divided(-form(smaller, v), pivot, positive, whole.along(Table((-inner(edge, v),), pivot * v)))
+        return divided(-form(smaller, v), pivot, up, whole.along(Table((-inner(edge, v),), pivot * v)))
 
     return psd(smaller, along)
 

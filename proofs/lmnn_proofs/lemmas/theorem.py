@@ -85,7 +85,7 @@ def telescope(each: Fact) -> Fact:
 TELESCOPE = Lemma(
     "telescope",
     "Changes add up",
-    "By induction on the number of steps. It is used with x_t = ‖M_t − Z‖², which are the example's numbers.",
+    "By induction on the number of steps. It is used with x_t = ‖M_t − Z‖², the squared distance to Z.",
     (telescope,),
 )
 

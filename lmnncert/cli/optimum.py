@@ -12,6 +12,7 @@ from lmnn_verify.problem import Problem
 from .. import gap_words, optimal
 from ..data import read_matrix
 from ..data.model import about
+from ..files import require_writable
 from ..storage import is_matlab, save
 from .options import (
     EXIT,

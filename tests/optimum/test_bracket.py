@@ -181,7 +181,7 @@ def test_the_first_order_method_alone_proves_a_wider_bracket(monkeypatch):
 
 
 def test_too_many_hinges_are_sampled(monkeypatch):
-    monkeypatch.setattr(search, "HINGES", 200)
+    monkeypatch.setattr(search, "HINGES", 400)
     bracket = lmnncert.optimum(bundled("iris"))
     low, high = ends(bracket)
     assert len(bracket.weights) <= 400

@@ -31,7 +31,7 @@ class Search:
         self.upper, self.factor = np.inf, np.zeros((scene.r, scene.r))
         self.lower, self.keys, self.weights = 0.0, np.empty(0, dtype=np.int64), np.empty(0)
         #: The working set holds one hinge in `stride`. Above 1 only while, or if, they do not all fit.
-        self.stride = 1
+        self.stride, self.estimate = 1, np.inf
         self.hinges, self.last = Hinges(scene, self.keys), self.weights
 
     @property
@@ -67,6 +67,8 @@ class Search:
             L, self.last = descend(self.hinges, self.C / self.stride, L, weights, tau, steps)
             if turn > 2:
                 self._offer(self.last)
+        if self.stride > 1 and self.estimate < self.upper:
+            self.factor = L
         return self
 
     def _rescan(self, L: Floats, reach: float, budget: int) -> float:
@@ -94,7 +96,9 @@ class Search:
         if self.pull == 0 and stride == 1 and (worst := h.max(initial=0)) < 0.999:
             # Every impostor lies beyond its targets, and stretching is free.
             value, L = 0.0, L * np.sqrt(2 / (1 - worst))
-        if value < self.upper:
+        # A sample's estimate can fall below the optimum, so it must not count as an upper end.
+        self.estimate = value
+        if value < self.upper and stride == 1:
             self.upper, self.factor = value, L
         self.report(self.width)
         return float((~_among(keys[h > 0], old)).sum() / max((h > 0).sum(), 1))

@@ -34,7 +34,7 @@ def data_options(command: Command) -> Command:
 
 
 def problem_from(path: str, options: dict[str, Any], targets: Any = None) -> Problem:
-    """The problem in a data file, a run file or a proof. Takes the flags of `data_options` out of `options`."""
+    """The problem in a data file, a run or a proof. Takes the flags of `data_options` out of `options`."""
     chosen = {name: value for name in ("k", "mu") if (value := options.pop(name, None)) is not None}
     stored = _stored_problem(path)
     if stored is None:

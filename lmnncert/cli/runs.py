@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from lmnn_verify import limits
 from lmnn_verify.archive import Archive
 from lmnn_verify.bracket import Bracket
 from lmnn_verify.engine import REPLAYS
@@ -57,13 +58,12 @@ CHECKER: dict[str, dict[str, Any]] = {
     "--replay": {"type": click.Choice(REPLAYS), "help": "The arithmetic of the check.  [default: fast]"},
     "--tolerance": {
         "type": float,
-        "help": "How far a step may be from the theorem's.  [default: {float64:g}, or {float32:g} for float32]".format(
-            **TOLERANCES
-        ),
+        "help": "How far a step may be from the theorem's.  "
+        f"[default: {TOLERANCES['float64']:g}, or {TOLERANCES['float32']:g} for float32]",
     },
     "--comparator": {
         "metavar": "best|optimum|auto|FILE",
-        "help": "The PSD matrix at which the bounds are evaluated. 'auto' is the optimum where that is cheap.",
+        "help": "The PSD matrix at which to evaluate the bounds; 'auto' is the optimum if it is cheap.",
     },
     "--workers": {"type": click.IntRange(min=1), "help": "Check ranges of steps in this many processes."},
     "--scheduler": {"metavar": "ADDRESS", "help": "Check ranges of steps on this Dask cluster."},
@@ -182,8 +182,9 @@ def _solve(problem: Problem, options: dict[str, Any], output: str | None) -> Run
             raise InputError(f"--eta must be numbers between commas: {error}") from None
     if not len(problem.targets):
         note("No row has a target, so F is 0 for every matrix.")
-    seconds = cost.solving(problem, settings.get("steps", api.STEPS))
-    announce("Solving", seconds, "Fewer --steps, or --pca D, would shorten it.")
+    steps = settings.get("steps", api.STEPS)
+    limits.require("steps", steps, limits.STEPS)
+    announce("Solving", cost.solving(problem, steps), "Fewer --steps, or --pca D, would shorten it.")
     return api.solve(problem, path=output, progress=progress("Solving"), **settings)
 
 

@@ -29,7 +29,7 @@ def name(page):
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=name)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name)
 def test_the_blocks_run(page, tmp_path, monkeypatch):
     for data in BUNDLED:
         shutil.copy(bundled(data), tmp_path)

@@ -65,8 +65,8 @@ def test_a_refutation_stands_though_later_ranges_are_lost(good):
 
 
 def test_workers_reach_the_same_verdict(good, bad):
-    kinked = textbook.Loop.on("iris").run(4)
-    for run, method in [(good, "mpmath"), (bad, "fast"), (kinked, "fast")]:
+    kinked = textbook.Loop.on("balance_scale", weight=lambda h: h >= 0).run(2)
+    for run, method in [(bad, "mpmath"), (good, "fast"), (kinked, "fast")]:
         alone, shared = verify(run, replay=method), verify(run, replay=method, workers=2)
         assert cases.outcome(shared) == cases.outcome(alone)
         assert (shared.values["F_best"], shared.kinks) == (alone.values["F_best"], alone.kinks)

@@ -17,6 +17,7 @@ FACTS = {
     "linear_piece": "F from G in the fast replay",
     "psd_witness": "the PSD test, by a factor and a diagonally dominant remainder",
     "psd_elimination": "the PSD test on singular matrices",
+    "psd_congruence": "the PSD test on a singular or ill-conditioned dual matrix",
     "screening": "impostors that the fast replay skips",
     "weak_duality": "the lower end of a bracket on the optimum",
 }

@@ -1,6 +1,7 @@
 # Every target sets up what it needs in $(VENV). Only Python 3.11+ is assumed; `formal` also needs Coq.
 PYTHON ?= python3
 VENV ?= .venv
+PEER ?= .venv-peer
 BIN = $(VENV)/bin
 
 .PHONY: demo test lint formal benchmark clean
@@ -19,8 +20,17 @@ lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 formal: $(VENV)/.installed-test
 	$(MAKE) -C proofs/coq PYTHON="$(abspath $(BIN))/python"
 
+benchmark: $(VENV)/.installed-benchmark $(PEER)/.installed
+	$(BIN)/python benchmarks/speed.py --peer $(PEER)/bin/python $(if $(DATA),--data "$(DATA)") $(ARGS)
+
+# metric-learn needs an older scikit-learn, so it gets an environment of its own.
+$(PEER)/.installed:
+	$(PYTHON) -m venv $(PEER)
+	$(PEER)/bin/python -m pip install --quiet --disable-pip-version-check metric-learn==0.7.0 scikit-learn==1.7.2
+	@touch $@
+
 clean:
-	rm -rf $(VENV)
+	rm -rf $(VENV) $(PEER)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -11,7 +11,7 @@ SAMPLE = 200_000  #: hinges that are looked at
 
 def seconds(X: Floats, labels: Indices, targets: Indices, mu: float, gap: float) -> float:
     """Seconds on one core for the search and its proof, usually within a factor of three."""
-    n, d = X.shape
+    n, d = map(int, X.shape)
     setup = 0.02 + 2e-8 * n * d * d + 1e-7 * d**3
     if mu == 0 or not len(targets) or (labels == labels[0]).all():
         return setup

@@ -130,5 +130,5 @@ class Hinges:
             block = used[start : start + 2048]
             differences = points[self._first[block]] - points[self._second[block]]
             total += differences.T @ (signed[block, None] * differences)
-            size += np.abs(signed[block]) @ squares(differences)
+            size += float(np.abs(signed[block]) @ squares(differences))
         return (total + total.T) / 2, size

@@ -26,7 +26,8 @@ def write_report(
 
     if not isinstance(result, Result | Bracket | Audit):
         raise InputError(
-            f"cannot report on a {type(result).__name__}: give the result of verify, certify, optimum or audit"
+            f"cannot report on a {type(result).__name__}: "
+            "give the result of verify, certify, optimum or audit"
         )
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"the report needs the path of a file, not a {type(path).__name__}")

@@ -26,7 +26,7 @@ class Link:
 
 
 def chain(series: Series) -> list[Link]:
-    """Every value bounds F − F(Z) of the last two. Slacks are summed as such, since differences would cancel."""
+    """From the top down. Slacks are summed over the steps, since differences of the values would cancel."""
     trace, eta, values = series.trace, series.run.eta, series.result.values
     weights, twice_A, eps = eta / series.A[-1], 2 * series.A[-1], float(values["epsilon"])
     last = series.run.M[series.run.T]

@@ -80,7 +80,7 @@ class Embedding:
         return float((1 - mu) * self.near.sum() + mu * hinges)
 
     def plane(self) -> tuple[Floats, float]:
-        """The rows along the two directions in which they spread most, and the share of the spread in those."""
+        """The rows along the two directions of most variance, and the share of the variance in those."""
         E = (self.E - self.E.mean(axis=0)) * (self.signs > 0)
         size = np.abs(E).max() or 1.0
         values, vectors = np.linalg.eigh((E / size).T @ (E / size))

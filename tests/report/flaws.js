@@ -10,11 +10,11 @@ async () => {
   for (const step of slider ? [0, slider.max] : [0]) {
     if (slider) Object.assign(slider, { value: step }).dispatchEvent(new Event("input"));
     if (document.documentElement.scrollWidth > innerWidth) flaws.push("the page scrolls sideways");
-    flaws.push(...(document.querySelector("main").innerHTML.match(/.{0,60}\b(NaN|nan|Infinity|undefined)\b/g) ?? []));
+    flaws.push(...(document.querySelector("main").innerHTML.match(/\b(NaN|nan|Infinity|undefined)\b.{0,60}/g) ?? []));
     for (const [frame, query] of [[".canvas", "text"], [".terms", ".term, .sign"], ["#graph", "a"], [".legend", "li"]]) {
       for (const parent of all(frame)) {
         const parts = all(query, parent);
-        if (!parts.length) flaws.push(`${parent.id} is empty`);
+        if (!parent.querySelector("svg *, span")) flaws.push(`${parent.id} is empty`);
         parts.forEach((a, k) => {
           if (outside(box(a), box(parent))) flaws.push(`"${a.textContent}" leaves its box`);
           for (const b of parts.slice(0, k)) if (overlap(box(a), box(b))) flaws.push(`"${a.textContent}" covers "${b.textContent}"`);

@@ -19,7 +19,7 @@ RUNS = ["certified", "clipping", "refuted", "kinks", "float32", "mpmath", "tiny"
 
 @pytest.mark.parametrize("case", RUNS)
 def test_each_link_of_the_chain_is_the_last_less_its_slack(case):
-    """The top comes from the proved bounds and the rest from the steps, so they meet only if both are right."""
+    """The top comes from the proved bounds and the rest from the steps: they meet only if both are right."""
     *links, average, best = chain(Series(result_of(case)))
     pairs = [*itertools.pairwise(links), (links[-1], average), (links[-1], best)]
     for above, below in pairs:

@@ -1,5 +1,7 @@
 """A report stays under 5 MB, however large the run."""
 
+import json
+
 import numpy as np
 
 import lmnncert
@@ -20,16 +22,21 @@ def report_on(run, tmp_path):
     return result, Report(tmp_path / "report.html")
 
 
-def test_ten_thousand_steps_with_every_picture_as_full_as_it_can_be(tmp_path):
-    # mu = 0 keeps the run cheap. A small M puts every row inside every margin.
-    X, y = data(scene.ROWS, frames.EIGENVALUES, 2)
-    run = lmnncert.solve(X, y, k=scene.TARGETS, mu=0, M0=np.eye(X.shape[1]) / 1000, eta=[1e-12] * 10_000)
-    result, report = report_on(run, tmp_path)
+def test_ten_thousand_steps_leave_room_for_the_fullest_pictures(tmp_path):
+    result, long = report_on(lmnncert.solve(*data(12, 2, 2), steps=10_000), tmp_path)
     assert result.certified
-    assert report.column("step").tolist() == list(range(10_000))
-    pictures = [frame["picture"] for frame in report.data["scene"]["frames"]]
-    assert len(pictures) >= frames.FRAMES
-    assert len(unpack(pictures[-1]["close"][0]["points"], "<i2")) == 4 * (scene.TARGETS + scene.NEIGHBOURS)
+    assert long.column("step").tolist() == list(range(10_000))
+
+    # A small M puts every row inside every margin.
+    X, y = data(scene.ROWS, frames.EIGENVALUES, 2)
+    run = lmnncert.solve(X, y, k=scene.TARGETS, mu=0, M0=np.eye(X.shape[1]) / 1000, eta=[1e-12])
+    full = report_on(run, tmp_path)[1].data["scene"]
+    (frame,) = full["frames"]
+    frame["picture"]["close"] = frame["picture"]["close"][:1] * scene.FOCUSES
+    points = unpack(frame["picture"]["close"][0]["points"], "<i2")
+    assert len(points) == 4 * (scene.TARGETS + scene.NEIGHBOURS)
+    full["frames"] *= len(long.data["scene"]["frames"])
+    assert len(long.source.encode()) - len(json.dumps(long.data["scene"])) + len(json.dumps(full)) < LIMIT
 
 
 def test_a_longer_run_is_thinned_but_keeps_its_failure_and_its_best_step(tmp_path, monkeypatch):

@@ -11,7 +11,7 @@ import lmnncert
 from lmnn_verify.replay import replay
 
 from .faults import planted
-from .textbook import Loop, dataset
+from .textbook import Loop, by_gram, dataset
 
 HOSTILE = [
     "</script><script>window.hacked = 1</script>",
@@ -43,7 +43,7 @@ CASES = {
     "certified": lambda: lmnncert.certify(*dataset("iris"), steps=30, comparator="optimum"),
     "clipping": lambda: lmnncert.verify(Loop.on("tie_free", mu=0.125).run(12, size=0.9)),
     "refuted": lambda: lmnncert.verify(planted("no_projection", "tie_free", 4, after=3)[0]),
-    "kinks": lambda: lmnncert.verify(Loop.on("iris").run(3)),
+    "kinks": lambda: lmnncert.verify(Loop.on("iris", distances=by_gram).run(3)),
     "float32": lambda: lmnncert.verify(Loop.on("tie_free", "float32").run(3), comparator=np.eye(4)),
     "mpmath": lambda: lmnncert.verify(Loop.on("tie_free").run(3), replay="mpmath"),
     "undecided": lambda: replay(Loop.on("tie_free").run(3), mapper=lambda check, tasks: []),

@@ -39,6 +39,9 @@ function power(x, y, k, sign = "") {
   return text(x, y, "end", "", `${sign}10`, svg("tspan", { dy: -5, "font-size": 10 }, String(k).replace("-", "−")));
 }
 
+/** The width of the labels from 10^low to 10^high. */
+const axisRoom = (low, high) => (Math.max(-low, high) < 100 ? 46 : 54);
+
 /** The least of 1, 2, 5, 10, 20, ... times a power of ten that is at least x. */
 function roundStep(x) {
   const unit = 10 ** Math.floor(Math.log10(x));

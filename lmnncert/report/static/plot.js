@@ -51,7 +51,7 @@ class LogPlot {
     const { low, high, zeros } = this.range(), top = this.flag ? 22 : 10, bottom = height - 38;
     const floor = bottom - (zeros ? 22 : 0), level = (log) => floor - ((floor - top) * (log - low)) / (high - low);
     const Y = (y) => (y > 0 ? level(Math.log10(y)) : bottom);
-    [this.left, this.right] = [46, width - 14];
+    [this.left, this.right] = [axisRoom(low, high), width - 14];
     const { left, right } = this, parts = [line(left, bottom, right, bottom, "axis")];
 
     const decades = Math.max(roundStep(((high - low) * 26) / (floor - top)), 1);

@@ -47,7 +47,7 @@ class Spectrum {
     const { frame, low, high, deep } = this, { ranks } = this.scene;
     byId("spectrum-note").textContent = "";
     if (!frame.after) return blank(width, height, "These eigenvalues are too large to draw.");
-    const left = 52, top = 10, bottom = height - 42, decade = (bottom - top) / (high + deep - 2 * low);
+    const left = axisRoom(low, high) + 10, top = 10, bottom = height - 42, decade = (bottom - top) / (high + deep - 2 * low);
     const zero = top + decade * (high - low), slot = (width - left) / ranks.length;
     const Y = (value) => (value ? zero - Math.sign(value) * decade * (Math.log10(Math.abs(value)) - low) : zero);
 

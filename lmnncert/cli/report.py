@@ -45,7 +45,13 @@ def report(file: str, output: str, as_json: bool, **options: Any) -> int:
 
 
 def _check(file: str, options: dict[str, Any]) -> Result | Bracket | Audit:
-    if not holds_proof(file):
+    try:
+        is_proof = holds_proof(file)
+    except InputError as error:
+        if not file.lower().endswith(".npz"):
+            error.add_note("If it is a data file, first make a run of it: lmnncert solve DATA -o RUN.npz")
+        raise
+    if not is_proof:
         return checked(load(file), options | {"comparator": options["comparator"] or "auto"})
     replay = options.pop("replay") or "fast"
     if unused := [name for name, value in options.items() if value is not None]:

@@ -49,6 +49,12 @@ def test_the_checkers_flags_apply(tmp_path, capsys, flags, expected):
     assert json.loads(Report(tmp_path / "out.html").text["result"]) == printed
 
 
+def test_a_data_file_is_sent_to_solve_first(tmp_path, capsys):
+    (tmp_path / "data.csv").write_text("x,label\n1,a\n")
+    assert main(["report", "data.csv", "-o", "out.html"]) == 2
+    assert "lmnncert solve" in capsys.readouterr().err
+
+
 def test_a_file_name_stays_text_and_its_folder_stays_private(tmp_path):
     name = "<b onclick=x>&\u202e.npz"
     store("one_step", name)

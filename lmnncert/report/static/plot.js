@@ -28,7 +28,7 @@ class LogPlot {
     this.place.textContent = `At step ${whole(step)}:`;
     this.curves.forEach((curve, c) => {
       const i = nearest(curve.x, step), elsewhere = curve.x[i] === step ? "" : ` at ${whole(curve.x[i])}`;
-      this.numbers[c].textContent = figure(curve.y[i], 3) + elsewhere;
+      this.numbers[c].textContent = figure(curve.y[i], 4) + elsewhere;
     });
   }
 

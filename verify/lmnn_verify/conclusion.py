@@ -60,7 +60,10 @@ class Conclusion:
     def _visit(self, stretch: Stretch) -> None:
         steps = stretch.steps
         convexity, descent = self._convexity(steps), steps.descent_slack(*self._Z(steps))
-        stretch.check("convexity", lambda s: (convexity if s is steps else self._convexity(s)).nonnegative())
+        linear = self.ledger.run.mu == 0  # F has one piece, so it is its own tangent (lemma linear_piece)
+        stretch.check(
+            "convexity", lambda s: (convexity if s is steps else self._convexity(s)).nonnegative(), linear
+        )
         stretch.check(
             "descent", lambda s: (descent if s is steps else s.descent_slack(*self._Z(s))).nonnegative()
         )

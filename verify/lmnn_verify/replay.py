@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -124,6 +125,8 @@ def _tasks(run: Run, task: Task, workers: int) -> Iterator[Task]:
     """Ranges long enough to share a scan of the pairs, and short enough to keep every worker busy."""
     longest = 10 if task.replay == "mpmath" else int(np.clip((1 << 19) // run.problem.d**2, 2, 64))
     count = min(-(-run.T // (longest * workers)) * workers, run.T)
-    for number in range(count):
-        start, stop = run.T * number // count, run.T * (number + 1) // count
+    cuts = {run.T * number // count for number in range(count + 1)}
+    if workers > 1:  # the first steps are the longest, so they share the least and cost the most
+        cuts |= {run.T // count // 4, run.T // count // 2}
+    for start, stop in pairwise(sorted(cuts)):
         yield replace(task, start=start, M=run.M[start : stop + 1], eta=run.eta[start:stop])

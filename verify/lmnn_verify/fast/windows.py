@@ -1,6 +1,6 @@
 """Guesses at which steps can share a scan, and under what matrix. A bad guess only costs time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +17,10 @@ class Window(NamedTuple):
     cost: float  # in nanoseconds, roughly
 
 
-def plan(rows: Rows, M: Floats, reach: Floats) -> Iterator[Window]:
+def plan(rows: Rows, M: Floats, reach: Floats) -> list[Window]:
     """Halves the steps for as long as shorter lists of pairs repay another scan."""
+    if len(M) == 1:
+        return [Window(slice(0, 1), M[0], 0)]
     pairs = (rows.n**2 - int((np.bincount(rows.labels) ** 2).sum())) / 2
     scan, measure = pairs * (0.9 + rows.d / 36) + rows.n * rows.d * 20 + 3e5, 12 + rows.d / 8
     a, b = (np.linspace(0, rows.n - 1, min(size, rows.n)).astype(int) for size in (SAMPLE, 40 * SAMPLE))
@@ -32,18 +34,19 @@ def plan(rows: Rows, M: Floats, reach: Floats) -> Iterator[Window]:
         share = int(close.sum()) / max(int(differ.sum()), 1)
         return Window(slice(start, stop), Ref, scan + share * pairs * measure * (stop - start + 8))
 
-    def split(whole: Window) -> list[Window]:
-        start, stop = whole.steps.start, whole.steps.stop
-        if stop - start == 1 or whole.cost < 2.5 * scan:
-            return [whole]
-        middle = (start + stop) // 2
-        halves = [window(start, middle), window(middle, stop)]
-        if sum(half.cost for half in halves) > whole.cost and whole.cost < 8 * scan:
-            return [whole]
-        parts = [part for half in halves for part in split(half)]
-        return parts if sum(part.cost for part in parts) < whole.cost else [whole]
+    return _split(window(0, len(M)), window, scan)
 
-    yield from [Window(slice(0, 1), M[0], 0)] if len(M) == 1 else split(window(0, len(M)))
+
+def _split(whole: Window, window: Callable[[int, int], Window], scan: float) -> list[Window]:
+    start, stop = whole.steps.start, whole.steps.stop
+    if stop - start == 1 or whole.cost < 2.5 * scan:
+        return [whole]
+    middle = (start + stop) // 2
+    halves = [window(start, middle), window(middle, stop)]
+    if sum(half.cost for half in halves) > whole.cost and whole.cost < 8 * scan:
+        return [whole]
+    parts = [part for half in halves for part in _split(half, window, scan)]
+    return parts if sum(part.cost for part in parts) < whole.cost else [whole]
 
 
 def below(M: Floats) -> Floats:

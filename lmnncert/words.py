@@ -114,7 +114,8 @@ def _settings(result: Result) -> list[str]:
         how += f", {count(result.escalations, 'decision')} escalated"
     lines = [
         f"{count(result.run.T, 'step')} on {count(problem.n, 'row')} and {count(problem.d, 'feature')}, "
-        f"mu = {problem.mu:g}. Tolerance {result.tolerance:g} ({result.precision}). Replay: {how}."
+        f"mu = {problem.mu:g}.",
+        f"Tolerance {result.tolerance:g} ({result.precision}). Replay: {how}.",
     ]
     if result.tolerance > TOLERANCES[result.precision]:
         lines.append(f"That tolerance is looser than the default, {TOLERANCES[result.precision]:g}.")

@@ -21,15 +21,13 @@ from .series import Series
 
 FRAMES, FRAME_SECONDS = 240, 10.0  # the most pictures of a run, and about the most time for them
 EIGENVALUES = 24  # the most that one picture shows
-#: Beside the largest eigenvalue, one this small is rounding.
-NOISE = {"float64": 1e-13, "float32": 1e-6}
 
 
 def of_run(series: Series, progress: Callable[[int, int], None]) -> dict[str, Any]:
     result, run = series.result, series.run
     steps = _pictured(series)
     scene = Scene(run.problem, run.M[0], run.M[result.best_index or 0])
-    target, frames = _Target(result), []
+    target, noise, frames = _Target(result), _noise(run.problem.d, result.precision), []
     for t in steps:
         before, after = spectrum(target(t)), spectrum(run.M[t + 1])
         kinks = result.kink_weights.get(t)
@@ -37,13 +35,13 @@ def of_run(series: Series, progress: Callable[[int, int], None]) -> dict[str, An
             {
                 "step": t,
                 "picture": scene.picture(run.M[t]),
-                "before": _eigenvalues(before, NOISE[result.precision]),
-                "after": _eigenvalues(after, NOISE[result.precision]),
+                "before": _eigenvalues(before, noise),
+                "after": _eigenvalues(after, noise),
                 "kinks": len(kinks.weights) if kinks else 0,
             }
         )
         progress(len(frames), len(steps))
-    return _described(scene, frames, NOISE[result.precision])
+    return _described(scene, frames, noise)
 
 
 def of_proof(result: Bracket | Audit) -> dict[str, Any]:
@@ -56,12 +54,12 @@ def of_proof(result: Bracket | Audit) -> dict[str, Any]:
             bracket.M
         )
     first, *_, last = matrices.values()
-    scene = Scene(result.problem, first, last)
+    scene, noise = Scene(result.problem, first, last), _noise(result.problem.d, "float64")
     frames = [
-        {"name": name, "picture": scene.picture(M), "after": _eigenvalues(spectrum(M), NOISE["float64"])}
+        {"name": name, "picture": scene.picture(M), "after": _eigenvalues(spectrum(M), noise)}
         for name, M in matrices.items()
     ]
-    return _described(scene, frames, NOISE["float64"])
+    return _described(scene, frames, noise)
 
 
 def _described(scene: Scene, frames: list[dict[str, Any]], noise: float) -> dict[str, Any]:
@@ -110,6 +108,11 @@ def spectrum(M: Floats | None) -> Floats | None:
     if M is None or not np.abs(M).max() * len(M) < 1e307:
         return None
     return np.asarray(np.linalg.eigvalsh(M / 2 + M.T / 2)[::-1], dtype=np.float64)
+
+
+def _noise(d: int, precision: str) -> float:
+    """Beside the largest eigenvalue, one this small is rounding. The solver lifts by some d² ulps."""
+    return max(1e-6 if precision == "float32" else 1e-13, 1e-15 * d * d)
 
 
 def _eigenvalues(values: Floats | None, noise: float) -> dict[str, Any] | None:

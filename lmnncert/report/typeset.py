@@ -23,7 +23,7 @@ SYMBOLS = [
     (r"\bmu\b", "μ"),
     (r"\bgamma\b", "γ"),
     (r"(?<=[\w)]) - (?=\w)", "\N{NO-BREAK SPACE}−\N{NO-BREAK SPACE}"),
-    (r"(?<=[ (\[])-(?=\d)", "−"),
+    (r"(?:(?<=[ (\[])|(?<=\de))-(?=\d)", "−"),  # a line could break after a hyphen
     (r"(?<![A-Za-z_])([^\W\d_])_(?:\{([^}]*)\}|([A-Za-z0-9]+))", r"\1<sub>\2\3</sub>"),
     (r"\^2", "²"),
     (r"&#39;(?=Mv\b|L\b)", "ᵀ"),
@@ -89,4 +89,4 @@ def rounded(value: float, digits: int = 3) -> str:
         return "out of range"
     near = float(f"{abs(value):.{digits}g}")
     size = re.sub(r"e([+-])0", r"e\1", f"{near:.{max(digits, 5)}g}")
-    return f"−{size}" if value < 0 else size
+    return ("-" * bool(value < 0) + size).replace("-", "−")

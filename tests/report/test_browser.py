@@ -147,6 +147,11 @@ def test_the_terms_on_the_page_add_up_to_the_checkers_slack(visit, written, case
         assert slack == approx(trace[name][t], rel=1e-4, abs=1e-3)
 
 
+def test_the_best_iterate_is_exactly_zero_above_itself(visit, written):
+    page = visit(written("clipping"))
+    assert page.locator(".readout li", has_text="best so far").locator(".number").inner_text() == "0"
+
+
 def test_the_buttons_and_the_menu_work_from_the_keyboard(visit, written):
     page = visit(written("clipping"))
     for button, step in (("back", "0"), ("forward", "1")):

@@ -126,7 +126,7 @@ def test_a_label_of_any_type_becomes_one_line(label, shown):
     [
         ("|M_0 - Z|^2 <= B_data", "‖M<sub>0</sub>\xa0−\xa0Z‖² ≤ B<sub>data</sub>"),
         ("eta*G, mu", "η\u2009G, μ"),
-        ("M* exists, in metric-learn, at 1e-10", "M* exists, in metric-learn, at 1e-10"),
+        ("M* exists, in metric-learn, at 1e-10", "M* exists, in metric-learn, at 1e−10"),
         ("gradient_bound is -2", "gradient_bound is −2"),
         ("<img src=x>", "&lt;img src=x&gt;"),
     ],

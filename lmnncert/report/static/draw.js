@@ -30,7 +30,7 @@ function figure(x, digits = 6) {
   if (!Number.isFinite(x)) return "out of range";
   const near = Number(x.toPrecision(digits)), size = Math.abs(near);
   const plain = size === 0 || (size >= 1e-4 && size < 10 ** Math.max(digits, 5));
-  return (plain ? String(near) : near.toExponential()).replace(/^-/, "−");
+  return (plain ? String(near) : near.toExponential()).replaceAll("-", "−");
 }
 
 /** The label of ±10^k on an axis. */

@@ -4,7 +4,9 @@ const PLAY_MILLISECONDS = 90;
 const subscripted = (before, name, index, after = "") => [before, html("i", {}, name), html("sub", {}, index), after];
 
 function plotRun(run, columns) {
-  const x = columns.step, above = (F) => F.map((value) => value - (run.base ?? NaN));
+  // Where Z is an iterate, its F and F(Z) differ by rounding, which would stretch the axis by many decades.
+  const noise = run.base === run.F_Z ? 1e-10 * Math.abs(run.base) : 0, x = columns.step;
+  const above = (F) => F.map((value) => value - (run.base ?? NaN)).map((gap) => (Math.abs(gap) < noise ? 0 : gap));
   const flag = run.failure && { step: run.failure.step, name: "first failure" };
   const gaps = [
     { name: ["theorem's bound"], kind: "dashed purple", x, y: columns.theorem },

@@ -39,7 +39,7 @@ class Spectrum {
     } else {
       said.push(`This matrix has ${negatives(after)}.`);
     }
-    if (ranks.length < ranks.at(-1)) said.push(`${ranks.length} of the ${whole(ranks.at(-1))} are drawn, evenly spaced.`);
+    if (ranks.length < ranks.at(-1)) said.push(`The bars are ${ranks.length} of all ${whole(ranks.at(-1))}, evenly spaced.`);
     return said.join(" ");
   }
 

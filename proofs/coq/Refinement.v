@@ -31,8 +31,11 @@ move=> /belowP rows; apply/matrixP=> a b; rewrite !mxE; apply/eqP; rewrite -valu
 exact: (belowP (rows a (ltn_ord a)) (ltn_ord b)).
 Qed.
 
+Lemma tabulate_entry size A (a b : 'I_size) : tabulate size A a b = A a b.
+Proof. by rewrite /tabulate /table /vector !nth_mkseq. Qed.
+
 Lemma tabulate_correct A : matrix_of (tabulate d A) = matrix_of A.
-Proof. by apply/matrixP=> a b; rewrite !mxE /tabulate /table /vector !nth_mkseq. Qed.
+Proof. by apply/matrixP=> a b; rewrite !mxE tabulate_entry. Qed.
 
 Lemma dot_correct A B : value (qdot d A B) = dot (matrix_of A) (matrix_of B).
 Proof. by do 2![rewrite value_sum; apply: eq_bigr => ? _]; rewrite valueM !mxE. Qed.
@@ -73,8 +76,8 @@ Proof. by apply/matrixP=> a b; rewrite mxE C_entry. Qed.
 Lemma q_correct M (i j : 'I_n) : value (qq d P M i j) = q problem_of (matrix_of M) i j.
 Proof. by rewrite dot_correct C_correct /q quad_dot. Qed.
 
-Lemma h_correct M (i j l : 'I_n) : value (qh d P M i j l) = h problem_of (matrix_of M) i j l.
-Proof. by rewrite valueB valueD value1 !q_correct h_distances. Qed.
+Lemma h_correct M (i j l : 'I_n) : value (qh d n P M i j l) = h problem_of (matrix_of M) i j l.
+Proof. by rewrite /qh !tabulate_entry valueB valueD value1 !q_correct h_distances. Qed.
 
 Theorem F_correct M : value (qF d n P M) = F problem_of (matrix_of M).
 Proof. by rewrite F_hinges; apply: mix_correct => *; rewrite ?q_correct // value_pos h_correct. Qed.
@@ -97,7 +100,7 @@ by apply: mix_correct => *; rewrite ?length // valueD !length.
 Qed.
 
 Lemma kinked_correct M given (i j l : 'I_n) :
-  value (qkinked d P M given i j l) = kinked (matrix_of M) given i j l.
+  value (qkinked d n P M given i j l) = kinked (matrix_of M) given i j l.
 Proof. by rewrite /qkinked /kinked; case: kink_weight => //; rewrite value_gamma h_correct. Qed.
 
 Theorem G_with_correct M given :

@@ -54,9 +54,11 @@ Definition best_is b := let F t := qF d n P (M t) in
   [&& (b < T)%N, below T (fun t => ~~ qless (F t) (F b)) & below b (fun t => qless (F b) (F t))].
 Theorem best_tied b : best_is b -> best problem T iterates b.
 Proof.
+have lower A B : qless (qF d n P A) (qF d n P B) = (F problem (matrix_of A) < F problem (matrix_of B)).
+  by rewrite (value_less K); congr (_ < _); apply: F_correct.
 case/and3P=> b_lt /belowP least /belowP first; split=> [//| t /least | t /first].
-- by rewrite (value_less K) -leNgt !F_correct.
-- by rewrite (value_less K) !F_correct.
+- by rewrite lower -leNgt.
+- by rewrite lower.
 Qed.
 
 (** The ledger's hypothesis on one step, given the matrix in it as a sum of squares. *)

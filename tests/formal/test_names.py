@@ -1,4 +1,4 @@
-"""Each fact has one name in the checker, in sympy and in Coq. These tests read the sources, and need no Coq."""
+"""Each fact has one name in the checker, in sympy and in Coq. These tests need no Coq."""
 
 import re
 import shutil

@@ -18,8 +18,9 @@ def assert_certified(run: Recorder | Run | str | os.PathLike[str], **options: An
 
     Otherwise raise an AssertionError that gives the failing step and the likely cause.
 
-    >>> assert_certified(Run([[0], [1], [3]], ["A", "A", "B"], [(0, 1)], 0.25, [0.125], [[[0]], [[0.15625]]])).kinks
-    0
+    >>> run = Run([[0], [1], [3]], ["A", "A", "B"], [(0, 1)], 0.25, eta=[0.125], M=[[[0]], [[0.15625]]])
+    >>> assert_certified(run).verdict
+    'certified'
     """
     __tracebackhide__ = True  # pytest then points at the caller's line
     result = verify(run.run if isinstance(run, Recorder) else run, **options)

@@ -21,6 +21,6 @@ def test_every_step_is_the_theorems(dtype, mu):
 
 def test_a_forgotten_projection_would_be_caught(monkeypatch):
     monkeypatch.setattr(solver, "project", lambda Y: Y)
-    _, recorder = solver.train(IRIS.X, IRIS.y)
+    _, recorder = solver.train(IRIS.X, IRIS.y, mu=0.25)
     with pytest.raises(AssertionError, match=r"no\s+projection"):
         assert_certified(recorder)

@@ -35,7 +35,7 @@ SAY_FLOAT32 = 'say so with --precision float32, or precision="float32" in Python
 
 
 def diagnosed(result: Result, replay: Callable[[Search], Result]) -> Result:
-    """A refuted result with its likely cause. `replay` checks the run again, with another search for kinks."""
+    """A refuted result with its likely cause. `replay` checks the run again with another kink search."""
     assert result.first_failure is not None
     t, guess = result.first_failure.step, None
     # A run that has diverged may overflow the floats here, which must not cost the user the verdict.
@@ -94,6 +94,11 @@ def _indirect(step: Step, match: Match) -> str | None:
             return f"step {later}, which fails too, matches {found.cause}."
     if match.near:
         return f"but for its kinks, step {t} matches {match.cause}."
+    if step.baseline <= step.cancellation * step.scale:
+        return (
+            "the rows lie far from the origin, beside their distances, and formulas such as X M X' or X' L X "
+            "can then lose this much. Subtract the mean from X, which changes neither F nor G."
+        )
     if result.precision == "float64" and step.baseline <= TOLERANCES["float32"] / 10 * step.scale:
         return f"the miss is as small as float32's rounding. If the solver uses float32 at all, {SAY_FLOAT32}"
     if result.precision == "float32" and step.baseline <= LONG_SUMS * step.scale:

@@ -93,7 +93,7 @@ class Step:
     def pushes(self) -> list[Push]:
         """The hinges' sum under the theorem's γ, then under each usual way of rounding at the kinks."""
         near = self.near
-        rest = push(self.problem, self.M, lambda h: (h > 0) * 1.0, near.triples if near else None)
+        rest = push(self.problem, self.M, lambda h: (h > 0).astype(float), near.triples if near else None)
         if near is None:
             return [rest]
         found = []
@@ -145,6 +145,12 @@ class Step:
         if near is None:
             return 0.0
         return self.eta * self.problem.mu * float((near.a**2 + near.b**2).sum(axis=1) @ near.count)
+
+    @cached_property
+    def cancellation(self) -> float:
+        """The relative error of a distance between targets, if it is computed from inner products of rows."""
+        lengths = norm(self.problem.X[self.problem.targets]) / np.sqrt(self.S.trace())
+        return float(np.finfo(self.precision).eps * lengths**2) if np.isfinite(lengths) else 0.0
 
     @cached_property
     def baseline(self) -> float:

@@ -60,7 +60,7 @@ def _fitted(step: Step) -> Iterator[Guess]:
 
 def _push(step: Step, margin: float, side: int) -> Floats:
     """The hinges' sum for this margin, with its own kinks all on (side 1) or all off (side −1)."""
-    return push(step.problem, step.M, lambda h: (h > 1 - margin - side * TIE) * 1.0).H
+    return push(step.problem, step.M, lambda h: (h > 1 - margin - side * TIE).astype(float)).H
 
 
 def _with_margin(step: Step, margin: float, side: int) -> Guess:

@@ -107,6 +107,14 @@ def test_a_gradient_in_float32_is_recognised():
     assert "as small as float32's rounding" in guess(run)
 
 
+def test_cancellation_far_from_the_origin_is_recognised():
+    loop = Loop.on("iris", "float32", distances=by_gram, laplacian=True)
+    loop.X = loop.X + 100
+    assert "Subtract the mean from X" in guess(loop.run(1))
+    loop.X = loop.X - loop.X.mean(axis=0)
+    assert lmnncert.verify(loop.run(1)).certified
+
+
 def test_a_tolerance_below_rounding_is_recognised():
     assert "only rounding" in guess(Loop.on("tie_free").run(1), tolerance=0)
 

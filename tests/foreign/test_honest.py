@@ -89,6 +89,13 @@ def test_weights_that_no_formula_gives_are_fitted(data, choose, size):
     assert result.kinks > 0
 
 
+def test_thousands_of_distinct_kinks_are_fitted():
+    X, y = (np.random.default_rng(0).random((90, 20)) < 0.15) * 1.0, np.arange(90) % 3
+    result = lmnncert.verify(Loop(X, y, float_targets(X, y), weight=coin()).run(1))
+    assert result.certified
+    assert result.kinks > 500
+
+
 @pytest.mark.parametrize("scale", [2.0**-200, 2.0**200])
 def test_kinks_are_found_in_any_unit(scale):
     loop = Loop.on("iris", weight=coin())

@@ -14,7 +14,7 @@ RUN = LOOP.run(3)
 
 
 class Tensor:
-    """Behaves as a PyTorch tensor does: it shares memory, and resists conversion while it tracks gradients."""
+    """Like a PyTorch tensor, it shares memory, and resists conversion while it tracks gradients."""
 
     def __init__(self, data, requires_grad=False, device="cpu"):
         self.data, self.requires_grad, self.device = np.asarray(data), requires_grad, device

@@ -11,8 +11,9 @@ import numpy as np
 from lmnn_verify.problem import Floats, Indices, Problem
 from lmnn_verify.run import TOLERANCES
 
-from .fit import Misfit, fits
+from .fit import fits
 from .formulas import usual_weights
+from .misfit import Misfit
 from .near import near_zero
 
 

@@ -63,7 +63,9 @@ def near_zero(problem: Problem, stored: Floats, precision: str) -> Near | None:
     keys = np.column_stack([a, b, gamma])
     whole_rows = keys.view(np.dtype((np.void, keys[0].nbytes))).ravel()
     _, first, group, count = np.unique(whole_rows, return_index=True, return_inverse=True, return_counts=True)
-    return Near(triples, gamma, sign == 0, group, a[first], b[first], count * 1.0, 1 - 2 * gamma[first])
+    return Near(
+        triples, gamma, sign == 0, group, a[first], b[first], count.astype(float), 1 - 2 * gamma[first]
+    )
 
 
 def _shortlist(problem: Problem, M: Floats, precision: str) -> Indices:

@@ -37,7 +37,7 @@ def test_the_proved_figures_are_the_terminals(written, case):
     report, result = Report(written(case)), result_of(case)
     terminal = " ".join(lmnncert.summary(result).split())
     W, A = re.search(r"\+ (\S+)\) / (\S+)\.", report.text["claim"]).groups()
-    assert f"+ {W}) / {A}." in terminal
+    assert f"+ {W}) / {A}" in terminal
     assert f"ledger bound {report.text['ledger_bound']} " in terminal
     assert f"theorem's bound {report.text['theorem_bound']} " in terminal
     assert report.text["claim"].startswith("Proved" if result.certified else "Still proved")

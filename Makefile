@@ -4,7 +4,7 @@ VENV ?= .venv
 PEER ?= .venv-peer
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint formal benchmark clean
+.PHONY: demo test lint formal mutation benchmark clean
 
 demo: $(VENV)/.installed
 	$(BIN)/lmnncert demo
@@ -19,6 +19,9 @@ lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 
 formal: $(VENV)/.installed-test
 	$(MAKE) -C proofs/coq PYTHON="$(abspath $(BIN))/python"
+
+mutation: $(VENV)/.installed-test $(VENV)/.installed-mutation
+	$(BIN)/python tests/mutation/run.py $(ARGS)
 
 benchmark: $(VENV)/.installed-benchmark $(PEER)/.installed
 	$(BIN)/python benchmarks/speed.py --peer $(PEER)/bin/python $(if $(DATA),--data "$(DATA)") $(ARGS)

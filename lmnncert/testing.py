@@ -1,6 +1,7 @@
 """A check for your own solver's test suite. It needs no particular test runner."""
 
 import os
+import warnings
 from typing import Any
 
 from lmnn_verify.result import Result
@@ -8,7 +9,7 @@ from lmnn_verify.run import Run
 
 from .api import verify
 from .recorder import Recorder
-from .words import summary
+from .words import summary, tolerance_warnings
 
 __all__ = ["assert_certified"]
 
@@ -26,4 +27,6 @@ def assert_certified(run: Recorder | Run | str | os.PathLike[str], **options: An
     result = verify(run.run if isinstance(run, Recorder) else run, **options)
     if not result.certified:
         raise AssertionError(summary(result))
+    if result.steps_below_tolerance:
+        warnings.warn(tolerance_warnings(result)[-1], stacklevel=2)
     return result

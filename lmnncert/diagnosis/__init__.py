@@ -41,7 +41,7 @@ def diagnosed(result: Result, replay: Callable[[Search], Result]) -> Result:
     # A run that has diverged may overflow the floats here, which must not cost the user the verdict.
     with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError, OverflowError):
         step = Step.at(result, t)
-        match = _match(step)
+        match = _match(step, refuted=step.precision == result.precision)
         guess = f"step {t} matches {match.cause}." if match.exact else _indirect(step, match)
         # Many kinks can imitate a small bug. If the bug explains the steps before too, it struck there.
         while match.exact and t - 1 in result.kink_weights:
@@ -73,8 +73,10 @@ class Match:
         self.near = self.miss < min(step.blur, enough)
 
 
-def _match(step: Step) -> Match:
-    if step.baseline <= step.noise:
+def _match(step: Step, *, refuted: bool = False) -> Match:
+    """A step that the checker has `refuted` is worth explaining right down to the last bits."""
+    last_bits = 8 * float(np.finfo(step.precision).eps) * step.scale
+    if step.baseline <= (last_bits if refuted else step.noise):
         return Match(step, ())
     cheap = Match(step, mistakes.guesses(step))
     return cheap if cheap.exact else min(cheap, Match(step, triples.guesses(step)), key=lambda m: m.miss)

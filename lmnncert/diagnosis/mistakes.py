@@ -23,7 +23,7 @@ def guesses(step: Step) -> Iterator[Guess]:
 
 
 def _squared_hinge(step: Step) -> Iterator[Guess]:
-    H = push(step.problem, step.M, lambda h: np.maximum(h, 0)).H
+    H = push(step.problem, step.M, squared=True).H
     yield step.after(step.G(2 * H)), "a squared hinge: each active triple has the weight 2h, not 1"
     yield step.after(step.G(H)), "half a squared hinge: each active triple has the weight h, not 1"
 

@@ -38,21 +38,23 @@ class Push:
 
 
 def push(
-    problem: Problem, M: Floats, weight: Callable[[Floats], Floats], skip: Indices | None = None
+    problem: Problem, M: Floats, floor: float = 0.0, *, squared: bool = False, skip: Indices | None = None
 ) -> Push:
-    """The sum with the weights g = weight(h), leaving out the triples in `skip`."""
+    """The sum over the triples with h > floor that are not in `skip`. Each has weight 1, or h if `squared`."""
     X, n = centred(problem.X), problem.n
     plus, cross, degree, count = np.zeros_like(M), np.zeros_like(M), np.zeros(n), 0.0
-    for block in blocks(problem, M):
-        g = weight(block.hinges())
+    for whole in blocks(problem, M):
+        block = whole.above(floor)
+        h = block.hinges()
+        g = np.where(h > floor, h if squared else 1.0, 0.0)
         if skip is not None:
             mine = skip[np.isin(skip[:, 0], block.i)]
+            mine = mine[np.isin(mine[:, 2], block.l)]
             triple, pair = np.nonzero((mine[:, :1] == block.i) & (mine[:, 1:2] == block.j))
             g[pair, np.searchsorted(block.l, mine[triple, 2])] = 0
         plus += scatter(problem.X[block.i] - problem.X[block.j], g.sum(axis=1))
         rows, g = block.i[block.first], np.add.reduceat(g, block.first)
-        used = np.flatnonzero(g.any(axis=0))
-        cross += X[rows].T @ (g[:, used] @ X[block.l[used]])
+        cross += X[rows].T @ (g @ X[block.l])
         degree[rows] += g.sum(axis=1)
         degree[block.l] += g.sum(axis=0)
         count += float(g.sum())
@@ -93,7 +95,7 @@ class Step:
     def pushes(self) -> list[Push]:
         """The hinges' sum under the theorem's γ, then under each usual way of rounding at the kinks."""
         near = self.near
-        rest = push(self.problem, self.M, lambda h: (h > 0).astype(float), near.triples if near else None)
+        rest = push(self.problem, self.M, skip=near.triples if near else None)
         if near is None:
             return [rest]
         found = []

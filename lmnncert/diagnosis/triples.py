@@ -15,7 +15,7 @@ from .step import Guess, Step, push
 
 PROBES = 3
 #: Of the triples, only those nearest to their margin are looked at: so many, times the number of features.
-MOST = 1 << 22
+MOST = 1 << 21
 USUAL_MARGINS = (0.0, 0.5, 2.0)
 #: Hinges closer than this are taken as tied.
 TIE = 1e-9
@@ -60,7 +60,7 @@ def _fitted(step: Step) -> Iterator[Guess]:
 
 def _push(step: Step, margin: float, side: int) -> Floats:
     """The hinges' sum for this margin, with its own kinks all on (side 1) or all off (side −1)."""
-    return push(step.problem, step.M, lambda h: (h > 1 - margin - side * TIE).astype(float)).H
+    return push(step.problem, step.M, 1 - margin - side * TIE).H
 
 
 def _with_margin(step: Step, margin: float, side: int) -> Guess:

@@ -3,6 +3,8 @@
 import pytest
 
 import lmnncert
+from lmnn_solver.kinks import search
+from lmnn_verify.replay import replay
 from support.faults import DATA, FAULTS, WITH_MEMORY, planted
 from support.textbook import Loop
 
@@ -16,7 +18,7 @@ def outcome(result):
 def test_both_replays_refute_a_fault_where_it_strikes(fault, data):
     at, after = (1, 0) if data == "balance_scale" else (2, 1)  # mpmath is slow on 625 rows
     run, strike = planted(fault, data, at, after=after)
-    fast, reference = (lmnncert.verify(run, replay=replay) for replay in ("fast", "mpmath"))
+    fast, reference = lmnncert.verify(run), replay(run, method="mpmath", search=search)
     assert (fast.replay, reference.replay) == ("fast", "mpmath")
     assert outcome(fast)[:3] == ("refuted", strike, "update")
     assert outcome(fast) == outcome(reference)
@@ -44,7 +46,9 @@ def test_the_float32_tolerance_does_not_hide_a_fault(fault, data):
 
 def test_a_tighter_tolerance_finds_a_small_fault_in_float32():
     run, strike = planted("step_slightly_long", "tie_free", 2, dtype="float32")
-    assert lmnncert.verify(run, tolerance=1e-6).first_failure.step == strike
+    result = lmnncert.verify(run, tolerance=1e-6)
+    assert result.first_failure.step == strike
+    assert "another step size" in result.diagnosis
 
 
 @pytest.mark.parametrize("data", ["iris", "balance_scale"])

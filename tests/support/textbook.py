@@ -28,8 +28,14 @@ def float_targets(X, y, k=3):
     return np.array(pairs, dtype=int).reshape(-1, 2)
 
 
+@cache
+def _targets_of(name):
+    return float_targets(*dataset(name))
+
+
 def by_differences(X, M):
-    return np.array([(((X - x) @ M) * (X - x)).sum(axis=1) for x in X])
+    parts = (rows[:, None] - X for rows in np.array_split(X, len(X) // 16 + 1))
+    return np.concatenate([np.einsum("ijk,ijk->ij", W @ M, W) for W in parts])
 
 
 def by_gram(X, M):
@@ -62,7 +68,7 @@ class Loop:
     @staticmethod
     def on(name, dtype="float64", **settings):
         X, y = dataset(name)
-        return Loop(X.astype(dtype), y, float_targets(X, y), **settings)
+        return Loop(X.astype(dtype), y, _targets_of(name), **settings)
 
     def hinges(self, M, margin=1):
         """h for each target pair and each row; −inf where the row is of the pair's class."""

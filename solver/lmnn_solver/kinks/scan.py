@@ -28,6 +28,12 @@ class Block(NamedTuple):
         """h for each pair and each l."""
         return self.radius[:, None] - np.repeat(self.far, self.degree, axis=0)
 
+    def above(self, floor: float) -> "Block":
+        """The block without the rows l whose hinges are all below `floor`."""
+        reach = np.maximum.reduceat(self.radius - floor, self.first)
+        keep = np.flatnonzero((self.far <= reach[:, None]).any(axis=0))
+        return self._replace(l=self.l[keep], far=self.far[:, keep])
+
     def within(self, width: Floats) -> tuple[Indices, Floats]:
         """The triples with |h| at most the `width` of their pair, and their h."""
         low = np.minimum.reduceat(self.radius - width, self.first)

@@ -100,7 +100,8 @@ def solve(
     first, rest = descend(
         problem.X, problem.labels, problem.targets, problem.mu, steps=steps, M0=M0, **settings
     )
-    iterates, sizes = Iterates.of(first[None]), []
+    iterates = Iterates.of(first[None])
+    sizes: list[float] = []
 
     def so_far() -> Run:
         run = Run(problem.X, problem.y, problem.targets, problem.mu, sizes[: len(iterates) - 1], iterates)

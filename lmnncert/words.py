@@ -31,10 +31,10 @@ def count(n: int, noun: str) -> str:
 def headline(result: Result) -> str:
     """The verdict, in one sentence."""
     failure = result.first_failure
-    if result.certified and result.checks["guarantee"] == "proved":
-        return "certified: every step is the theorem's step, and its guarantee holds for this run."
     if result.certified:
-        return "certified: every step is the theorem's step, and its guarantee holds up to rounding (see W)."
+        step = "the theorem's step" + " within tolerance" * (result.checks["update"] != "proved")
+        holds = "for this run" if result.checks["guarantee"] == "proved" else "up to rounding (see W)"
+        return f"certified: every step is {step}, and its guarantee holds {holds}."
     if failure:
         return f"{result.verdict} at step {failure.step} ({failure.check}): {failure.message}"
     return (
@@ -72,11 +72,11 @@ def meanings(result: Result) -> dict[str, str]:
         said["update"] = "a step is not the clipping of M - eta*G"
     if "W" in values and result.verdict != "undecided":
         W, limit = values["W"], values["W_limit"]
-        said["guarantee"] = (
-            f"W <= B_data^2 * sum(eta^2), about {at_most(W)} against {at_least(limit)}"
-            if checks["guarantee"] == "proved"
-            else f"W, about {at_most(W)}, takes the place of B_data^2 * sum(eta^2), about {at_least(limit)}"
-        )
+        figures = f"about {at_most(W)} against {at_least(limit)}"
+        said["guarantee"] = {
+            "proved": f"W <= B_data^2 * sum(eta^2), {figures}",
+            "within_tolerance": f"W takes the place of B_data^2 * sum(eta^2), {figures}",
+        }.get(checks["guarantee"], f"W > B_data^2 * sum(eta^2), {figures}")
     return said
 
 
@@ -107,6 +107,20 @@ def summary(result: Result | Bracket | Audit) -> str:
     return "\n\n".join(blocks)
 
 
+def tolerance_warnings(result: Result) -> list[str]:
+    """Reasons why passing `update` says less than usual. The proved bounds are not affected."""
+    lines = []
+    if result.tolerance > TOLERANCES[result.precision]:
+        lines.append(f"That tolerance is looser than the default, {TOLERANCES[result.precision]:g}.")
+    if short := result.steps_below_tolerance:
+        lines.append(
+            f"Warning: {short:,} of {count(result.run.T, 'step')} had an eta*G below the tolerance, so a "
+            "wrong step would have passed there too. To test the solver, take longer steps or a smaller "
+            "tolerance."
+        )
+    return lines
+
+
 def _settings(result: Result) -> list[str]:
     problem = result.run.problem
     how = result.replay
@@ -117,8 +131,7 @@ def _settings(result: Result) -> list[str]:
         f"mu = {problem.mu:g}.",
         f"Tolerance {result.tolerance:g} ({result.precision}). Replay: {how}.",
     ]
-    if result.tolerance > TOLERANCES[result.precision]:
-        lines.append(f"That tolerance is looser than the default, {TOLERANCES[result.precision]:g}.")
+    lines += tolerance_warnings(result)
     if result.kinks:
         lines.append(
             f"Kinks: {count(result.kinks, 'hinge')} at rounding level went the other way, in "
@@ -149,9 +162,12 @@ def _figures(result: Result) -> str:
         ]
         table += [(name, "", at_most(bound + excess)) for name, bound in bounds]
     else:
-        Z = "the best iterate" if result.comparator == "best" else "the comparator"
+        # A best iterate that is not quite PSD is first moved into the cone.
+        same = result.comparator == "best" and result.checks["psd"] == "proved"
+        Z = "the best iterate" if same else "the comparator"
         table = [("", "F", f"F - F(Z) at most, for Z {Z}")]
-        table += [("comparator", enclosure(values["F_comparator"]), "")] * (result.comparator == "given")
+        name = "comparator" if result.comparator == "given" else "comparator: best, made PSD"
+        table += [(name, enclosure(values["F_comparator"]), "")] * (not same)
         table += [(*row, "") for row in rows] + [(name, "", at_most(bound)) for name, bound in bounds]
     first, second = (max(len(row[column]) for row in table) + 3 for column in (0, 1))
     lines = [f"  {name:<{first}}{F:<{second}}{gap}".rstrip() for name, F, gap in table]

@@ -67,8 +67,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except click.ClickException as error:
-        error.message = "\n".join(map(plain, error.message.split("\n")))
-        error.show()
+        text = io.StringIO()
+        error.show(text)
+        click.echo("\n".join(map(plain, text.getvalue().split("\n"))), err=True, nl=False)
         return BAD_INPUT
     except InputError as error:
         return _fail(f"error: {error}", error, BAD_INPUT)

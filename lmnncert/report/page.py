@@ -15,7 +15,6 @@ from lmnn_proofs import LETTERS
 from lmnn_verify.audit import Audit
 from lmnn_verify.bracket import Bracket
 from lmnn_verify.result import Result
-from lmnn_verify.run import TOLERANCES
 
 from .. import gap_words, words
 from ..text import plain
@@ -81,17 +80,17 @@ def _run(result: Result, progress: Callable[[int, int], None]) -> dict[str, Any]
     shown = {
         "problem": result.run.problem,
         "headline": words.headline(result),
-        "tolerances": TOLERANCES,
         "opening": result.first_failure.check if result.first_failure else "theorem",
         "data": {},
     }
     if not result.trace:  # some steps were never checked
         return shown
     series = Series(result)
+    lifted = result.comparator == "best" and result.checks["psd"] != "proved"
     links = chain(series)[result.checks["guarantee"] != "proved" :]
     return shown | {
         "data": {"run": series.describe(), "scene": frames.of_run(series, progress)},
-        "Z": COMPARATORS[str(result.comparator)],
+        "Z": COMPARATORS[str(result.comparator)] + ", made PSD" * lifted,
         "kept": len(series.kept),
         "chain": list(zip(links, bar_lengths(links), strict=True)),
     }

@@ -78,8 +78,8 @@ def read_bytes(stream: IO[bytes], name: str, count: int) -> bytearray:
 
 
 def read_body(stream: IO[bytes], name: str, header: Header) -> NDArray[Any]:
-    # Counted as it will be held: even one-byte entries become float64.
-    held = max(header.nbytes, 8 * math.prod(header.shape))
+    # Counted as it will be held: even one-byte entries become float64, and an empty row still takes room.
+    held = max(header.nbytes, 8 * math.prod(max(n, 1) for n in header.shape))
     limits.require(f"bytes in {name}", held, limits.ARRAY_BYTES)
     flat = np.frombuffer(read_bytes(stream, name, header.nbytes), dtype=header.dtype)
     if header.dtype.kind == "U" and (flat.view(header.dtype.byteorder + "u4") > 0x10FFFF).any():
@@ -142,11 +142,19 @@ class Archive:
         with self.stream(name) as (header, stream):
             return read_body(stream, name, header)
 
+    def setting(self, name: str, default: object) -> object:
+        """An optional entry that is one number or one word."""
+        if name not in self:
+            return default
+        if self.header(name).shape:
+            raise InputError(f"{name} must be a single value, but its shape is {self.header(name).shape}")
+        return self.array(name).item()
+
     def kind(self) -> str:
         """What the file says it holds, once its format is known to be readable."""
-        version = self.array("format").tolist() if "format" in self else 1
+        version = self.setting("format", 1)
         if version != 1:
             raise InputError(
                 f"{self.path} has format {version!r:.40}, but this lmnncert reads format 1: upgrade it"
             )
-        return str(self.array("kind").tolist()) if "kind" in self else "run"
+        return str(self.setting("kind", "run"))

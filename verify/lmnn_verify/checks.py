@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import definite
+from .congruence import is_psd_with
 from .exact import TRUE, Exact, Truth, truth
 from .problem import Floats
 
@@ -48,7 +49,7 @@ class Arithmetic(Generic[Real]):
 
 
 def _psd(stack: Exact) -> Truth:
-    return truth([definite.is_psd(stack[t]) for t in range(len(stack.ints))])
+    return truth([is_psd_with(stack[t].symmetric()) for t in range(len(stack.ints))])
 
 
 def _shift(stack: Exact) -> Exact:

@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 
 from . import definite
 from .bracket import Bracket, gram
+from .congruence import is_psd_with
 from .engine import Engine
 from .errors import InputError
 from .exact import Exact, identity
-from .failure import short
-from .interval import Interval
+from .failure import negative_eigenvalue
 from .problem import Floats, real_array
 
 
@@ -29,15 +29,14 @@ def require_psd(name: str, matrix: Floats, tolerance: float) -> Exact:
     allowed = M.inner(M).root() * tolerance
     if (allowed * allowed - skew.inner(skew)).sign() < 0:
         raise InputError(f"{name} is not symmetric, but the theorem needs a symmetric PSD matrix")
-    if not definite.is_psd(M + identity(len(matrix)) * allowed):
-        size = short(Interval.of(definite.shift(M)))
-        raise InputError(f"{name} has the eigenvalue -{size}, but the theorem needs a PSD matrix")
+    if not is_psd_with(M + identity(len(matrix)) * allowed):
+        raise InputError(f"{name} has {negative_eigenvalue(M)}, but the theorem needs a PSD matrix")
     return M
 
 
 def lifted(M: Exact) -> Exact:
     """M if it is PSD, and otherwise M + εI for a small ε that makes it so."""
-    return M + identity(len(M.ints)) * definite.shift(M)
+    return M if is_psd_with(M) else M + identity(len(M.ints)) * definite.shift(M)
 
 
 def given(source: Engine, choice: Bracket | ArrayLike, tolerance: float) -> Comparator:

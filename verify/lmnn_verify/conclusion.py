@@ -8,6 +8,7 @@ import numpy as np
 from . import definite
 from .checks import Steps
 from .comparator import Comparator
+from .congruence import is_psd_with
 from .exact import FALSE, TRUE, UNKNOWN, Exact, Truth
 from .interval import Interval
 from .ledger import Ledger, Sums
@@ -28,7 +29,7 @@ class Conclusion:
         self.limit = Interval.of(B * B * (eta * eta).sum())  # the theorem's B_data² Σ η²
         self.R_squared = Interval.of((first - comparator.Z).inner(first - comparator.Z))
         self.last_trace = Exact.of(run.M[run.T]).trace()
-        self.exactly_psd = definite.is_psd(first)
+        self.exactly_psd = is_psd_with(first)
         self.lift = Interval.of(definite.shift(first))
         self.sums = Sums()
         self._traces: dict[str, list[Floats]] = defaultdict(list)
@@ -72,17 +73,21 @@ class Conclusion:
         self.exactly_psd = self.exactly_psd and stretch.holds(lambda s: s.psd(0.0))
         lifts = steps.lift.bounds()[1]
         self.lift = self.lift.max(lifts[int(lifts.ints.argmax())])
-        shown = {"F": steps.F, "F_next": steps.F_next(), "G_norm": steps.G_squared.root(), "w": steps.w}
+        shown = {"F": steps.F, "F_next": steps.F_next(), "w": steps.w}
         shown |= {"epsilon": steps.eps, "lift": steps.lift, "kappa": steps.kappa}
         for name, number in (shown | {"convexity": convexity, "descent": descent}).items():
             self._traces[name].append(number.floats())
+        G = steps.G.floats().reshape(len(stretch.eta), -1)
+        self._traces["G_norm"].append(_norms(G))
         for name, figures in stretch.entry.shown.items():
             self._traces[name].append(figures)
 
     @property
     def W(self) -> Interval:
         """Lemma ledger: 2 Σ η_t (F(M_t) − F(Z)) ≤ ‖M_0 − Z‖² + W for every PSD Z, whatever the iterates."""
-        eps = self.sums.eps
+        return self._W(self.sums.eps)
+
+    def _W(self, eps: Interval) -> Interval:
         return self.sums.w + eps * self.last_trace * 2 + eps * eps * self.ledger.run.problem.d
 
     def claims(self) -> dict[str, int]:
@@ -99,8 +104,12 @@ class Conclusion:
     def _settle(self) -> None:
         """Replace enclosures by exact values until every claim is decided."""
         claims = self.claims()
-        # The fast ε_t are a little generous, which must not cost a sound run its place under the limit.
-        tight = claims["limit"] == UNKNOWN or (claims["limit"] == FALSE and not self.ledger.failures)
+        # The fast ε_t are generous, by far less than `spare`. That must not put W over its limit.
+        spare = np.nan_to_num(np.concatenate(self._traces["scale"]).sum() * 2.0**-30)
+        least = self._W((self.sums.eps - spare).max(0))
+        tight = claims["limit"] == UNKNOWN or (
+            claims["limit"] == FALSE and (self.limit - least).nonnegative() != FALSE
+        )
         if tight or UNKNOWN in claims.values():
             self.sums = self.ledger.exact_sums(own_eps=tight)
             if UNKNOWN in self.claims().values():
@@ -143,3 +152,9 @@ class Conclusion:
         return {name: np.concatenate(parts) for name, parts in self._traces.items()} | {
             "Z": self.comparator.Z.floats()
         }
+
+
+def _norms(rows: Floats) -> Floats:
+    """Rounded, with no overflow or underflow in the squares."""
+    top = np.abs(rows).max(axis=1)
+    return np.asarray(top * np.linalg.norm(np.nan_to_num(rows / top[:, None]), axis=1))

@@ -15,9 +15,9 @@ ROUNDS = 4  # each gains about 10 digits of conditioning
 CLEAR = 2.0**-36  # a balanced matrix with this least eigenvalue has a float witness
 
 
-def is_psd_with(A: Exact, relations: Exact) -> bool:
+def is_psd_with(A: Exact, relations: Exact | None = None) -> bool:
     """Whether the symmetric A is PSD. Rows of `relations` that lie in its null space speed that up."""
-    A = simpler = _cleared(A, relations)
+    A = simpler = A if relations is None else _cleared(A, relations)
     for _ in range(ROUNDS):
         used = (simpler.ints != 0).any(axis=1)
         simpler = propose.balanced(simpler[np.ix_(used, used)])[0]

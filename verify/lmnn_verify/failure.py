@@ -4,7 +4,7 @@ import decimal
 
 from . import definite
 from .checks import Steps
-from .exact import Exact
+from .exact import FALSE, Exact
 from .interval import Interval
 from .result import Failure
 
@@ -12,6 +12,14 @@ from .result import Failure
 def short(value: Interval) -> str:
     """Two digits, at any magnitude."""
     return f"{decimal.Decimal(value.decimals()[1]):.1e}"
+
+
+def negative_eigenvalue(A: Exact) -> str:
+    """Words for the least eigenvalue of a matrix that is not PSD. `shift` overstates one of rounding size."""
+    size = definite.shift(A)
+    if (size - A.inner(A).root() * (len(A.ints) * 1e-13)).sign() < 0:
+        return "a negative eigenvalue of rounding size"
+    return f"the eigenvalue -{short(Interval.of(size))}"
 
 
 def bad_update(t: int, step: Steps[Exact], tolerance: float) -> Failure:
@@ -29,8 +37,8 @@ def bad_update(t: int, step: Steps[Exact], tolerance: float) -> Failure:
     )
     if misses["skew"].high > tolerance:
         message += f" M_{t + 1} is not symmetric: it differs from its transpose by {short(skew)}."
-    if misses["eigenvalue"].high > tolerance:
-        message += f" M_{t + 1} is not PSD: it has the eigenvalue -{short(lift)}."
+    if step.psd(tolerance)[0] == FALSE:
+        message += f" M_{t + 1} is not PSD: it has {negative_eigenvalue(step.P[0])}."
     return Failure(t, "update", message)
 
 

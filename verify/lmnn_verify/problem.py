@@ -16,9 +16,18 @@ def as_array(name: str, value: ArrayLike) -> NDArray[Any]:
     if np.ma.is_masked(value):
         raise InputError(f"{name} has masked entries")
     try:
-        return np.asarray(value)
+        array = np.asarray(value)
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"{name} is not a rectangular array: {error}") from None
+    # In a mixed list, numpy silently turns numbers into strings and rounds long integers.
+    risky = array.dtype.kind == "U" or (
+        array.dtype.kind == "f" and (np.abs(array) >= np.float64(2**53)).any()
+    )
+    if risky and isinstance(value, list | tuple):
+        for given, held in zip(np.array(value, dtype=object).flat, array.ravel().tolist(), strict=True):
+            if held == held and (given.item() if isinstance(given, np.generic) else given) != held:
+                raise InputError(f"{name} mixes types, so that {given!r:.40} would become {held!r:.40}")
+    return array
 
 
 def real_array(name: str, value: ArrayLike, ndim: int) -> Floats:

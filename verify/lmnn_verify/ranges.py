@@ -51,6 +51,7 @@ def check_range(task: Task) -> Answer:
         stretch.check("convexity", lambda s: s.convexity_next.nonnegative(), tight)
         entry.proved = {"eps": steps.eps, "lift": steps.lift, "w": steps.w}
         entry.shown = {"residual": _residual(steps), "convexity_next": steps.convexity_next.floats()}
+        entry.shown["scale"] = steps.scales[0].floats()
         entries.append(entry)
     return Answer(task.token, entries, source.escalations, source.seen)
 

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+import numpy as np
+
 from .interval import Interval
 from .kinks import Kinks
 from .problem import Floats
@@ -56,6 +58,15 @@ class Result:
         """Whether some step differs from the theorem's only by taking γ = 1 where h is exactly 0."""
         return any(kinks.closed for kinks in self.kink_weights.values())
 
+    @property
+    def steps_below_tolerance(self) -> int:
+        """How many steps are so short that standing still would pass `update` too. A rounded count."""
+        if not self.trace:
+            return 0
+        with np.errstate(all="ignore"):
+            length = self.run.eta * self.trace["G_norm"]
+            return int(((self.trace["G_norm"] > 0) & (length < self.tolerance * self.trace["scale"])).sum())
+
     def to_json(self) -> dict[str, Any]:
         return {
             "format": 1,
@@ -67,6 +78,7 @@ class Result:
             "steps": self.run.T,
             "steps_checked": self.steps_checked,
             "tolerance": self.tolerance,
+            "steps_below_tolerance": self.steps_below_tolerance,
             "precision": self.precision,
             "replay": self.replay,
             "escalations": self.escalations,

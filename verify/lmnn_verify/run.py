@@ -97,7 +97,5 @@ def read_run(archive: Archive) -> Run:
     with archive.stream("M") as (header, stream):
         _require_shape(header.shape, len(eta), problem.d)
         iterates.extend_from(stream, header)
-    precision = _precision(archive.header("X").dtype, header.dtype)
-    if "precision" in archive:
-        precision = str(archive.array("precision").tolist())
+    precision = str(archive.setting("precision", _precision(archive.header("X").dtype, header.dtype)))
     return Run(problem.X, problem.y, problem.targets, problem.mu, eta, iterates, precision)

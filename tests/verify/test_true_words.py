@@ -1,0 +1,86 @@
+"""Cases in which a verdict is right, but a careless sentence or status about it would not be."""
+
+import numpy as np
+import pytest
+
+from lmnn_verify import definite
+from lmnn_verify.exact import Exact
+from lmnncert import InputError, Run, load, summary, verify, write_report
+from lmnncert.testing import assert_certified
+from support.cases import holds
+
+replays = pytest.mark.parametrize("replay", ["mpmath", "fast"])
+
+
+def pulled(M, eta):
+    """G is 1 in its first entry and 0 elsewhere."""
+    return Run(np.eye(2, len(M[0]), -1), [0, 0], [(0, 1)], 0.0, eta, M)
+
+
+@replays
+def test_steps_too_short_to_test_are_counted_and_said(replay, tmp_path):
+    run = pulled([[[2]], [[1]], [[1 + 4e-11]], [[1 - 7e-11]]], [1, 4e-11, 1.1e-10])  # step 1 goes uphill
+    with pytest.warns(UserWarning, match="1 of 3 steps"):
+        result = assert_certified(run, replay=replay)
+    assert result.to_json()["steps_below_tolerance"] == 1
+    assert "within tolerance" in summary(result).splitlines()[0]
+    assert "a wrong step would" in summary(result)
+    write_report(result, tmp_path / "page.html")
+    assert "1 of 3 steps" in (tmp_path / "page.html").read_text("utf-8")
+    strict = verify(run, replay=replay, tolerance=1e-14)
+    assert (strict.first_failure.step, strict.steps_below_tolerance) == (1, 0)
+
+
+@replays
+def test_a_best_iterate_outside_the_cone_is_not_called_the_comparator(replay):
+    text = summary(verify(pulled([[[-m]] for m in range(5)], [1] * 4), replay=replay))
+    assert "for Z the comparator" in text
+    assert "comparator: best, made PSD" in text
+
+
+@replays
+def test_a_large_singular_matrix_is_taken_as_psd(replay):
+    result = verify(
+        pulled([np.eye(9), np.ones((9, 9))], [1]), replay=replay, tolerance=0, comparator=np.ones((9, 9))
+    )
+    assert result.checks["psd"] == "proved"
+    assert "not PSD" not in result.first_failure.message
+    assert holds(result.values["F_comparator"], 1)
+
+
+def test_an_eigenvalue_of_rounding_size_gets_no_figure():
+    with pytest.raises(InputError, match="M_0 has a negative eigenvalue of rounding size"):
+        verify(pulled([np.diag([1, -1e-30]), np.zeros((2, 2))], [1]), tolerance=0)
+
+
+@replays
+@pytest.mark.parametrize("size", [4, 2**20])
+def test_a_refuted_run_exactly_at_the_limit_keeps_its_guarantee(replay, size):
+    result = verify(pulled([np.eye(2) * size, [[size - 1, 1], [-1, size]]], [1]), replay=replay)
+    assert (result.verdict, result.checks["guarantee"]) == ("refuted", "proved")
+
+
+@replays
+def test_an_iterate_that_is_barely_psd_needs_no_elimination(replay, monkeypatch):
+    L = np.random.default_rng(0).integers(-9, 10, (29, 30))
+    M = (L.T @ L).astype(float)
+    M[np.diag_indices(30)] = np.nextafter(M.diagonal(), np.inf)
+    assert definite.shift(Exact.of(M)).sign() > 0  # no float factor shows it
+    monkeypatch.setattr(definite, "_eliminate", None)
+    assert verify(pulled([M, M], [1e-300]), replay=replay).checks["psd"] == "proved"
+
+
+@pytest.mark.parametrize("name", ["format", "kind", "precision", "mu"])
+def test_an_empty_array_of_huge_shape_is_refused(name, tmp_path):
+    arrays = {"X": [[0]], "y": [0], "targets": [], "mu": 0, "eta": [1], "M": [[[0]], [[0]]]}
+    np.savez(tmp_path / "run.npz", **arrays | {name: np.empty((2**39, 0))})
+    with pytest.raises(InputError, match=name):
+        load(tmp_path / "run.npz")
+
+
+@pytest.mark.parametrize(
+    ("X", "y"), [([[0], [1]], [1, "1"]), ([[0], [1]], ["a", np.nan]), ([[2**53 + 1], [0.5]], [0, 0])]
+)
+def test_a_mixed_list_is_not_silently_changed(X, y):
+    with pytest.raises(InputError, match="mixes types"):
+        Run(X, y, [], 0.5, [1], [[[0]], [[0]]])

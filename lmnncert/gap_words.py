@@ -46,10 +46,7 @@ def remarks(result: Bracket | Audit) -> list[str]:
     bracket, said = _bracket(result), []
     if isinstance(result, Audit):
         if result.psd == "within_tolerance":
-            said.append(
-                f"M is PSD only up to rounding: after adding {at_most(result.values['shift'], 2)} * I "
-                f"(tolerance {result.model.tolerance:g}). F is evaluated at M as it was given."
-            )
+            said.append(_nearly_psd(result))
         if result.witness is not None and len(result.witness) <= 8:
             said.append(f"Witness: v'Mv < 0 for v = {result.witness.tolist()}.")
         elif result.witness is not None:
@@ -95,6 +92,15 @@ def summary(result: Bracket | Audit) -> str:
 
 def _bracket(result: Bracket | Audit) -> Bracket:
     return result.bracket if isinstance(result, Audit) else result
+
+
+def _nearly_psd(audit: Audit) -> str:
+    model, shift = audit.model, at_most(audit.values["shift"], 2)
+    if model.tolerance > model.rounding:
+        how = f"within a tolerance of {model.tolerance:g}, looser than the default of {model.rounding:g}"
+    else:
+        how = f"up to rounding (tolerance {model.tolerance:g})"
+    return f"M is proved PSD only {how}: after adding {shift} * I. F is evaluated at M as it was given."
 
 
 def _equals(value: Interval, digits: int) -> str:

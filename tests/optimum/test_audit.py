@@ -78,7 +78,9 @@ def test_an_indefinite_matrix_is_refuted_with_a_witness(M):
 
 def test_the_tolerance_can_be_changed():
     M = FLAT.T @ FLAT - 1e-8 * np.eye(3)
-    assert lmnncert.audit(X, y, metric=M, tolerance=1e-6).psd == "within_tolerance"
+    loose = lmnncert.audit(X, y, metric=M, tolerance=1e-6)
+    assert loose.psd == "within_tolerance"
+    assert "looser than the default" in (said := gap_words.remarks(loose)[0]) and "rounding" not in said
     assert lmnncert.audit(X, y, metric=np.diag([1, 1, -1e-30]), tolerance=0).psd == "refuted"
 
 

@@ -27,7 +27,8 @@ class Model:
         self.form = form  #: "metric" or "components"
         self.given: NDArray[Any] = as_array(form, given).copy()
         size = min(self.given.itemsize, 8) if self.given.dtype.kind == "f" else 8
-        self.tolerance = TOLERANCES[size] if tolerance is None else nonnegative("tolerance", tolerance)
+        self.rounding = TOLERANCES[size]
+        self.tolerance = self.rounding if tolerance is None else nonnegative("tolerance", tolerance)
         self.shift = Exact(0)  #: M + shift·I is PSD
         self.psd = "proved"  #: or "within_tolerance", or "refuted"
         if form == "components":

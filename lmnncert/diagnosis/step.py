@@ -40,7 +40,7 @@ class Push:
 def push(
     problem: Problem, M: Floats, floor: float = 0.0, *, squared: bool = False, skip: Indices | None = None
 ) -> Push:
-    """The sum over the triples with h > floor that are not in `skip`. Each has weight 1, or h if `squared`."""
+    """The sum over the triples with h > floor, but for `skip`. Each has weight 1, or h if `squared`."""
     X, n = centred(problem.X), problem.n
     plus, cross, degree, count = np.zeros_like(M), np.zeros_like(M), np.zeros(n), 0.0
     for whole in blocks(problem, M):

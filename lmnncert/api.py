@@ -20,6 +20,7 @@ from lmnn_verify.result import Result
 from lmnn_verify.run import TOLERANCES, Run
 
 from . import cost, parallel
+from .heap import keep_freed_arrays
 from .storage import load, require_output, save
 
 #: Told how much is done, and the total.
@@ -97,6 +98,7 @@ def solve(
     limits.require("steps", steps, limits.STEPS)
     limits.require("bytes of iterates", 8 * (steps + 1) * d * d, limits.ITERATE_BYTES)
     settings: dict[str, Any] = {"rule": rule, "step_size": step_size, "radius": radius, "eta": eta}
+    keep_freed_arrays()
     first, rest = descend(
         problem.X, problem.labels, problem.targets, problem.mu, steps=steps, M0=M0, **settings
     )
@@ -151,6 +153,7 @@ def verify(
     require_settings(replay, tolerance, comparator, workers, scheduler)
     if not isinstance(run, Run):
         run = load(run)
+    keep_freed_arrays()
     with parallel.mapper(workers, scheduler) as (mapper, width):
         check = partial(
             checker.replay,

@@ -18,6 +18,8 @@ from lmnn_verify.errors import InputError
 from lmnn_verify.ranges import Answer, Task
 from lmnn_verify.replay import Mapper
 
+from .heap import keep_freed_arrays
+
 MOST_WORKERS = 256
 CONNECT_SECONDS = 10.0
 IDLE_SECONDS = 60.0  # how long a cluster may have no worker before the rest of the run is given up
@@ -79,6 +81,7 @@ def _in_order(
 def _work(expected: str, job: bytes) -> Answer:
     if fingerprint() != expected:
         raise RuntimeError("a worker has another version of lmnncert; install the same one everywhere")
+    keep_freed_arrays()
     check, task = pickle.loads(job)
     answer: Answer = check(task)
     return answer

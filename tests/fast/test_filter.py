@@ -7,79 +7,22 @@ import pytest
 
 from lmnn_verify import engine as reference
 from lmnn_verify.exact import Exact
-from lmnn_verify.fast import bounds, engine, gradient, hinges, rows, scan, windows
-from lmnn_verify.fast.ball import Ball
+from lmnn_verify.fast import engine, gradient, hinges, rows, windows
+from lmnn_verify.fast.definite import FILTER
 from lmnn_verify.fast.engine import FastEngine
 from lmnn_verify.fast.rows import Rows
 from lmnn_verify.objective import Objective
 from lmnn_verify.problem import Problem
 from support import cases
-from support.literal import fractions, from_exact
+from support.filter_cases import APART, ROUGH, STRETCHED, TIED, Case, tiny_blocks
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # a replay turns numpy's warnings off
-
-
-class Case:
-    """Matrices on a problem, with the exact objective at each."""
-
-    def __init__(self, problem, M):
-        self.problem, self.M = problem, np.array(M, dtype=float)
-        self.points = [Objective(problem).at(Exact.of(matrix).symmetric()) for matrix in self.M]
-
-    def check(self):
-        source = FastEngine(self.problem)
-        point, pieces = source.enclose(self.M)
-        for name in ("F", "G", "terms"):
-            low, high = getattr(point, name).bounds()
-            for t, expected in enumerate(getattr(exact, name) for exact in self.points):
-                assert min((expected - low[t]).sign().min(), (high[t] - expected).sign().min()) >= 0, (
-                    name,
-                    t,
-                )
-        assert not any(
-            (self.points[piece].G - exact.G).sign().any()
-            for piece, exact in zip(pieces, self.points, strict=True)
-        )
-        return source, pieces
-
-
-def scattered(seed, grid=None, spread=0.0):
-    """Rows with none, one and many targets, in classes of several sizes, and matrices that wander."""
-    rng = np.random.default_rng(seed)
-    y = rng.permutation([0] * 5 + [1] + [2] * 6 + [3] * 2)
-    X = rng.normal(size=(14, 3))
-    X = np.round(X * grid) / grid if grid else X
-    X = (X + spread * (np.arange(14) % 2)[:, None]) * [1, 64, 0] + [0, 1024, 7]
-    targets = [
-        (i, j) for i, j in cases.all_targets(y) if rng.random() < i / 16 and (not spread or (i - j) % 2 == 0)
-    ]
-    D = np.outer([1, 1 / 64, 9], [1, 1 / 64, 9])
-    if grid:  # many hinges are exactly zero, and then an ulp to each side
-        M = [np.eye(3) * D * size for size in (1 + 2.0**-52, 1, 1, 1 - 2.0**-53, 0.5)]
-    else:
-        M = [(np.eye(3) * size + rng.normal(size=(3, 3)) / 6) * D for size in (2, 1, 1.5, 3)]
-        M.insert(2, M[1])
-    return Case(Problem(X, y, rng.permutation(targets), 0.3), M)
-
-
-ROUGH, TIED, APART = scattered(0), scattered(1, grid=1), scattered(2, grid=1, spread=2.0**30 / 3)
-
-
-def tiny_blocks(monkeypatch):
-    for module, name, size in [
-        (rows, "BLOCK", 32),
-        (hinges, "BLOCK", 24),
-        (gradient, "BLOCK", 8),
-        (gradient, "LENGTH", 3),
-        (scan, "HEIGHT", 4),
-        (scan, "WIDTH", 5),
-    ]:
-        monkeypatch.setattr(module, name, size)
 
 
 def test_rough_data_needs_no_exact_decision():
     source, pieces = ROUGH.check()
     assert (pieces.tolist(), source.escalations) == ([0, 1, 1, 3, 4], 0)
+    assert (source.name, source.arithmetic) == ("fast", FILTER)
 
 
 @pytest.mark.parametrize("case", [TIED, APART], ids=["tied", "apart"])
@@ -90,6 +33,19 @@ def test_hinges_at_zero_and_an_ulp_from_it(case):
 def test_with_tiny_blocks(monkeypatch):
     tiny_blocks(monkeypatch)
     TIED.check()
+
+
+@pytest.mark.parametrize("block", [1, rows.BLOCK])
+def test_hinges_that_come_and_go_at_different_steps(block, monkeypatch):
+    monkeypatch.setattr(gradient, "BLOCK", block)
+    source, pieces = STRETCHED.check()
+    assert (pieces.tolist(), source.seen.tolist()) == ([0, 0, 2, 3, 4], [2, 3])
+
+
+@pytest.mark.parametrize("slack", [[0.5] * 4, [0, 0, 2, 0], [0, 0, 100, 100]], ids=str)
+def test_a_hinge_that_equals_its_error_bound_or_is_lost_in_it(slack, monkeypatch):
+    monkeypatch.setattr(Rows, "slack", lambda *_: np.array(slack, dtype=float))  # h = 2 at a = 10
+    STRETCHED.check()
 
 
 def test_with_few_distances_held_at_a_time(monkeypatch):
@@ -140,91 +96,6 @@ def test_distances_that_are_off_by_all_of_their_slack(sign, steps, monkeypatch):
     part.check()
 
 
-def test_the_slack_covers_the_largest_matrix_and_its_radius():
-    table, rng = Rows(ROUGH.problem), np.random.default_rng(0)
-    mid, rad = rng.normal(size=(2, 4, 3, 3))
-    mid, rad = mid + mid.mT, abs(rad + rad.mT)
-    assert np.abs(table.Z).max() <= 1
-    for M, floor in [
-        (Ball(mid), bounds.distance(np.einsum("ar,trc->ta", table.Z**2, abs(mid)), 3)),
-        (Ball(mid, rad), bounds.uncertain_matrix(np.einsum("ar,trc->ta", table.Z**2, rad))),
-    ]:
-        assert (table.slack(M) > floor).all()
-
-
-def test_scaling_keeps_the_distances_and_the_radius():
-    table, M = Rows(ROUGH.problem), Ball(ROUGH.M[:1] + ROUGH.M[:1].mT, np.full((1, 3, 3), 0.25))
-    x, z, scaled = abs(table.X[0] - table.X[1]), abs(table.Z[0] - table.Z[1]), table.scaled(M)
-    assert z @ scaled.mid[0] @ z == pytest.approx(x @ M.mid[0] @ x)
-    assert z @ scaled.rad[0] @ z == pytest.approx(x @ M.rad[0] @ x, rel=1e-5)
-    assert (table.scaled(Ball(M.mid)).rad > 0).all()  # a power of two may underflow
-
-
-@pytest.mark.parametrize(("share", "size"), [(0, 1), (2.0**-29 / 300, 1), (0.3, 1), (0, 2.0**130)])
-@pytest.mark.parametrize("batch", [3, 1000])
-def test_the_scan_keeps_each_pair_that_its_slack_could_hide(share, size, batch, monkeypatch):
-    tiny_blocks(monkeypatch)
-    rng, table = np.random.default_rng(1), Rows(ROUGH.problem)
-    Ref, differences = cases.psd_matrix(rng, 3) * 8 * size, table.Z[:, None] - table.Z
-    slack = rng.uniform(0.5, 1, 14) * (share + 1e-14) * size
-    monkeypatch.setattr(Rows, "slack", lambda *_: slack)
-    coarse = slack * (2**29 if 0 < share < 0.1 else 1)  # these are the scans in single precision
-    low = np.vecdot(differences @ Ref, differences) - 0.9 * (coarse[:, None] + coarse)
-    reach = np.sort(low, axis=1)[np.arange(14), rng.integers(6, 10, 14)]
-    found = [
-        pair for a, b in scan.close_pairs(table, Ball(Ref), reach, batch) for pair in zip(a, b, strict=True)
-    ]
-    differ = table.labels[:, None] < table.labels
-    due = set(zip(*np.nonzero(differ & (low <= np.maximum(reach[:, None], reach))), strict=True))
-    assert len(found) == len(set(found)) <= len(due) + 6
-    assert due <= set(found) <= set(zip(*np.nonzero(differ), strict=True))
-
-
-@pytest.mark.parametrize("height", [1, 8, 128])
-def test_the_tiles_cover_each_pair_of_classes_once(height, monkeypatch):
-    monkeypatch.setattr(scan, "HEIGHT", height)
-    monkeypatch.setattr(scan, "WIDTH", 4)
-    labels = np.repeat(np.arange(6), [1, 1, 11, 2, 1, 1])
-    covered = np.zeros((17, 17), dtype=int)
-    for top, bottom, start, stop in scan._tiles(labels):
-        covered[top:bottom, start:stop] += 1
-        assert stop <= 17
-    assert (covered[labels[:, None] < labels] == 1).all()
-
-
-@pytest.mark.parametrize("count", [5, 700])
-def test_products_of_any_list_of_pairs(count):
-    rng = np.random.default_rng(0)
-    table, M = Rows(cases.blobs(rng, 300, k=0)), rng.normal(size=(2, 3, 3))
-    M, (a, b) = M + M.mT, rng.integers(0, 300, (2, count))
-    a[::3] = 7
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(rows, "BLOCK", 1)
-        found = table.products(M, a, b)
-    assert np.allclose(found, np.einsum("pr,trc,pc->pt", table.Z[a], M, table.Z[b]))
-
-
-@pytest.mark.parametrize("usually", [True, False])
-def test_the_radius_of_G_covers_every_term_and_every_addition(usually, monkeypatch):
-    monkeypatch.setattr(gradient, "LENGTH", 2)
-    table, mu, copies = Rows(ROUGH.problem), 0.25, 20
-    active = np.tile([True, usually, False], (copies, 1))
-    target, a, b = np.arange(copies) % len(table.i), np.arange(copies) % 5, 6 + np.arange(copies) % 8
-    found = gradient.Gradient(table, mu, 3, [hinges.Triples(a, b, np.arange(copies), target, active)])
-    near, far = (table.X[table.i] - table.X[table.j]) ** 2, (table.X[a] - table.X[b]) ** 2
-    hinged = mu * (near[target].sum(0) + far.sum(0))
-    # At this step every hinge is an exception: its two terms are added, or added and taken off again.
-    t, diagonal = 2 if usually else 0, (1 - mu) * near.sum(0) + hinged * (1 + usually)
-    blocks = max(copies // 2 * (1 + (not usually)), -(-len(near) // 2) + copies // 2 * usually)
-    depth, (G, terms) = 2 + blocks + 7 + 1, found.enclosures()
-    assert (G.rad[t] >= np.sqrt(np.outer(diagonal, diagonal)) * depth * 2.0**-53).all()
-    assert terms.rad[t] >= diagonal.sum() * (depth + 3) * 2.0**-53
-    assert G.rad[t].max() < 1e-13 * diagonal.max()
-    monkeypatch.setattr(bounds, "DEEPEST", depth + 2)
-    with pytest.raises(OverflowError):
-        gradient.Gradient(table, mu, 3, [hinges.Triples(a, b, np.arange(copies), target, active)])
-
-
 @pytest.mark.parametrize("most", [0, reference.MOST_SEEN])
 def test_exact_values_among_the_iterates_and_elsewhere(most, monkeypatch):
     monkeypatch.setattr(reference, "MOST_SEEN", most)
@@ -260,13 +131,3 @@ def test_numbers_past_the_range_of_the_bounds_are_left_to_exact_arithmetic(x, m)
         source.exactly(Exact.of(M * 2), Exact(2)).F.fraction()
         == 2 * Objective(problem).at(Exact.of(M)).F.fraction()
     )
-
-
-def test_a_plan_covers_the_steps_with_matrices_below_them():
-    rng = np.random.default_rng(0)
-    table = Rows(cases.blobs(rng, 12))
-    M = np.array([cases.psd_matrix(rng, 3) for _ in range(4)])
-    (window,) = windows.plan(table, M, np.ones((12, 4)))
-    assert window.steps == slice(0, 4)
-    assert 0 <= np.linalg.eigvalsh(M - window.Ref).min() < np.abs(M).max() / 2
-    assert (fractions(windows.below(M[[0, 0]])) == from_exact(Exact.of(M[0]))).all()

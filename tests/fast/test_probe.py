@@ -9,6 +9,8 @@ from lmnn_verify.fast import probe
 from lmnncert import solve, summary, verify
 from support.cases import blobs
 
+LIBM = ctypes.util.find_library("m")
+
 
 def flushing(A, B):
     C = A @ B
@@ -63,13 +65,29 @@ def test_a_faulty_product_is_found(product, flaw):
     assert flaw in probe.flaw(product)
 
 
-@pytest.mark.skipif(
+on_x86 = pytest.mark.skipif(
     (platform.system(), platform.machine()) != ("Linux", "x86_64"),
     reason="the modes' numbers are those of x86",
 )
-@pytest.mark.parametrize("mode", [0x400, 0x800, 0xC00], ids=["down", "up", "toward zero"])
+modes = pytest.mark.parametrize("mode", [0x400, 0x800, 0xC00], ids=["down", "up", "toward zero"])
+
+
+@on_x86
+@modes
+def test_another_rounding_mode_is_found(mode):
+    libm = ctypes.CDLL(LIBM)
+    libm.fesetround(mode)
+    try:
+        flaw = probe.flaw()
+    finally:
+        libm.fesetround(0)
+    assert flaw == "rounding is not to nearest"
+
+
+@on_x86
+@modes
 def test_under_another_rounding_mode_mpmath_takes_over(mode):
-    run, libm = solve(blobs(np.random.default_rng(0)), steps=3), ctypes.CDLL(ctypes.util.find_library("m"))
+    run, libm = solve(blobs(np.random.default_rng(0)), steps=3), ctypes.CDLL(LIBM)
     libm.fesetround(mode)
     try:
         with pytest.warns(RuntimeWarning, match="rounding is not to nearest"):

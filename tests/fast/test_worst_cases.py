@@ -62,6 +62,7 @@ def test_each_operation_charges_for_all_its_roundings():
         (a - c, u * abs(fractions(A - C))),
         (a * c, u * x * z),
         (a @ b, gamma(7) * x @ y),
+        (Ball(A, A * 0) @ Ball(B, B * 0), gamma(7) * x @ y),
         (a.inner(c), gamma(7 + 2) * (x * z).sum((1, 2))),
         (a.mT.inner(c.mT), gamma(3 + 6) * (x * z).sum((1, 2))),
         (a.sum(2), gamma(6) * x.sum(2)),
@@ -136,7 +137,15 @@ def test_a_ball_around_a_quotient():
     found = Ball.around(low, high, Exact.of(0.75))
     assert all(inside(found, from_exact(end) / Fraction(3, 4)) for end in (low, high))
     assert found.rad.tolist() == pytest.approx([8 / 3, 2 / 3], rel=0.01)
-    assert Ball.of(Exact.of([0.1, 3])).rad is None
+    exact = Ball.of(Exact.of([0.1, 3]))
+    assert (exact.mid.tolist(), exact.rad) == ([0.1, 3], None)
+    assert inside(Ball.of([2**40]) * Ball.of([2**40]), 2**80)
+
+
+@pytest.mark.parametrize("end", [1.0, 2.0])
+def test_a_guessed_ball_must_hold_both_ends(end, monkeypatch):
+    monkeypatch.setattr(Exact, "floats", lambda x: np.float64(0.5 if x.ints == 1 else end / 2))
+    assert not Ball.around(Exact(4, -2), Exact(8, -2), Exact(1)).moderate()
 
 
 @pytest.mark.parametrize("huge", [2.0**400, -(2.0**400), np.inf, np.nan])

@@ -6,13 +6,12 @@
 import hashlib
 import re
 from collections import Counter
-from os.path import commonprefix
 
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
 from mutmut.mutation.mutators import mutation_operators, operator_arg_removal
 
-#: Other capitals test nothing that other letters do not. Of lost arguments, `defaulted` keeps the subtle ones.
+#: Other capitals test nothing that other letters do not. `defaulted` keeps the subtle lost arguments.
 LEFT_OUT = ("string.lower", "string.upper", "argument.removal")
 PAIRS = [("all", "any"), ("min", "max"), ("minimum", "maximum"), ("argmin", "argmax"), ("low", "high")]
 PAIRS += [("ROUND_FLOOR", "ROUND_CEILING")]
@@ -71,11 +70,17 @@ def _digest(text):
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
+def _shared(old, new):
+    """The length of the common start."""
+    pairs = list(zip(old, new, strict=False))
+    return next((at for at, (a, b) in enumerate(pairs) if a != b), len(pairs))
+
+
 def _change(old, new):
     """The words that differ, in a little of their line."""
     old, new = (re.findall(r"\w+|[-+*/<>=!&|]+|.", " ".join(text.split())) for text in (old, new))
-    a = len(commonprefix([old, new]))
-    b = len(commonprefix([old[a:][::-1], new[a:][::-1]]))
+    a = _shared(old, new)
+    b = _shared(old[a:][::-1], new[a:][::-1])
     was, now = ("".join(words[a : len(words) - b]) for words in (old, new))
     was, now = (text if len(text) <= 50 else f"{text[:34]}…{text[-15:]}" for text in (was, now))
     return f"{''.join(old[:a])[-24:]}«{was}→{now}»{''.join(old[len(old) - b :])[:14]}".strip()

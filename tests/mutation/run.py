@@ -1,4 +1,4 @@
-"""Mutation testing of lmnn_verify, on a copy of the checkout. It fails on a survivor that nobody has read."""
+"""Mutation testing of lmnn_verify, on a copy of the checkout. It fails on a survivor that is not listed."""
 
 import argparse
 import hashlib
@@ -92,11 +92,9 @@ def try_group(mutants, tests, options):
     inside, outside = ([m for m in due if (m["function"] is None) == top] for top in (False, True))
     for kind in (inside, outside):  # a mutant that changes nothing must survive
         same = {"name": "control", "operator": "control", "span": (0, 0), "text": ""}
-        tried = [m for m in kind if known.get(m["name"], {"test": True})["test"]]
-        kind[:0] = [mutant | same for mutant in tried[:1]]
+        kind[:0] = [mutant | same for mutant in kind[:1]]
     if due:
         seconds = apart(trial.swapped, inside, tests, options.jobs, record)
-        Path("seconds.json").write_text(json.dumps(seconds))
         trial.imported(outside, tests, seconds, options.jobs, record)
         shutil.rmtree("tmp", ignore_errors=True)
 

@@ -1,7 +1,7 @@
 """Runs tests against mutants, each in a forked process that ends at the first failure.
 
 The tests are collected and run once, and each fork then swaps the code of one function. A mutant that takes
-effect on import gets a fork that imports everything afresh. Time limits count CPU time, so load cannot trip them.
+effect on import gets a fork that imports everything afresh. Time limits count only CPU time.
 """
 
 import ast
@@ -22,7 +22,7 @@ from hypothesis import Phase, settings
 
 PACKAGE = Path("verify/lmnn_verify").resolve()
 EXAMPLES = 12  # of each Hypothesis test
-MEMORY = 4 << 30
+LIMITS = {resource.RLIMIT_AS: 4 << 30, resource.RLIMIT_FSIZE: 1 << 28, resource.RLIMIT_CORE: 0}
 
 
 def compiled(mutant):
@@ -48,8 +48,8 @@ def forks(jobs, work, done, processes):
             try:
                 for stream in (1, 2):
                     os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-                resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
-                resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+                for kind, most in LIMITS.items():
+                    resource.setrlimit(kind, (most, most))
                 work(job, lambda text, pipe=writing: os.write(pipe, f"{text}\n".encode()))
                 os._exit(0)
             finally:
@@ -69,7 +69,7 @@ class Session:
         self.loop, self.in_fork = loop, False
 
     def start(self, tests):
-        options = ["-q", "--assert=plain", "--capture=sys", "--basetemp", f"tmp/{os.getpid()}"]
+        options = ["-qq", "--assert=plain", "--capture=sys", "--basetemp", f"tmp/{os.getpid()}"]
         unused = ("cacheprovider", "logging", "faulthandler", "unraisableexception", "threadexception")
         os.makedirs("tmp", exist_ok=True)
         return pytest.main([*options, *(f"-pno:{name}" for name in unused), *tests], plugins=[self])
@@ -165,6 +165,8 @@ def swapped(mutants, tests, processes, done):
             path, name = str(PACKAGE / mutant["file"]), mutant["function"]
             lines = statements[mutant["file"]][mutant["line"]]
             chosen = set().union(*(covering[path, line] for line in lines))
+            if mutant["operator"] == "control":
+                chosen = items
 
             def promise(item):
                 test = item.nodeid

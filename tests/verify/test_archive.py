@@ -11,7 +11,7 @@ from lmnn_verify import archive, iterates, limits
 from lmnn_verify.archive import Archive, Header, read_body, read_header
 from lmnn_verify.errors import InputError
 from lmnn_verify.iterates import Iterates
-from lmnn_verify.run import read_run
+from lmnn_verify.run import read_problem, read_run
 
 M = np.arange(45.0).reshape(5, 3, 3)
 GOOD = {"X": np.arange(9.0).reshape(3, 3), "y": list("aab"), "targets": [[0, 1]], "mu": 0.25}
@@ -109,6 +109,8 @@ def test_the_precision_of_a_file(path):
     [
         ({"mu": None}, "no array named mu; it holds: X, y,"),
         ({"format": 2}, "upgrade"),
+        ({"format": [1]}, "format must be a single value"),
+        ({"mu": np.empty((2**39, 0))}, "too many bytes in mu"),
         ({"kind": "poem"}, "its kind is 'poem'"),
         ({"M": M.reshape(5, 1, 9)}, "M has shape (5, 1, 9)"),
         ({"eta": 1.0}, "eta must have 1 dimension"),
@@ -145,3 +147,18 @@ def test_what_is_no_sound_archive(path):
     assert "damaged or cut short, in M" in refusal(path)
     path.write_bytes(data[:-30])
     assert "not an .npz file" in refusal(path)
+
+
+def test_the_data_of_a_later_format_is_not_read(path):
+    np.savez(path, **GOOD, format=2)
+    with pytest.raises(InputError, match="upgrade"), Archive(path) as opened:
+        read_problem(opened)
+
+
+@pytest.mark.parametrize(("limit", "unread"), [("ROWS", "X"), ("FEATURES", "X"), ("STEPS", "eta")])
+def test_an_array_past_a_limit_is_never_read(path, limit, unread, monkeypatch):
+    array = Archive.array
+    monkeypatch.setattr(limits, limit, 2)
+    monkeypatch.setattr(Archive, "array", lambda file, name: None if name == unread else array(file, name))
+    with pytest.raises(InputError, match="too many"):
+        load(path)

@@ -37,6 +37,7 @@ def conclusion(F=40, average=40, best=8, w=23, limit=50, exact=None):
     found.A, found.comparator, found.last_trace = Exact(5), SimpleNamespace(F=Exact(2)), Exact.of(1.5)
     found.R_squared, found.limit, found.average = map(interval, (10, limit, average))
     found.sums = Sums(*map(interval, (F, w, 3)))
+    found._traces = {"scale": [np.array([2.0**28, 2.0**28])]}  # so the fast ε may be 1/2 too large
     return found
 
 
@@ -121,3 +122,10 @@ def test_a_union_loses_nothing():
     a, b = np.array([0, 3, 4]), np.array([1, 3, 9])
     assert union(a, b).tolist() == [0, 1, 3, 4, 9]
     assert union(a, None) is union(None, b) is union(a, np.broadcast_to(0, MOST_SEEN + 1)) is None
+
+
+@pytest.mark.parametrize(("w", "own_eps"), [(30, [True]), (30.5, [])])
+def test_a_W_that_no_smaller_eps_could_save_is_not_computed_again(w, own_eps):
+    found = conclusion(w=w)  # W is w + 20 at ε = 5/2
+    found._settle()
+    assert found.ledger.asked == own_eps

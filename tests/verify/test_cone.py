@@ -141,3 +141,9 @@ def test_a_change_of_basis_must_be_invertible(T):
     assert from_exact(congruence.transformed(A, good)).tolist() == [[1, 1], [1, -4]]
     with pytest.raises(ValueError, match="triangular"):
         congruence.transformed(A, Exact.of(T))
+
+
+def test_only_a_row_of_zeros_is_left_out():
+    A = Exact(np.array([[1, 1], [1, 0]]))
+    assert not definite.is_psd(A)
+    assert not congruence.is_psd_with(A, identity(2)[:0])

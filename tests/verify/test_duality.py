@@ -83,7 +83,7 @@ def test_the_dual_matrix_and_its_value_are_the_literal_sums(block, monkeypatch):
     assert seen[1] is found.relations is relations
     upper = literal.F(*cases.parts(problem), fractions(L).T @ fractions(L))
     assert found.values["F_star"].fractions() == (fractions(a).sum(), upper)
-    assert start.values["F_star"].fractions() == (0, upper)
+    assert (start.values["F_star"].fractions(), len(start.weights)) == ((0, upper), 0)
     assert with_dual(found, [], []).lower.fractions() == (0, 0)
     a[6] = 0.31
     assert "weights[6] is 0.31" in with_dual(start, triples, a).first_failure.message

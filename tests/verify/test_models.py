@@ -128,3 +128,13 @@ def test_a_witness_is_given_only_if_it_is_one():
     assert found
     v = Exact(np.array([3**60, 2**95], dtype=object))
     assert audits._witness(v * v[:, None] - Exact.of(np.eye(2)) * 2.0**-300)[0] is None
+
+
+def test_the_tolerance_is_on_the_eigenvalue_whatever_its_direction():
+    assert Model(PLANE, "metric", np.array([[1, -1], [-1, 1]]) - 3e-10 * np.eye(2)).psd == "refuted"
+
+
+@pytest.mark.parametrize(("deficit", "psd"), [(0.999e-3, "within_tolerance"), (1.001e-3, "refuted")])
+def test_below_an_optimum_of_zero_a_thousandth_is_absolute(deficit, psd):
+    zero = upper_bracket(Problem([[0, 0], [0, 2.0**20]], [0, 0], [(0, 1)], 0), [[1, 0]], 0, "mpmath")
+    assert audited(np.diag([1, -deficit * 2.0**-40]), against=zero).psd == psd

@@ -97,3 +97,8 @@ def test_the_two_limits_on_a_kink_to_the_letter(binding, margin, monkeypatch):
 
 def test_the_rounding_levels_are_the_documented_ones():
     assert kinks.ROUNDING == {"float64": (2.0**-49, 2.0**-24), "float32": (2.0**-20, 2.0**-8)}
+
+
+def test_the_least_hinge_above_zero_is_active():
+    point = Objective(Problem([[0], [1], [-1]], [0, 0, 1], [(0, 1)], 1)).at(Exact.of([[1]]))
+    assert (point.F.fraction(), point.terms.fraction()) == (1, 2)

@@ -115,3 +115,9 @@ def test_shifts_of_very_different_sizes_share_an_exponent():
     sizes = np.array([2.0**-200, 0, 2.0**200])
     found = from_exact(EXACT.shift(Exact.of(-sizes[:, None, None])))
     assert ((fractions(sizes) <= found) & (found <= fractions(sizes * 1.001))).all()
+
+
+def test_one_false_step_does_not_excuse_the_others():
+    skewed, zero = np.array([[0, 1], [-1, 0]]), np.zeros((2, 2))
+    steps = steps_of([zero, skewed, zero], [zero, -np.eye(2)], [1, 1], 1)
+    assert steps.update(1e-10).tolist() == [FALSE, FALSE]

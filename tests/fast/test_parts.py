@@ -1,0 +1,129 @@
+"""The rows, the scan and the gradient on their own, each against what its callers rely on."""
+
+import numpy as np
+import pytest
+
+from lmnn_verify.exact import Exact
+from lmnn_verify.fast import bounds, gradient, hinges, rows, scan, windows
+from lmnn_verify.fast.ball import Ball
+from lmnn_verify.fast.rows import Rows
+from support import cases
+from support.filter_cases import ROUGH, TALL, tiny_blocks
+from support.literal import fractions, from_exact
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # a replay turns numpy's warnings off
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_the_screens_matrix_is_below_every_step(count):
+    M = np.array([np.diag(diagonal) for diagonal in ([5.0, 5], [1, 6], [4, 4])])[:count]
+    assert np.linalg.eigvalsh(M - hinges._below(Ball(M), np.eye(2) * 4).mid).min() >= 0
+
+
+def test_the_slack_covers_the_largest_matrix_and_its_radius():
+    table, rng = Rows(ROUGH.problem), np.random.default_rng(0)
+    mid, rad = rng.normal(size=(2, 4, 3, 3))
+    mid, rad = mid + mid.mT, abs(rad + rad.mT)
+    assert np.abs(table.Z).max() <= 1
+    for M, floor in [
+        (Ball(mid), bounds.distance(np.einsum("ar,trc->ta", table.Z**2, abs(mid)), 3)),
+        (Ball(mid, rad), bounds.uncertain_matrix(np.einsum("ar,trc->ta", table.Z**2, rad))),
+    ]:
+        assert (table.slack(M) > floor).all()
+
+
+def test_scaling_keeps_the_distances_and_the_radius():
+    table, M = Rows(ROUGH.problem), Ball(ROUGH.M[:1] + ROUGH.M[:1].mT, np.full((1, 3, 3), 0.25))
+    x, z, scaled = abs(table.X[0] - table.X[1]), abs(table.Z[0] - table.Z[1]), table.scaled(M)
+    assert z @ scaled.mid[0] @ z == pytest.approx(x @ M.mid[0] @ x)
+    assert z @ scaled.rad[0] @ z == pytest.approx(x @ M.rad[0] @ x, rel=1e-5)
+    assert (table.scaled(Ball(M.mid)).rad > 0).all()  # a power of two may underflow
+
+
+@pytest.mark.parametrize(("share", "size"), [(0, 1), (2.0**-29 / 300, 1), (0.3, 1), (0, 2.0**130)])
+@pytest.mark.parametrize("batch", [3, 1000])
+def test_the_scan_keeps_each_pair_that_its_slack_could_hide(share, size, batch, monkeypatch):
+    tiny_blocks(monkeypatch)
+    rng, table = np.random.default_rng(1), Rows(ROUGH.problem)
+    Ref, differences = cases.psd_matrix(rng, 3) * 8 * size, table.Z[:, None] - table.Z
+    slack = rng.uniform(0.5, 1, 14) * (share + 1e-14) * size
+    monkeypatch.setattr(Rows, "slack", lambda *_: slack)
+    coarse = slack * (2**29 if 0 < share < 0.1 else 1)  # these are the scans in single precision
+    low = np.vecdot(differences @ Ref, differences) - 0.9 * (coarse[:, None] + coarse)
+    reach = np.sort(low, axis=1)[np.arange(14), rng.integers(6, 10, 14)]
+    found = [
+        pair for a, b in scan.close_pairs(table, Ball(Ref), reach, batch) for pair in zip(a, b, strict=True)
+    ]
+    differ = table.labels[:, None] < table.labels
+    due = set(zip(*np.nonzero(differ & (low <= np.maximum(reach[:, None], reach))), strict=True))
+    assert len(found) == len(set(found)) <= len(due) + 6
+    assert due <= set(found) <= set(zip(*np.nonzero(differ), strict=True))
+
+
+@pytest.mark.parametrize("height", [1, 8, 128])
+def test_the_tiles_cover_each_pair_of_classes_once(height, monkeypatch):
+    monkeypatch.setattr(scan, "HEIGHT", height)
+    monkeypatch.setattr(scan, "WIDTH", 4)
+    labels = np.repeat(np.arange(6), [1, 1, 11, 2, 1, 1])
+    covered = np.zeros((17, 17), dtype=int)
+    for top, bottom, start, stop in scan._tiles(labels):
+        covered[top:bottom, start:stop] += 1
+        assert stop <= 17
+    assert (covered[labels[:, None] < labels] == 1).all()
+
+
+@pytest.mark.parametrize("count", [5, 700])
+def test_products_of_any_list_of_pairs(count):
+    rng = np.random.default_rng(0)
+    table, M = Rows(cases.blobs(rng, 300, k=0)), rng.normal(size=(2, 3, 3))
+    M, (a, b) = M + M.mT, rng.integers(0, 300, (2, count))
+    a[::3] = 7
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(rows, "BLOCK", 1)
+        found = table.products(M, a, b)
+    assert np.allclose(found, np.einsum("pr,trc,pc->pt", table.Z[a], M, table.Z[b]))
+
+
+@pytest.mark.parametrize("usually", [True, False])
+def test_the_radius_of_G_covers_every_term_and_every_addition(usually, monkeypatch):
+    monkeypatch.setattr(gradient, "LENGTH", 2)
+    table, mu, copies = Rows(ROUGH.problem), 0.25, 20
+    active = np.tile([True, usually, False], (copies, 1))
+    target, a, b = np.arange(copies) % len(table.i), np.arange(copies) % 5, 6 + np.arange(copies) % 8
+    found = gradient.Gradient(table, mu, 3, [hinges.Triples(a, b, np.arange(copies), target, active)])
+    near, far = (table.X[table.i] - table.X[table.j]) ** 2, (table.X[a] - table.X[b]) ** 2
+    hinged = mu * (near[target].sum(0) + far.sum(0))
+    # At this step every hinge is an exception: its two terms are added, or added and taken off again.
+    t, diagonal = 2 if usually else 0, (1 - mu) * near.sum(0) + hinged * (1 + usually)
+    blocks = max(copies // 2 * (1 + (not usually)), -(-len(near) // 2) + copies // 2 * usually)
+    depth, (G, terms) = 2 + blocks + 7 + 1, found.enclosures()
+    assert (G.rad[t] >= np.sqrt(np.outer(diagonal, diagonal)) * depth * 2.0**-53).all()
+    assert terms.rad[t] >= diagonal.sum() * (depth + 3) * 2.0**-53
+    assert G.rad[t].max() < 1e-13 * diagonal.max()
+    monkeypatch.setattr(bounds, "DEEPEST", depth + 2)
+    with pytest.raises(OverflowError):
+        gradient.Gradient(table, mu, 3, [hinges.Triples(a, b, np.arange(copies), target, active)])
+
+
+def test_a_plan_covers_the_steps_with_matrices_below_them():
+    rng = np.random.default_rng(0)
+    table = Rows(cases.blobs(rng, 12))
+    M = np.array([cases.psd_matrix(rng, 3) for _ in range(4)])
+    (window,) = windows.plan(table, M, np.ones((12, 4)))
+    assert window.steps == slice(0, 4)
+    assert 0 <= np.linalg.eigvalsh(M - window.Ref).min() < np.abs(M).max() / 2
+    assert (fractions(windows.below(M[[0, 0]])) == from_exact(Exact.of(M[0]))).all()
+
+
+@pytest.mark.parametrize("length", [1, 1000])
+def test_the_radius_of_G_covers_the_sums_that_all_steps_share(length, monkeypatch):
+    monkeypatch.setattr(gradient, "LENGTH", length)
+    table = Rows(ROUGH.problem)
+    G, depth = gradient.Gradient(table, 0, 1, ()).enclosures()[0], length + len(table.i) // length + 8
+    assert (G.rad[0].diagonal() >= G.mid[0].diagonal() * depth * 2.0**-53).all()
+
+
+def test_a_matrix_past_single_precision_is_scanned_in_double(monkeypatch):
+    monkeypatch.setattr(Rows, "slack", lambda *_: np.zeros(4))
+    found = scan.close_pairs(Rows(TALL), Ball(np.diag([0, 2.0**140])), np.full(4, 2.0**150), 9)
+    assert sum(len(a) for a, _ in found) == 4

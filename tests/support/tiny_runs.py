@@ -1,0 +1,76 @@
+"""Runs of a few steps that need no solver, and a replay that is held to the literal loop."""
+
+import numpy as np
+import pytest
+
+from lmnn_verify.conclusion import Conclusion
+from lmnn_verify.problem import Problem
+from lmnn_verify.replay import replay
+from lmnn_verify.run import Run
+from support import cases, literal
+from support.cases import holds, honest, parts
+from support.literal import fractions, from_exact
+
+methods = pytest.mark.parametrize("method", ["mpmath", "fast"])
+LINE = Problem([[0], [1], [3]], [0, 0, 1], [(0, 1)], 0.25)
+ZIGZAG = honest(LINE, [[0]], [0.125, 0.0625, 0.125])  # 0, 5/32, 7/64, 17/64: over the kink at 1/8 and back
+ROUNDED = honest(cases.blobs(np.random.default_rng(5), 4, 2, 2, 1, 0.3), np.eye(2) / 3, [0.3, 0.1, 0.2])
+
+
+def plane(*M):
+    """G = diag(1, 0) everywhere, and each step size is 1."""
+    return Run([[0, 0], [1, 0]], [0, 0], [(0, 1)], 0.0, [1.0] * (len(M) - 1), M)
+
+
+def replayed(run, weights=None, **options):
+    """The result, once every value is seen to hold the literal one. `weights` has each kink's ΔG and κ."""
+    eps, plus = [], Conclusion.__init__
+
+    def spy(conclusion, ledger, comparator):
+        exact_sums, own = ledger.exact_sums, []
+        ledger.exact_sums = lambda own_eps: own.append(own_eps) or exact_sums(own_eps)
+        plus(conclusion, ledger, comparator)
+        for stretch in ledger:
+            steps = (
+                [stretch.exact(t, own_eps=True) for t in range(len(stretch.eta))]
+                if any(own)
+                else [stretch.steps]
+            )
+            eps.extend(x for step in steps for x in from_exact(step.eps.bounds()[1]))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Conclusion, "__init__", spy)
+        result = replay(run, **options)
+    data, eye = parts(run.problem), np.eye(run.problem.d, dtype=int)
+    M, eta = [literal.symmetric(matrix) for matrix in run.M], fractions(run.eta)
+    F, A, B = [literal.F(*data, matrix) for matrix in M[:-1]], eta.sum(), literal.B_data(*data)
+    Z = fractions(options["comparator"]) if "comparator" in options else M[F.index(min(F))]
+    W = 2 * sum(eps) * M[-1].trace() + len(eye) * sum(eps) ** 2
+    for t, size in enumerate(eta):
+        change, kappa = (weights or {}).get(t, (0, 0))
+        G = literal.G(*data, M[t]) + change
+        Y = M[t] - size * G
+        assert literal.is_psd(M[t + 1] - Y + eps[t] * eye)
+        W += size**2 * (G * G).sum() + (M[t + 1] ** 2).sum() - (Y * Y).sum() + 2 * size * kappa
+    R_squared, limit = ((M[0] - Z) ** 2).sum(), B**2 * (eta**2).sum()
+    expected = {
+        "B_data": B,
+        "F_best": min(F),
+        "F_average": literal.F(*data, sum(size * matrix for size, matrix in zip(eta, M, strict=False)) / A),
+        "W": W,
+        "W_limit": limit,
+        "A_T": A,
+        "epsilon": sum(eps),
+        "F_comparator": literal.F(*data, Z),
+        "ledger_bound": (R_squared + W) / (2 * A),
+        "theorem_bound": (R_squared + limit) / (2 * A),
+    }
+    assert [name for name, value in expected.items() if not holds(result.values[name], value)] == []
+    assert result.values["F_average"].width().high <= 1e-8 * abs(expected["F_average"])
+    low, high = result.values["R"].fractions()
+    assert low**2 <= R_squared <= high**2
+    assert all(literal.is_psd(matrix + result.values["psd_shift"].fractions()[1] * eye) for matrix in M)
+    assert (result.checks["psd"] == "proved") == all(map(literal.is_psd, M))
+    assert (result.checks["guarantee"] == "proved") == (limit >= W)
+    assert (result.best_index, result.steps_checked) == (F.index(min(F)), run.T)
+    return result

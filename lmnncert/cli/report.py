@@ -4,18 +4,13 @@ from typing import Any
 
 import click
 
-from lmnn_verify.audit import Audit
-from lmnn_verify.bracket import Bracket
-from lmnn_verify.errors import InputError
 from lmnn_verify.result import Result
 
 from ..files import require_writable
-from ..optimal import check_proof
 from ..report import write_report
-from ..storage import load
 from ..text import plain
 from .options import EXIT, emit_json, json_option, progress
-from .runs import checked, checker_options, holds_proof
+from .runs import check_file, checker_options
 
 
 @click.command()
@@ -31,7 +26,7 @@ def report(file: str, output: str, as_json: bool, **options: Any) -> int:
     The comparator is 'auto' unless you choose another.
     """
     require_writable(output, file, options["comparator"])
-    result = _check(file, options)
+    result = check_file(file, options, "auto")
     write_report(
         result, output, title=click.format_filename(file, shorten=True), progress=progress("Drawing")
     )
@@ -42,18 +37,3 @@ def report(file: str, output: str, as_json: bool, **options: Any) -> int:
         where = f" at step {failure.step} ({failure.check})" if failure else ""
         click.echo(plain(f"{result.verdict}{where}. The report is in {output}: open it in a browser."))
     return EXIT[result.verdict]
-
-
-def _check(file: str, options: dict[str, Any]) -> Result | Bracket | Audit:
-    try:
-        is_proof = holds_proof(file)
-    except InputError as error:
-        if not file.lower().endswith(".npz"):
-            error.add_note("If it is a data file, first make a run of it: lmnncert solve DATA -o RUN.npz")
-        raise
-    if not is_proof:
-        return checked(load(file), options | {"comparator": options["comparator"] or "auto"})
-    replay = options.pop("replay") or "fast"
-    if unused := [name for name, value in options.items() if value is not None]:
-        raise InputError(f"{file} is a proof, not a run, so --{unused[0]} does not apply")
-    return check_proof(file, replay=replay)

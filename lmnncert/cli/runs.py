@@ -7,6 +7,7 @@ import click
 
 from lmnn_verify import limits
 from lmnn_verify.archive import Archive
+from lmnn_verify.audit import Audit
 from lmnn_verify.bracket import Bracket
 from lmnn_verify.engine import REPLAYS
 from lmnn_verify.errors import InputError
@@ -84,8 +85,8 @@ checker_options = _options(CHECKER | PRECISION)
 @json_option
 def demo(name: str, steps: int, replay: str, as_json: bool) -> int:
     """Solve and replay a bundled data set."""
-    run = _solve(problem_from(str(bundled(name)), {}), {"steps": steps}, None)
-    return show(checked(run, {"replay": replay, "comparator": "optimum"}), as_json)
+    options = {"steps": steps, "replay": replay, "comparator": "optimum"}
+    return show(_certify(str(bundled(name)), None, options), as_json)
 
 
 @click.command()
@@ -97,9 +98,7 @@ def demo(name: str, steps: int, replay: str, as_json: bool) -> int:
 def certify(data: str, output: str | None, as_json: bool, **options: Any) -> int:
     """Train LMNN on DATA, then prove the guarantee for that run."""
     require_writable(output, data)
-    options["comparator"] = _comparator(options["comparator"] or "auto")
-    api.require_settings(**_given(options, CHECKER))
-    return show(checked(_solve(problem_from(data, options), options, output), options), as_json)
+    return show(_certify(data, output, options), as_json)
 
 
 @click.command()
@@ -111,7 +110,9 @@ def certify(data: str, output: str | None, as_json: bool, **options: Any) -> int
 def solve(data: str, output: str, as_json: bool, **options: Any) -> int:
     """Train LMNN on DATA and save every iterate."""
     require_writable(output, data)
-    run = _solve(problem_from(data, options), options, output)
+    problem = problem_from(data, options)
+    settings, _ = _solver_settings(options, problem)
+    run = api.solve(problem, path=output, progress=progress("Solving"), **settings)
     if as_json:
         emit_json(
             {"format": 1, "path": output, "steps": run.T, "rows": run.problem.n, "features": run.problem.d}
@@ -130,37 +131,56 @@ def verify(file: str, as_json: bool, **options: Any) -> int:
 
     FILE is a run (.npz or .mat), or a proof written by `optimum -o` or `audit -o`.
     """
-    if not holds_proof(file):
-        return show(checked(load(file), options), as_json)
+    result = check_file(file, options, "best")
+    if isinstance(result, Result):
+        return show(result, as_json)
     from .optimum import show as show_proof
 
-    replay = options.pop("replay") or "fast"
-    if unused := _given(options, CHECKER | PRECISION):
-        raise InputError(f"{file} is a proof, not a run, so --{next(iter(unused))} does not apply")
-    return show_proof(check_proof(file, replay=replay), as_json)
+    return show_proof(result, as_json)
 
 
-def holds_proof(path: str) -> bool:
+def check_file(file: str, options: dict[str, Any], comparator: str) -> Result | Bracket | Audit:
+    """Check a run or a proof, as the flags of `checker_options` say. `comparator` is the default."""
+    settings = _given(options, CHECKER | PRECISION)
+    if not _holds_proof(file):
+        run = load(file)
+        settings = _settled({"comparator": comparator} | settings, run.problem, run.T)
+        return _checked(run, settings)
+    replay = settings.pop("replay", "fast")
+    if settings:
+        raise InputError(f"{file} is a proof, not a run, so --{next(iter(settings))} does not apply")
+    return check_proof(file, replay=replay)
+
+
+def _holds_proof(path: str) -> bool:
     if is_matlab(path):
         return False
-    with Archive(path) as archive:
-        return archive.kind() != "run"
+    try:
+        with Archive(path) as archive:
+            return archive.kind() != "run"
+    except InputError as error:
+        if not path.lower().endswith(".npz"):
+            error.add_note("If it is a data file, first make a run of it: lmnncert solve DATA -o RUN.npz")
+        raise
 
 
-def checked(run: Run, options: dict[str, Any]) -> Result:
-    """Verify a run as the flags of `checker_options` say, with progress."""
-    settings = _given(options, CHECKER | PRECISION)
-    choice, replay = _comparator(settings.pop("comparator", "best")), settings.get("replay", "fast")
-    if isinstance(choice, str) and choice == "optimum":
-        announce("Proving the optimum", estimated_seconds(run.problem), "--comparator best skips it.")
-    comparator = api.choose_comparator(run, choice, progress("Proving the optimum"))
+def _settled(settings: dict[str, Any], problem: Problem, steps: int) -> dict[str, Any]:
+    """The checker's settings, with any comparator file read. Bad ones and long jobs are reported now."""
+    settings = settings | {"comparator": _comparator(settings["comparator"])}
+    api.require_settings(**_given(settings, CHECKER))
+    if isinstance(settings["comparator"], str) and settings["comparator"] == "optimum":
+        announce("Proving the optimum", estimated_seconds(problem), "--comparator best skips it.")
     if "scheduler" not in settings:
-        remedy = (
-            "--replay fast reaches the same verdict." if replay == "mpmath" else "--workers N shares it out."
-        )
-        announce("Checking", cost.checking(run.problem, run.T, replay) / settings.get("workers", 1), remedy)
-    chosen = "best" if comparator is None else comparator
-    return api.verify(run, comparator=chosen, progress=progress("Checking"), **settings)
+        replay = settings.get("replay", "fast")
+        remedy = "--replay fast reaches the same verdict." if replay == "mpmath" else "--workers N shares it."
+        announce("Checking", cost.checking(problem, steps, replay) / settings.get("workers", 1), remedy)
+    return settings
+
+
+def _checked(run: Run, settings: dict[str, Any]) -> Result:
+    comparator = api.choose_comparator(run, settings["comparator"], progress("Proving the optimum"))
+    chosen: dict[str, Any] = {"comparator": "best" if comparator is None else comparator}
+    return api.verify(run, progress=progress("Checking"), **settings | chosen)
 
 
 def show(result: Result, as_json: bool) -> int:
@@ -171,8 +191,10 @@ def show(result: Result, as_json: bool) -> int:
     return EXIT[result.verdict]
 
 
-def _solve(problem: Problem, options: dict[str, Any], output: str | None) -> Run:
+def _solver_settings(options: dict[str, Any], problem: Problem) -> tuple[dict[str, Any], int]:
+    """The solver's settings and the number of steps. A long job is announced."""
     settings = _given(options, SOLVER)
+    steps = settings.get("steps", api.STEPS)
     if "eta" in settings:
         if "steps" in settings:
             raise InputError("--eta lists every step, so --steps cannot be given as well")
@@ -180,17 +202,24 @@ def _solve(problem: Problem, options: dict[str, Any], output: str | None) -> Run
             settings["eta"] = [float(size) for size in settings["eta"].split(",")]
         except ValueError as error:
             raise InputError(f"--eta must be numbers between commas: {error}") from None
+        steps = len(settings["eta"])
     if not len(problem.targets):
         note("No row has a target, so F is 0 for every matrix.")
-    steps = settings.get("steps", api.STEPS)
     limits.require("steps", steps, limits.STEPS)
     announce("Solving", cost.solving(problem, steps), "Fewer --steps, or --pca D, would shorten it.")
-    return api.solve(problem, path=output, progress=progress("Solving"), **settings)
+    return settings, steps
 
 
-def _comparator(choice: Any) -> Any:
+def _certify(data: str, output: str | None, options: dict[str, Any]) -> Result:
+    problem = problem_from(data, options)
+    solver, steps = _solver_settings(options, problem)
+    checker = _settled({"comparator": "auto"} | _given(options, CHECKER), problem, steps)
+    return _checked(api.solve(problem, path=output, progress=progress("Solving"), **solver), checker)
+
+
+def _comparator(choice: str) -> Any:
     """A name, or the matrix or the stored proof in a file."""
-    if not isinstance(choice, str) or choice in api.COMPARATORS:
+    if choice in api.COMPARATORS:
         return choice
     if not choice.lower().endswith(".npz"):
         return read_matrix(choice)

@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -74,10 +75,18 @@ def _require_aligned(frame: Any, y: Any) -> None:
         )
 
 
+def _first_look(name: str, value: Any) -> NDArray[Any]:
+    """As `as_array`, but a list of mixed types passes, so that the caller can name the entry at fault."""
+    if isinstance(value, list | tuple):
+        with suppress(TypeError, ValueError, RuntimeError):
+            return np.asarray(value)
+    return as_array(name, value)
+
+
 def _features(X: Any) -> Floats:
     if len(shape := getattr(X, "shape", ())) == 2:
         require_shape(*shape)
-    given = as_array("X", X.toarray() if hasattr(X, "toarray") else X)
+    given = _first_look("X", X.toarray() if hasattr(X, "toarray") else X)
     if given.ndim != 2 or not given.size:
         hint = ": for one feature, pass X.reshape(-1, 1)" if given.ndim == 1 and given.size else ""
         raise InputError(f"X must have one row for each point, but its shape is {given.shape}{hint}")
@@ -119,7 +128,7 @@ def _is_real(value: object) -> bool:
 
 
 def _labels(y: Any, n: int, notes: list[str]) -> NDArray[Any]:
-    given = as_array("y", y)
+    given = _first_look("y", y)
     if isinstance(y, list | tuple) and given.dtype.kind in "USf":
         given = np.array(y, dtype=object)  # numpy would turn a NaN among strings into "nan"
     if given.shape == (n, 1):

@@ -116,7 +116,7 @@ def test_the_comparator_may_be_a_matrix_or_a_stored_proof(run):
         ("certify iris.csv -o iris.csv", "also the input"),
         ("solve iris.csv -o nowhere/run.npz", "cannot write"),
         ("solve iris.csv -o run.mat", "only .npz"),
-        ("verify iris.csv", "not an .npz file"),
+        ("verify iris.csv", "first make a run of it"),
         ("certfy iris.csv", "No such command"),
     ],
 )
@@ -169,7 +169,7 @@ def test_a_long_job_is_announced_with_its_remedy(run, monkeypatch):
     assert "may take" not in run("certify iris.csv --steps 1 --replay mpmath")[2]
     monkeypatch.setattr(cost, "LONG", 0)
     err = run("certify iris.csv --steps 1 --replay mpmath")[2]
-    assert err.index("Fewer --steps") < err.index("Solving: done") < err.index("--replay fast")
+    assert err.index("Fewer --steps") < err.index("--replay fast") < err.index("Solving: done")
 
 
 def test_every_command_has_help(run):

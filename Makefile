@@ -20,7 +20,7 @@ lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 formal: $(VENV)/.installed-test
 	$(MAKE) -C proofs/coq PYTHON="$(abspath $(BIN))/python"
 
-mutation: $(VENV)/.installed-test $(VENV)/.installed-mutation
+mutation: $(VENV)/.installed-mutation
 	$(BIN)/python tests/mutation/run.py $(ARGS)
 
 benchmark: $(VENV)/.installed-benchmark $(PEER)/.installed

@@ -55,7 +55,7 @@ def test_arrays_come_back_as_stored(version, monkeypatch):
         M.astype(">f4"),
         M[:0],
         M > 9,
-        np.array(["\U0010ffff"]),
+        np.array(["\U0010ffff"], ">U1"),
         np.int8(3),
     ):
         assert read(npy(array, version)).tolist() == array.tolist()
@@ -93,6 +93,7 @@ def test_a_stream_that_ends_early_is_cut_short(fortran):
 @pytest.mark.parametrize("stored", [M, np.asfortranarray(M), M.astype(">f4")], ids=["C", "F", "float32"])
 def test_a_run_file_is_the_run(path, stored, monkeypatch):
     monkeypatch.setattr(iterates, "BLOCK_BYTES", 150)
+    monkeypatch.setattr(archive, "BLOCK", 100)
     run = load(path, M=stored, format=1, kind="run")
     assert all(np.array_equal(getattr(run, name), value) for name, value in GOOD.items())
     assert run.precision == f"float{8 * stored.itemsize}"

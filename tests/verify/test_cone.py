@@ -144,6 +144,6 @@ def test_a_change_of_basis_must_be_invertible(T):
 
 
 def test_only_a_row_of_zeros_is_left_out():
-    A = Exact(np.array([[1, 1], [1, 0]]))
+    A = Exact(np.array([[1, 1, 1], [1, 2, -1], [1, -1, 2]]))
     assert not definite.is_psd(A)
-    assert not congruence.is_psd_with(A, identity(2)[:0])
+    assert not congruence.is_psd_with(A)

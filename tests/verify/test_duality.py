@@ -84,7 +84,8 @@ def test_the_dual_matrix_and_its_value_are_the_literal_sums(block, monkeypatch):
     upper = literal.F(*cases.parts(problem), fractions(L).T @ fractions(L))
     assert found.values["F_star"].fractions() == (fractions(a).sum(), upper)
     assert (start.values["F_star"].fractions(), len(start.weights)) == ((0, upper), 0)
-    assert with_dual(found, [], []).lower.fractions() == (0, 0)
+    empty = with_dual(found, [], [])
+    assert (empty.lower.fractions(), empty.relations.ints.shape) == ((0, 0), (0, 2))
     a[6] = 0.31
     assert "weights[6] is 0.31" in with_dual(start, triples, a).first_failure.message
 

@@ -203,7 +203,9 @@ def test_the_tolerance_and_the_lift_are_multiples_of_the_identity():
     flat = np.array([[1, -1], [-1, 1]])
     with pytest.raises(InputError, match="eigenvalue"):
         require_psd("M_0", flat - 3e-10 * np.eye(2), 1e-10)
-    assert literal.is_psd(from_exact(lifted(Exact.of(np.ones((2, 2)) - 1e-9 * np.eye(2)))))
+    Z = from_exact(lifted(Exact.of(np.ones((2, 2)) - 5 * np.eye(2))))
+    assert literal.is_psd(Z)
+    assert Z.astype(float) == pytest.approx(np.ones((2, 2)))
 
 
 def test_steps_too_short_for_the_tolerance_are_counted():

@@ -127,3 +127,9 @@ def test_a_matrix_past_single_precision_is_scanned_in_double(monkeypatch):
     monkeypatch.setattr(Rows, "slack", lambda *_: np.zeros(4))
     found = scan.close_pairs(Rows(TALL), Ball(np.diag([0, 2.0**140])), np.full(4, 2.0**150), 9)
     assert sum(len(a) for a, _ in found) == 4
+
+
+def test_every_machine_numbers_the_rows_alike():
+    """Workers name pairs by these numbers, and the order of ties in numpy's default sort varies."""
+    problem = cases.blobs(np.random.default_rng(0), 300, k=0)
+    assert Rows(problem).order.tolist() == sorted(range(300), key=problem.labels.__getitem__)

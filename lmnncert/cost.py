@@ -27,10 +27,11 @@ def solving(problem: Problem, steps: int) -> float:
 
 
 def checking(problem: Problem, steps: int, replay: str) -> float:
-    if replay == "fast":
-        return solving(problem, steps)
     n, d, k = problem.n, problem.d, len(problem.targets) / problem.n
-    return steps * (2e-3 + _pairs(problem) * (4e-7 + 2e-7 * k + 1e-8 * d) + 4e-8 * n * d * d + 1e-7 * d**3)
+    exact = 1e-8 * n * d * d + 5e-8 * d**3  # G and a PSD test, which even the fast replay needs once
+    if replay == "fast":
+        return exact + solving(problem, steps) * (1 + d / 200)  # wide matrices leave room for few steps
+    return steps * (2e-3 + _pairs(problem) * (4e-7 + 2e-7 * k + 5e-8 * d) + 4 * exact)
 
 
 def optimum_is_cheap(run: Run) -> bool:

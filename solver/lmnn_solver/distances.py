@@ -81,6 +81,14 @@ class Distances:
 
     def active(self, i: Indices, j: Indices, l: Indices) -> NDArray[np.bool_]:
         """Whether h_ijl(M) > 0, exactly, for each triple."""
+        # Most were left open only by a scan in single precision, and need no d² operations each.
+        h, slack = self.margin + (self.by_products(i, j) - self.by_products(i, l)), self.slack()
+        active = h > 0
+        unsure = np.flatnonzero(np.abs(h) <= 2 * slack[i] + slack[j] + slack[l] + 8 * U * self.margin)
+        active[unsure] = self._active_by_differences(i[unsure], j[unsure], l[unsure])
+        return active
+
+    def _active_by_differences(self, i: Indices, j: Indices, l: Indices) -> NDArray[np.bool_]:
         active = np.empty(len(i), dtype=bool)
         for part in blocks(len(i), self.points.d):
             near, near_error = self.by_differences(i[part], j[part])

@@ -18,9 +18,6 @@ SMALLEST, LARGEST = 1e-290, 1e300
 
 def iterate(subgradient: Subgradient, M: Floats, steps: int, rule: Rule) -> Iterator[tuple[float, Floats]]:
     """Yields (eta_t, M_{t+1}), from M_0 = M."""
-    # Once glibc has freed one large block, it keeps freed memory in place of handing it back. That spares
-    # each step's temporaries their page faults, a tenth of its time. The block is never touched.
-    np.empty(1 << 21)
     for t in range(steps):
         # Left before each yield, since the setting would otherwise leak into the caller's code.
         with np.errstate(over="ignore", under="ignore"):

@@ -103,3 +103,11 @@ def test_clear_cases_are_decided_whatever_the_scale_of_each_feature():
     assert definite.psd(Ball(stack)).tolist() == [TRUE, FALSE, TRUE]
     assert definite.psd(Ball(stack * np.outer(D, D)))[0] == TRUE
     assert definite.shift(Ball(stack)).mid.tolist() == [0, pytest.approx(1e-9, rel=0.01), 0]
+
+
+def test_a_wide_factor_is_multiplied_out_in_parts(monkeypatch):
+    monkeypatch.setattr(definite, "COLUMNS", 3)
+    singular = psd_matrix(np.random.default_rng(0), 8, 7)
+    stack = np.array([singular + 1e-11 * np.eye(8), singular - 1e-11 * np.eye(8)])
+    assert definite.psd(Ball(stack)).tolist() == [TRUE, FALSE]
+    assert definite.shift(Ball(stack)).mid.tolist() == [0, pytest.approx(1.05e-11, rel=0.05)]

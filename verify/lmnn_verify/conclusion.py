@@ -30,7 +30,7 @@ class Conclusion:
         self.R_squared = Interval.of((first - comparator.Z).inner(first - comparator.Z))
         self.last_trace = Exact.of(run.M[run.T]).trace()
         self.exactly_psd = is_psd_with(first)
-        self.lift = Interval.of(definite.shift(first))
+        self.lift = Interval.of(0 if self.exactly_psd else definite.shift(first))
         self.sums = Sums()
         self._traces: dict[str, list[Floats]] = defaultdict(list)
         self._converted: dict[Any, tuple[Any, Any]] = {}
@@ -128,10 +128,11 @@ class Conclusion:
 
         if not self.exactly_psd or self.ledger.kinks:
             return False
-        # One counterexample is enough, and the exact G is already known at the best iterate.
-        return exactly(self.ledger.step(self.ledger.best[0]))[0] == TRUE and all(
-            stretch.holds(exactly) for stretch in self.ledger
-        )
+        # One counterexample is enough. The exact G is already known at the best iterate, and tr PN is cheap.
+        best = self.ledger.step(self.ledger.best[0])
+        if best.P.inner(best.N).sign().any():
+            return False
+        return all(stretch.holds(exactly) for stretch in self.ledger)
 
     def values(self) -> dict[str, Interval]:
         return {

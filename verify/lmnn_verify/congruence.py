@@ -8,7 +8,7 @@ a cost that grows as d⁵. Any such T is sound, so a poor one only costs time.
 import numpy as np
 
 from . import propose
-from .definite import is_psd
+from .definite import is_psd, witnessed
 from .exact import Exact
 
 ROUNDS = 4  # each gains about 10 digits of conditioning
@@ -18,6 +18,8 @@ CLEAR = 2.0**-36  # a balanced matrix with this least eigenvalue has a float wit
 def is_psd_with(A: Exact, relations: Exact | None = None) -> bool:
     """Whether the symmetric A is PSD. Rows of `relations` that lie in its null space speed that up."""
     A = simpler = A if relations is None else _cleared(A, relations)
+    if witnessed(A):
+        return True
     for _ in range(ROUNDS):
         used = (simpler.ints != 0).any(axis=1)
         simpler = propose.balanced(simpler[np.ix_(used, used)])[0]

@@ -9,7 +9,7 @@ from .exact import Exact, identity
 def negative_direction(A: Exact) -> Exact | None:
     """None if the symmetric part of A is PSD, and otherwise a vector v with vᵀAv < 0."""
     A = A.symmetric()
-    if _witnessed(A):
+    if witnessed(A):
         return None
     for v in propose.directions(A):
         if (v @ A @ v).sign() < 0:
@@ -26,15 +26,15 @@ def shift(A: Exact) -> Exact:
     A = A.symmetric()
     d = len(A.ints)
     # Elimination is too slow to spend on a large matrix, only to save an ε of rounding size.
-    if _witnessed(A) or (d <= 8 and _eliminate(A) is None):
+    if witnessed(A) or (d <= 8 and _eliminate(A) is None):
         return Exact(0)
     eps = propose.shift(A)
-    while not _witnessed(A + identity(d) * eps):
+    while not witnessed(A + identity(d) * eps):
         eps = eps * 2
     return eps
 
 
-def _witnessed(A: Exact) -> bool:
+def witnessed(A: Exact) -> bool:
     """Lemma psd_witness: A is PSD if DAD − RRᵀ is diagonally dominant, with D a positive diagonal."""
     used = (A.ints != 0).any(axis=1)
     B = propose.balanced(A[np.ix_(used, used)])[0]

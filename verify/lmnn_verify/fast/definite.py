@@ -11,6 +11,8 @@ from ..problem import Floats
 from .ball import Ball
 from .bounds import U
 
+COLUMNS = 128  # of a factor in one product: the error bound grows with them
+
 
 def psd(A: Ball) -> Truth:
     answers = np.where(_witnessed(A), TRUE, UNKNOWN).astype(np.int8)
@@ -50,7 +52,8 @@ def _witnessed(A: Ball) -> NDArray[np.bool_]:
         A = Ball(A.mid + np.eye(d) * ~A.mid.any(axis=-1, keepdims=True))
     diagonal = A.diagonal().mid
     D = 1 / np.sqrt(diagonal)
-    room = (d + 1) * (d + 8) * U * diagonal + 1.01 * np.vecdot(A.radius, D[:, None]) / D
+    roundings = min(d, COLUMNS) + d // COLUMNS + 8
+    room = (d + 1) * roundings * U * diagonal + 1.01 * np.vecdot(A.radius, D[:, None]) / D
     dominance = _dominance(A, _factors(A.mid, -room)[0], D)
     return np.asarray(((dominance.nonnegative() == TRUE) & (D > 0)).all(axis=-1))
 
@@ -58,7 +61,10 @@ def _witnessed(A: Ball) -> NDArray[np.bool_]:
 def _dominance(A: Ball, R: Floats, D: Floats) -> Ball:
     """E_rr D_r − Σ_{c≠r} |E_rc| D_c for each row r of E = A − RRᵀ."""
     factor, weights = Ball(R), Ball(D)
-    E = A - factor @ factor.mT
+    E = A
+    for start in range(0, R.shape[-1], COLUMNS):
+        part = factor[..., start : start + COLUMNS]
+        E = E - part @ part.mT
     diagonal = E.diagonal()
     return (diagonal + abs(diagonal)) * weights - (abs(E) @ weights[..., None])[..., 0]
 

@@ -198,3 +198,9 @@ def test_a_shortfall_is_rounded_up(monkeypatch):
         definite, "_dominance", lambda *_: Ball(np.array([[-1.0, 5]]), np.array([[1e-30, 0]]))
     )
     assert definite.shift(Ball(-np.eye(2)[None], np.zeros((1, 2, 2)))).mid[0] > 1
+
+
+def test_a_factor_is_taken_off_a_few_columns_at_a_time(monkeypatch):
+    monkeypatch.setattr(definite, "COLUMNS", 2)
+    stack = np.ones((2, 5, 5)) + np.eye(5) * np.array([1e-9, -1e-9])[:, None, None]
+    assert definite.psd(Ball(stack)).tolist() == [TRUE, FALSE]

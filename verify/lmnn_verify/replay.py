@@ -127,6 +127,6 @@ def _tasks(run: Run, task: Task, workers: int) -> Iterator[Task]:
     count = min(-(-run.T // (longest * workers)) * workers, run.T)
     cuts = {run.T * number // count for number in range(count + 1)}
     if workers > 1:  # the first steps are the longest, so they share the least and cost the most
-        cuts |= {run.T // count // 4, run.T // count // 2}
+        cuts |= {run.T // count // part for part in (2, 4, 8)}
     for start, stop in pairwise(sorted(cuts)):
         yield replace(task, start=start, M=run.M[start : stop + 1], eta=run.eta[start:stop])

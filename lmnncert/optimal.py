@@ -51,7 +51,7 @@ def optimum(
     >>> bracket.values["F_star"].decimals(4)
     ('0.09374', '0.09376')
     """
-    from lmnn_solver.optimum import find
+    from lmnn_solver.optimum import find, held_back
 
     from .api import make_problem
 
@@ -66,6 +66,13 @@ def optimum(
             if not tried.first_failure:
                 proved = tried
                 break
+        if problem.mu == 1 and proved.verdict == "undecided":
+            for L in held_back(problem.X, problem.labels, problem.targets, gap):
+                other = brackets.upper_bracket(problem, L, gap)
+                if other.upper.high < proved.upper.high:
+                    proved = brackets.with_dual(other, proved.triples, proved.weights, proved.relations)
+                if proved.verdict == "certified":
+                    break
     except InputError as error:
         raise RuntimeError(f"the search proposed a malformed witness: {error}") from error
     if progress:

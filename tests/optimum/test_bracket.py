@@ -1,5 +1,6 @@
 """The bracket against published optima, Clarabel, and literal sums of Fractions."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.datasets import load_breast_cancer, load_digits
 
+import lmnn_solver.optimum as search
 import lmnncert
 from lmnn_solver.optimum import interior, search, span
 from lmnncert.api import make_problem
@@ -220,3 +222,14 @@ def test_the_forecast_tells_small_problems_from_large():
     shapes = [(150, 4), (1500, 60), (1500, 400)]
     small, middling, large = (estimated_seconds(make_problem(*blobs(0, n, d))) for n, d in shapes)
     assert 0 < small < 1 and 3 * small < middling < large and large > 10
+
+
+def test_a_search_that_is_lost_at_mu_1_is_held_back(monkeypatch):
+    find = search.find
+
+    def lost(X, labels, targets, mu, *rest):
+        found = find(X, labels, targets, mu, *rest)
+        return replace(found, components=np.eye(2)) if mu == 1 else found
+
+    monkeypatch.setattr(search, "find", lost)
+    test_an_infimum_that_is_never_reached()

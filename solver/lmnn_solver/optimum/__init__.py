@@ -4,7 +4,7 @@
 on the working sets of `hinges`, and finishes with the Newton steps of `interior` where they fit in memory.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,7 @@ from .hinges import Scene, distances
 from .search import Search
 from .span import Integers, relations
 
-__all__ = ["Dual", "Witnesses", "find"]
+__all__ = ["Dual", "Witnesses", "find", "held_back"]
 
 #: Up to this many columns, the checker needs no help with a singular dual matrix.
 ELIMINATION = 40
@@ -74,6 +74,16 @@ def find(
             searches.append(dual := solve(frames(X, used).dual, used))
     duals = _duals(X, searches, mu)
     return Witnesses(L, duals or (), views.collinear, dual.stride > 1, overflow, singular=duals is None)
+
+
+def held_back(X: Floats, labels: Indices, targets: Indices, gap: float) -> Iterator[Floats]:
+    """More factors to try at mu = 1, on small problems.
+
+    With no pull, M may run off to infinity, where floats lose the search. A faint pull keeps it finite.
+    """
+    if X.shape[1] <= ELIMINATION and len(X) * len(targets) <= 1_000_000:
+        for pull in (1e-13, 1e-15, 1e-10, 1e-7):
+            yield find(X, labels, targets, 1 - pull, gap).components
 
 
 def _components(frame: Frame, search: Search) -> Floats:

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.datasets import load_breast_cancer, load_digits
 
-import lmnn_solver.optimum as search
+import lmnn_solver.optimum
 import lmnncert
 from lmnn_solver.optimum import interior, search, span
 from lmnncert.api import make_problem
@@ -225,11 +225,11 @@ def test_the_forecast_tells_small_problems_from_large():
 
 
 def test_a_search_that_is_lost_at_mu_1_is_held_back(monkeypatch):
-    find = search.find
+    find = lmnn_solver.optimum.find
 
     def lost(X, labels, targets, mu, *rest):
         found = find(X, labels, targets, mu, *rest)
         return replace(found, components=np.eye(2)) if mu == 1 else found
 
-    monkeypatch.setattr(search, "find", lost)
+    monkeypatch.setattr(lmnn_solver.optimum, "find", lost)
     test_an_infimum_that_is_never_reached()

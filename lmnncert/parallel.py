@@ -1,16 +1,24 @@
 """Running the checker's tasks on other processes. The checker itself makes sure that none goes missing."""
 
 import hashlib
+import multiprocessing
+import os
 import pickle
+import signal
+import sys
+import threading
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
+
+from threadpoolctl import threadpool_limits
 
 import lmnn_verify
 from lmnn_verify import limits
@@ -43,15 +51,49 @@ def mapper(workers: int, scheduler: str | None) -> Iterator[tuple[Mapper, int]]:
     elif workers == 1:
         yield map, 1
     else:
+        with _processes(workers) as pool:
+            yield partial(_in_order, pool.submit, lambda future: future.result(), workers), workers
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[Any]:
+    """A pool that is killed on the way out, so that an interrupt does not wait for its tasks."""
+    before = set(multiprocessing.active_children())
+    # A fork saves a third of a second of imports, but is safe only on Linux and with no other thread.
+    # Before Python 3.11.5 its pool could hang once a worker had died. Of the other ways to start
+    # workers, only loky's does not run the user's script again.
+    if sys.platform == "linux" and threading.active_count() == 1 and sys.version_info >= (3, 11, 5):
+        pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker)
+    else:
         import loky
 
-        threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-        pool = loky.ProcessPoolExecutor(workers, env=threads)
-        try:
-            pool.submit(fingerprint)  # the workers start while this process prepares their tasks
-            yield partial(_in_order, pool.submit, lambda future: future.result(), workers), workers
-        finally:
-            pool.shutdown(wait=True, kill_workers=True)
+        pool = loky.ProcessPoolExecutor(count, initializer=_start_worker)
+    started: set[Any] = set()
+    try:
+        pool.submit(fingerprint)  # the workers start while this process prepares their tasks
+        started = set(multiprocessing.active_children()) - before
+        yield pool
+    finally:
+        for process in started:
+            process.terminate()
+        # A worker may have been halfway through an answer. Without this the pool would wait for the rest.
+        with suppress(AttributeError):
+            pool._result_queue._writer.close()
+        pool.shutdown()
+
+
+def _start_worker() -> None:
+    threadpool_limits(1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends the workers
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
+
+
+def _exit_with_parent(parent: int) -> None:
+    """A parent that is killed outright cannot end its workers."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
 
 
 def _in_order(

@@ -1,6 +1,7 @@
 """Ranges may be checked anywhere. The verdict is the same, and an unchecked range is never certified."""
 
 import json
+import multiprocessing
 import os
 import signal
 import socket
@@ -64,6 +65,13 @@ def test_a_refutation_stands_though_later_ranges_are_lost(good):
     assert (result.verdict, result.first_failure.step) == ("refuted", 5)
 
 
+@pytest.fixture(params=[1, 2], ids=["forked", "fresh"])
+def either_pool(request, monkeypatch):
+    """Workers are forked only from a process with one thread."""
+    monkeypatch.setattr(parallel.threading, "active_count", lambda: request.param)
+
+
+@pytest.mark.usefixtures("either_pool")
 def test_workers_reach_the_same_verdict(good, bad):
     kinked = textbook.Loop.on("balance_scale", weight=lambda h: h >= 0).run(2)
     for run, method in [(bad, "mpmath"), (good, "fast"), (kinked, "fast")]:
@@ -71,9 +79,32 @@ def test_workers_reach_the_same_verdict(good, bad):
         assert cases.outcome(shared) == cases.outcome(alone)
         assert (shared.values["F_best"], shared.kinks) == (alone.values["F_best"], alone.kinks)
     assert shared.kinks > 0
+    assert multiprocessing.active_children() == []
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.usefixtures("either_pool")
+def test_a_local_worker_that_dies_leaves_the_run_undecided(good):
+    def progress(done, _):
+        for worker in multiprocessing.active_children():
+            os.kill(worker.pid, signal.SIGKILL)
+
+    with pytest.warns(RuntimeWarning, match="no worker checked the steps"):
+        assert_unchecked(verify(good, replay="mpmath", workers=2, progress=progress))
+
+
+@pytest.mark.usefixtures("either_pool")
+def test_an_interrupt_ends_the_workers(good):
+    def progress(done, _):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        verify(good, replay="mpmath", workers=2, progress=progress)
+    assert multiprocessing.active_children() == []
 
 
 def test_a_worker_with_other_code_is_not_believed(good, monkeypatch):
+    monkeypatch.setattr(parallel.threading, "active_count", lambda: 2)
     monkeypatch.setattr(parallel, "fingerprint", lambda: "something else")
     with pytest.warns(RuntimeWarning, match="another version"):
         assert_unchecked(verify(good, workers=2))

@@ -24,6 +24,12 @@ from lmnncert import InputError, Run
 Row = tuple[str, str, str]  # what is compared, the two figures, and their ratio
 
 
+def seconds(job: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
+    start = clock()
+    job()
+    return clock() - start
+
+
 @dataclass(frozen=True)
 class Setup:
     folder: str | None
@@ -39,13 +45,7 @@ class Setup:
         self, *jobs: Callable[[], object], clock: Callable[[], float] = time.process_time
     ) -> list[float]:
         """Median seconds of each job. They take turns, so that a drift of the machine hits all alike."""
-
-        def seconds(job: Callable[[], object]) -> float:
-            start = clock()
-            job()
-            return clock() - start
-
-        rounds = [[seconds(job) for job in jobs] for _ in range(self.repeats)]
+        rounds = [[seconds(job, clock) for job in jobs] for _ in range(self.repeats)]
         return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
@@ -71,11 +71,14 @@ def checking(setup: Setup) -> Iterator[Row]:
 def solver(setup: Setup) -> Iterator[Row]:
     if setup.python is None:
         raise InputError("give --peer, the Python of an environment with metric-learn")
-    for name, iterations in (("digits", 200), ("letter5k", 100)):
-        fit = peer.fit(setup.python, *load(name, setup.folder), max_iter=iterations, min_iter=iterations)
-        (seconds,) = setup.race(partial(setup.start(name), steps=200))
-        title = f"metric-learn {fit.version} iteration / our step: {name}"
-        yield row(title, 1000 * fit.seconds / fit.iterations, 1000 * seconds / 200, "ms")
+    for name, steps in (("digits", 200), ("letter5k", 100)):
+        data, solve, theirs, ours = load(name, setup.folder), setup.start(name), [], []
+        for _ in range(setup.repeats):
+            fit = peer.fit(setup.python, *data, max_iter=steps, min_iter=steps)
+            theirs.append(1000 * fit.seconds / fit.iterations)
+            ours.append(1000 * seconds(partial(solve, steps=steps)) / steps)
+        title = f"metric-learn {fit.version} iteration / our step: {name}, first {steps}"
+        yield row(title, statistics.median(theirs), statistics.median(ours), "ms")
 
 
 def replays(setup: Setup) -> Iterator[Row]:

@@ -78,7 +78,7 @@ def _processes(count: int) -> Iterator[Any]:
             process.terminate()
         # A worker may have been halfway through an answer. Without this the pool would wait for the rest.
         with suppress(AttributeError):
-            pool._result_queue._writer.close()
+            pool._result_queue._writer.close()  # type: ignore[attr-defined]
         pool.shutdown()
 
 

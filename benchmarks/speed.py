@@ -71,13 +71,13 @@ def checking(setup: Setup) -> Iterator[Row]:
 def solver(setup: Setup) -> Iterator[Row]:
     if setup.python is None:
         raise InputError("give --peer, the Python of an environment with metric-learn")
-    for name, steps in (("digits", 200), ("letter5k", 100)):
+    for name, steps in (("digits", 1000), ("digits", 200), ("letter5k", 100)):
         data, solve, theirs, ours = load(name, setup.folder), setup.start(name), [], []
         for _ in range(setup.repeats):
             fit = peer.fit(setup.python, *data, max_iter=steps, min_iter=steps)
             theirs.append(1000 * fit.seconds / fit.iterations)
             ours.append(1000 * seconds(partial(solve, steps=steps)) / steps)
-        title = f"metric-learn {fit.version} iteration / our step: {name}, first {steps}"
+        title = f"metric-learn {fit.version} iteration / our step: {name}, first {steps:,}"
         yield row(title, statistics.median(theirs), statistics.median(ours), "ms")
 
 

@@ -56,7 +56,7 @@ HAIR = 2.0**-40
         ({"best": 8 + HAIR}, {"bound"}),
         ({"average": 40 + HAIR}, {"jensen", "bound"}),
     ],
-    ids=str,
+    ids=lambda value: str(sorted(value) if isinstance(value, set) else value),  # the same in every process
 )
 def test_each_claim_fails_by_a_hair(numbers, false):
     claims = conclusion(**numbers).claims()

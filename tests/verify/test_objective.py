@@ -32,8 +32,8 @@ def test_the_definitions(block, mu, margin, monkeypatch):
     assert point.terms.fraction() == (1 - Fraction(mu)) * literal.B_data(*data[:3], 0) + Fraction(mu) * push
 
 
-def test_differences_and_forms():
-    rows = objective.differences(Problem(X, y, [], 0), np.array([1, 2]), np.array([3, 0]))
+def test_forms():
+    rows = Exact.of(X[[1, 2]]) - Exact.of(X[[3, 0]])
     assert from_exact(objective.forms(Exact.of(M), rows)).tolist() == [
         w @ fractions(M) @ w for w in fractions(X[[1, 2]]) - fractions(X[[3, 0]])
     ]

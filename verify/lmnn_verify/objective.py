@@ -98,11 +98,6 @@ class Objective:
                 yield pairs[start : start + size], others
 
 
-def differences(problem: Problem, i: Indices, j: Indices) -> Exact:
-    """x_i − x_j for each pair."""
-    return Exact.of(problem.X[i]) - Exact.of(problem.X[j])
-
-
 def forms(M: Exact, rows: Exact) -> Exact:
     """wᵀMw for each row w."""
     return (rows @ M * rows).sum(1)

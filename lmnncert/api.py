@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -21,10 +20,9 @@ from lmnn_verify.run import TOLERANCES, Run
 
 from . import cost, parallel
 from .heap import keep_freed_arrays
+from .optimal import Progress, optimum
 from .storage import load, require_output, save
 
-#: Told how much is done, and the total.
-Progress = Callable[[int, int], None]
 STEPS = 200
 COMPARATORS = ("best", "optimum", "auto")
 CHECKPOINT_SECONDS = 10.0
@@ -237,6 +235,4 @@ def choose_comparator(
         return choice
     if choice == "best" or (choice == "auto" and not cost.optimum_is_cheap(run)):
         return None
-    from .optimal import optimum
-
     return optimum(run, progress=progress)

@@ -1,12 +1,11 @@
 """A bracket or an audit in plain words. Each number is rounded so that its sentence stays true."""
 
-import textwrap
-
 from lmnn_verify.audit import Audit
 from lmnn_verify.bracket import FLOOR, Bracket
 from lmnn_verify.interval import Interval
 
-from .words import WIDTH, at_least, at_most, count, enclosure
+from .text import count
+from .words import at_least, at_most, enclosure, wrap
 
 DIGITS = 12
 JUDGED_BY_F = (
@@ -87,7 +86,7 @@ def summary(result: Bracket | Audit) -> str:
     if isinstance(result, Audit) and result.psd != "refuted":
         closing.append(JUDGED_BY_F)
     closing.append("Not proved: anything about test error.")
-    return "\n\n".join([_wrap(headline(result)), table, "\n".join(map(_wrap, closing))])
+    return "\n\n".join([wrap(headline(result)), table, "\n".join(map(wrap, closing))])
 
 
 def _bracket(result: Bracket | Audit) -> Bracket:
@@ -114,7 +113,3 @@ def _excess(audit: Audit) -> str:
     low, high = at_least(excess, 4) + unit, at_most(excess, 4) + unit
     size = high if low == high else f"{low} to {high}" if excess.low > 0 else f"at most {high}"
     return f"the model's objective is {size} above the optimum"
-
-
-def _wrap(text: str) -> str:
-    return textwrap.fill(text, WIDTH, break_on_hyphens=False)

@@ -17,7 +17,7 @@ from lmnn_verify.bracket import Bracket
 from lmnn_verify.errors import InputError
 from lmnn_verify.exact import Exact
 from lmnn_verify.problem import Problem
-from lmnn_verify.run import Run
+from lmnn_verify.run import Run, read_problem
 
 from .data.model import listed
 from .files import atomic
@@ -25,6 +25,7 @@ from .files import atomic
 if TYPE_CHECKING:
     from lmnn_solver.optimum import Witnesses
 
+#: Told how much is done, and the total.
 Progress = Callable[[int, int], None]
 GAP = 1e-6  #: the relative width that is asked of a bracket
 DIGIT = 32  #: bits in each stored digit of a relation
@@ -161,7 +162,7 @@ def check_proof(path: str | os.PathLike[str], *, replay: str = "fast") -> Bracke
         kind, array = archive.kind(), archive.array
         if kind not in ("optimum", "audit"):
             raise InputError(f"{path} is of kind {kind!r:.40}, not a proof from `optimum` or `audit`")
-        problem = Problem(array("X"), array("y"), array("targets"), array("mu"))
+        problem = read_problem(archive)
         relations = _relations(array("relations"), problem.d) if "relations" in archive else None
         proved = brackets.upper_bracket(problem, array("L"), array("gap"), replay)
         proved = brackets.with_dual(proved, array("triples"), array("weights"), relations)

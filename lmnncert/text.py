@@ -1,4 +1,4 @@
-"""Users' text on its way to a terminal."""
+"""Small pieces of text for a terminal: users' own, and counts."""
 
 import unicodedata
 
@@ -8,3 +8,7 @@ def plain(text: object) -> str:
     return "".join(
         ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") else c for c in str(text)
     )
+
+
+def count(n: int, one: str, many: str = "") -> str:
+    return f"{n:,} {one if n == 1 else many or one + 's'}"

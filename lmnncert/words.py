@@ -8,6 +8,8 @@ from lmnn_verify.interval import Interval
 from lmnn_verify.result import Result
 from lmnn_verify.run import TOLERANCES
 
+from .text import count
+
 WIDTH = 100
 
 
@@ -22,10 +24,6 @@ def at_least(value: Interval, digits: int = 3) -> str:
 def enclosure(value: Interval, digits: int = 8) -> str:
     low, high = value.decimals(digits)
     return low if low == high else f"[{low}, {high}]"
-
-
-def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"
 
 
 def headline(result: Result) -> str:
@@ -86,12 +84,12 @@ def summary(result: Result | Bracket | Audit) -> str:
         from . import gap_words
 
         return gap_words.summary(result)
-    blocks = [_wrap(headline(result)) + (f"\n{_wrap(result.diagnosis)}" if result.diagnosis else "")]
+    blocks = [wrap(headline(result)) + (f"\n{wrap(result.diagnosis)}" if result.diagnosis else "")]
     said = meanings(result)
     rows = [
         f"  {name:<16}{status.replace('_', ' '):<18}{said[name]}" for name, status in result.checks.items()
     ]
-    blocks.append("\n".join([*map(_wrap, _settings(result)), *rows]))
+    blocks.append("\n".join([*map(wrap, _settings(result)), *rows]))
     if proved := claim(result):
         blocks.append(_figures(result))
         lead = "Proved" if result.certified else "Still proved, for any sequence"
@@ -176,5 +174,5 @@ def _figures(result: Result) -> str:
     return "\n".join(lines)
 
 
-def _wrap(text: str) -> str:
+def wrap(text: str) -> str:
     return textwrap.fill(text, WIDTH, break_on_hyphens=False)

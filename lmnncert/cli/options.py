@@ -13,10 +13,11 @@ from lmnn_verify.problem import Problem
 from lmnn_verify.run import read_problem
 
 from .. import cost
-from ..api import Progress, make_problem
+from ..api import make_problem
 from ..data.matfile import read_variables
 from ..data.model import about
 from ..data.source import opened
+from ..optimal import Progress
 from ..storage import is_matlab, load
 from ..text import plain
 from .reading import Command, given, read_from_options, reader_options

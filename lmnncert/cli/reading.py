@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from ..data import Data, pca, read_data, standardize
-from ..data.model import count
+from ..text import count
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -20,7 +20,7 @@ from ..data import BUNDLED, bundled, read_matrix
 from ..files import require_writable
 from ..optimal import check_proof, estimated_seconds
 from ..storage import is_matlab, load
-from ..text import plain
+from ..text import count, plain
 from .options import (
     EXIT,
     announce,
@@ -118,7 +118,7 @@ def solve(data: str, output: str, as_json: bool, **options: Any) -> int:
             {"format": 1, "path": output, "steps": run.T, "rows": run.problem.n, "features": run.problem.d}
         )
     else:
-        click.echo(plain(f"Saved {words.count(run.T, 'step')} in {output}. `lmnncert verify` checks them."))
+        click.echo(plain(f"Saved {count(run.T, 'step')} in {output}. `lmnncert verify` checks them."))
     return 0
 
 

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from lmnn_verify import limits
 from lmnn_verify.errors import InputError
 
-from .model import Row, count, listed, quote
+from ..text import count
+from .model import Row, listed, quote
 from .source import PREAMBLE, Text
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from lmnn_verify import limits
 from lmnn_verify.errors import InputError
 
+from ..text import count
 from .cells import OTHER_MARK, SPREADSHEET_ERROR, canonical, is_missing
-from .model import count, listed, quote
+from .model import listed, quote
 
 #: Below this many rows, any number of classes is believable.
 FEW_ROWS = 20

@@ -6,9 +6,10 @@ from itertools import pairwise
 
 from lmnn_verify.errors import InputError
 
+from ..text import count
 from .cells import is_missing, is_number
 from .columns import is_label_name
-from .model import Row, count, cut, quote
+from .model import Row, cut, quote
 
 EITHER = "pass --header if it holds the column names, or --no-header if it is data"
 

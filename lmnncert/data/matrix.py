@@ -14,12 +14,13 @@ from lmnn_verify.archive import Archive, read_body, read_header
 from lmnn_verify.errors import InputError
 from lmnn_verify.problem import Floats, real_array
 
+from ..text import count
 from .cells import OTHER_MARK, SPREADSHEET_ERROR, decimal_mark, is_missing, is_number, number
 from .delimited import split
 from .formats import is_zip, refuse_foreign, unzipped
 from .layout import filled
 from .matfile import is_mat, read_variables
-from .model import Options, Row, about, count, cut, listed, quote
+from .model import Options, Row, about, cut, listed, quote
 from .source import CHUNK, Text, head, opened, unpacked_size
 from .workbook import sheet_rows
 

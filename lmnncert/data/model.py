@@ -12,7 +12,7 @@ from lmnn_verify import limits
 from lmnn_verify.errors import InputError
 from lmnn_verify.problem import Floats
 
-from ..text import plain
+from ..text import count, plain
 
 #: A row's number as an editor or a spreadsheet shows it, and its cells.
 Row = tuple[int, list[str]]
@@ -92,10 +92,6 @@ def cut(text: object, width: int = 40) -> str:
 
 def quote(text: object) -> str:
     return f"'{cut(text)}'"
-
-
-def count(n: int, one: str, many: str = "") -> str:
-    return f"{n:,} {one if n == 1 else many or one + 's'}"
 
 
 def listed(items: Iterable[object], most: int = 8) -> str:

@@ -11,11 +11,12 @@ from lmnn_verify import limits
 from lmnn_verify.errors import InputError
 from lmnn_verify.problem import Floats
 
+from ..text import count
 from .cells import OTHER_MARK, TRUTH, TWO_WAYS, ascii_digits, decimal_mark, number, two_ways
 from .columns import INDEX_OR_NOT, Columns
 from .labels import FEW_ROWS, SUMMARIES, read_labels
 from .layout import Layout, filled, find_layout, is_remark
-from .model import Data, Options, Row, count, listed, quote, require_shape
+from .model import Data, Options, Row, listed, quote, require_shape
 from .source import PREAMBLE
 
 SAMPLE_ROWS = 2_000

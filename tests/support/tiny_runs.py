@@ -22,29 +22,12 @@ def plane(*M):
     return Run([[0, 0], [1, 0]], [0, 0], [(0, 1)], 0.0, [1.0] * (len(M) - 1), M)
 
 
-def replayed(run, weights=None, **options):
-    """The result, once every value is seen to hold the literal one. `weights` has each kink's ΔG and κ."""
-    eps, plus = [], Conclusion.__init__
-
-    def spy(conclusion, ledger, comparator):
-        exact_sums, own = ledger.exact_sums, []
-        ledger.exact_sums = lambda own_eps: own.append(own_eps) or exact_sums(own_eps)
-        plus(conclusion, ledger, comparator)
-        for stretch in ledger:
-            steps = (
-                [stretch.exact(t, own_eps=True) for t in range(len(stretch.eta))]
-                if any(own)
-                else [stretch.steps]
-            )
-            eps.extend(x for step in steps for x in from_exact(step.eps.bounds()[1]))
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Conclusion, "__init__", spy)
-        result = replay(run, **options)
+def literal_values(run, eps, comparator=None, weights=None):
+    """A result's values in Fractions, once each ε_t is seen to suffice; and the iterates, their F and R²."""
     data, eye = parts(run.problem), np.eye(run.problem.d, dtype=int)
     M, eta = [literal.symmetric(matrix) for matrix in run.M], fractions(run.eta)
     F, A, B = [literal.F(*data, matrix) for matrix in M[:-1]], eta.sum(), literal.B_data(*data)
-    Z = fractions(options["comparator"]) if "comparator" in options else M[F.index(min(F))]
+    Z = M[F.index(min(F))] if comparator is None else fractions(comparator)
     W = 2 * sum(eps) * M[-1].trace() + len(eye) * sum(eps) ** 2
     for t, size in enumerate(eta):
         change, kappa = (weights or {}).get(t, (0, 0))
@@ -65,6 +48,30 @@ def replayed(run, weights=None, **options):
         "ledger_bound": (R_squared + W) / (2 * A),
         "theorem_bound": (R_squared + limit) / (2 * A),
     }
+    return expected, M, F, R_squared
+
+
+def replayed(run, weights=None, **options):
+    """The result, once every value is seen to hold the literal one. `weights` has each kink's ΔG and κ."""
+    eps, plus = [], Conclusion.__init__
+
+    def spy(conclusion, ledger, comparator):
+        exact_sums, own = ledger.exact_sums, []
+        ledger.exact_sums = lambda own_eps: own.append(own_eps) or exact_sums(own_eps)
+        plus(conclusion, ledger, comparator)
+        for stretch in ledger:
+            steps = (
+                [stretch.exact(t, own_eps=True) for t in range(len(stretch.eta))]
+                if any(own)
+                else [stretch.steps]
+            )
+            eps.extend(x for step in steps for x in from_exact(step.eps.bounds()[1]))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Conclusion, "__init__", spy)
+        result = replay(run, **options)
+    expected, M, F, R_squared = literal_values(run, eps, options.get("comparator"), weights)
+    W, limit, eye = expected["W"], expected["W_limit"], np.eye(run.problem.d, dtype=int)
     assert [name for name, value in expected.items() if not holds(result.values[name], value)] == []
     assert result.values["F_average"].width().high <= 1e-8 * abs(expected["F_average"])
     low, high = result.values["R"].fractions()

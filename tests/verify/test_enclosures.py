@@ -13,6 +13,7 @@ from lmnn_verify.problem import Problem
 from lmnncert import verify
 from support import cases, literal
 from support.cases import holds, honest, parts
+from support.tiny_runs import literal_values
 
 replays = pytest.mark.parametrize("replay", ["mpmath", "fast"])
 LINE = Problem([[0], [1], [3]], ["A", "A", "B"], [(0, 1)], 0.25)
@@ -47,33 +48,14 @@ def replayed(run, **options):
 
 
 def check_values(run, replay):
-    data, d, eye = parts(run.problem), run.problem.d, np.eye(run.problem.d, dtype=int)
+    d, eye = run.problem.d, np.eye(run.problem.d, dtype=int)
     Z = literal.fractions(np.eye(d) + np.ones((d, d)) / 4)
     result, eps = replayed(run, replay=replay, comparator=Z.astype(float))
     if not holds(result.values["epsilon"], sum(eps)):  # W was close to its limit, so ε was taken exactly
         eps = replayed(run, replay="mpmath")[1]
-    M, eta = [literal.symmetric(matrix) for matrix in run.M], literal.fractions(run.eta)
-    F, A, B = [literal.F(*data, matrix) for matrix in M[:-1]], eta.sum(), literal.B_data(*data)
-    W = 2 * sum(eps) * M[-1].trace() + d * sum(eps) ** 2
-    for t, size in enumerate(eta):
-        G = literal.G(*data, M[t])
-        Y = M[t] - size * G
-        assert eps[t] >= 0
-        assert literal.is_psd(M[t + 1] - Y + eps[t] * eye)
-        W += size**2 * (G * G).sum() + (M[t + 1] ** 2).sum() - (Y * Y).sum()
-    R_squared, limit = ((M[0] - Z) ** 2).sum(), B**2 * (eta**2).sum()
-    expected = {
-        "B_data": B,
-        "F_best": min(F),
-        "F_average": literal.F(*data, sum(size * matrix for size, matrix in zip(eta, M, strict=False)) / A),
-        "W": W,
-        "W_limit": limit,
-        "A_T": A,
-        "epsilon": sum(eps),
-        "F_comparator": literal.F(*data, Z),
-        "ledger_bound": (R_squared + W) / (2 * A),
-        "theorem_bound": (R_squared + limit) / (2 * A),
-    }
+    assert all(size >= 0 for size in eps)
+    expected, M, F, R_squared = literal_values(run, eps, Z)
+    eta, A, W, limit = literal.fractions(run.eta), expected["A_T"], expected["W"], expected["W_limit"]
     assert set(result.values) == {*expected, "R", "psd_shift"}
     for name, value in expected.items():
         assert holds(result.values[name], value), name

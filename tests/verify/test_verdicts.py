@@ -10,14 +10,10 @@ from lmnn_verify.problem import Problem
 from lmnncert import InputError, Run, certify, optimum, solve, summary, verify
 from lmnncert.data import bundled
 from support.cases import blobs, changed, holds, honest
+from support.tiny_runs import plane
 
 pytestmark = pytest.mark.parametrize("replay", ["mpmath", "fast"])
 LINE = Problem([[0], [1], [3]], ["A", "A", "B"], [(0, 1)], 0.25)
-
-
-def plane(*M):
-    """G = diag(1, 0) everywhere, and each step size is 1."""
-    return Run([[0, 0], [1, 0]], [0, 0], [(0, 1)], 0.0, [1.0] * (len(M) - 1), M)
 
 
 @pytest.mark.parametrize("mu", [0, 0.5, 1])

@@ -5,18 +5,18 @@ The names below, `lmnncert.testing`, `lmnncert.estimator` and the command line a
 
 from lmnn_verify.audit import Audit
 from lmnn_verify.bracket import Bracket
-from lmnn_verify.errors import InputError
-from lmnn_verify.interval import Interval
-from lmnn_verify.result import Result
-from lmnn_verify.run import Run
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Run
+from lmnn_verify.kernel.results import Result
+from lmnn_verify.numbers.interval import Interval
 
-from .api import certify, solve, verify
+from .api.optimal import audit, check_proof, optimum
+from .api.recorder import Recorder
+from .api.runs import certify, solve, verify
 from .data import Data, read_data
-from .optimal import audit, check_proof, optimum
-from .recorder import Recorder
-from .report import write_report
-from .storage import load, save
-from .words import summary
+from .io.storage import load, save
+from .presentation.report import write_report
+from .presentation.words import summary
 
 __all__ = [
     "Audit",

@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lmnn_verify.limits import require_count
-from lmnn_verify.problem import Floats
+from lmnn_verify.input.arrays import Floats
+from lmnn_verify.input.limits import require_count
 
-from . import gap_words
-from .optimal import GAP, optimum
+from .api.optimal import GAP, optimum
+from .presentation import gap_words
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin

@@ -4,12 +4,12 @@ import os
 import warnings
 from typing import Any
 
-from lmnn_verify.result import Result
-from lmnn_verify.run import Run
+from lmnn_verify.kernel.hypotheses import Run
+from lmnn_verify.kernel.results import Result
 
-from .api import verify
-from .recorder import Recorder
-from .words import summary, tolerance_warnings
+from .api.recorder import Recorder
+from .api.runs import verify
+from .presentation.words import summary, tolerance_warnings
 
 __all__ = ["assert_certified"]
 

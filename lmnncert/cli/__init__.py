@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from lmnn_verify.errors import InputError
+from lmnn_verify.input.errors import InputError
 
 from ..text import plain
 

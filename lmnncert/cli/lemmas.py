@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lmnn_verify.errors import InputError
 from lmnn_verify.facts import CHECKS, FACTS
+from lmnn_verify.input.errors import InputError
 
 from . import UNDECIDED
 from .options import emit_json, json_option

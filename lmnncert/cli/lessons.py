@@ -2,7 +2,7 @@
 
 import click
 
-from lmnn_verify.errors import InputError
+from lmnn_verify.input.errors import InputError
 
 from ..lessons import LESSONS, teach
 

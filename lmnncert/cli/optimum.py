@@ -6,14 +6,15 @@ import click
 
 from lmnn_verify.audit import Audit, Model
 from lmnn_verify.bracket import Bracket, nonnegative
-from lmnn_verify.errors import InputError
-from lmnn_verify.problem import Problem
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Problem
 
-from .. import gap_words, optimal
+from ..api import optimal
 from ..data import read_matrix
 from ..data.model import about
-from ..files import require_writable
-from ..storage import is_matlab, save
+from ..io.files import require_writable
+from ..io.storage import is_matlab, save
+from ..presentation import gap_words
 from .options import (
     EXIT,
     announce,

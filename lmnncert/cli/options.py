@@ -7,18 +7,18 @@ from typing import Any
 
 import click
 
-from lmnn_verify.archive import Archive
-from lmnn_verify.errors import InputError
-from lmnn_verify.problem import Problem
-from lmnn_verify.run import read_problem
+from lmnn_verify.input.archive import Archive
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.stored import read_problem
 
-from .. import cost
-from ..api import make_problem
+from ..api.optimal import Progress
+from ..api.runs import make_problem
 from ..data.matfile import read_variables
 from ..data.model import about
 from ..data.source import opened
-from ..optimal import Progress
-from ..storage import is_matlab, load
+from ..execution import cost
+from ..io.storage import is_matlab, load
 from ..text import plain
 from .reading import Command, given, read_from_options, reader_options
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
-from lmnn_verify.result import Result
+from lmnn_verify.kernel.results import Result
 
-from ..files import require_writable
-from ..report import write_report
+from ..io.files import require_writable
+from ..presentation.report import write_report
 from ..text import plain
 from .options import EXIT, emit_json, json_option, progress
 from .runs import check_file, checker_options

@@ -5,21 +5,23 @@ from typing import Any
 
 import click
 
-from lmnn_verify import limits
-from lmnn_verify.archive import Archive
 from lmnn_verify.audit import Audit
 from lmnn_verify.bracket import Bracket
 from lmnn_verify.engine import REPLAYS
-from lmnn_verify.errors import InputError
-from lmnn_verify.problem import Problem
-from lmnn_verify.result import Result
-from lmnn_verify.run import TOLERANCES, Run
+from lmnn_verify.input import limits
+from lmnn_verify.input.archive import Archive
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Problem, Run
+from lmnn_verify.kernel.results import Result
+from lmnn_verify.kernel.tolerances import TOLERANCES
 
-from .. import api, cost, words
+from ..api import runs as api
+from ..api.optimal import check_proof, estimated_seconds
 from ..data import BUNDLED, bundled, read_matrix
-from ..files import require_writable
-from ..optimal import check_proof, estimated_seconds
-from ..storage import is_matlab, load
+from ..execution import cost
+from ..io.files import require_writable
+from ..io.storage import is_matlab, load
+from ..presentation import words
 from ..text import count, plain
 from .options import (
     EXIT,

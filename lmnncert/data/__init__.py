@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from lmnn_verify.errors import InputError
+from lmnn_verify.input.errors import InputError
 
 from ..text import plain
 from .arrays import from_arrays, from_frame, is_frame

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lmnn_verify import limits
-from lmnn_verify.errors import InputError
+from lmnn_verify.input import limits
+from lmnn_verify.input.errors import InputError
 
 from ..text import count
 from .model import Row, listed, quote

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lmnn_verify.errors import InputError
-from lmnn_verify.problem import Floats, as_array, real_array
+from lmnn_verify.input.arrays import Floats, as_array, real_array
+from lmnn_verify.input.errors import InputError
 
 from .columns import Columns
 from .labels import FEW_ROWS, read_labels

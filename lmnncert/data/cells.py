@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from lmnn_verify.errors import InputError
+from lmnn_verify.input.errors import InputError
 
 from .model import Row, quote
 

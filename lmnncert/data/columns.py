@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from lmnn_verify import limits
-from lmnn_verify.errors import InputError
+from lmnn_verify.input import limits
+from lmnn_verify.input.errors import InputError
 
 from .cells import is_missing, is_number
 from .labels import has_fraction, unlike_classes

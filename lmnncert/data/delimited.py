@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from lmnn_verify.errors import InputError
+from lmnn_verify.input.errors import InputError
 
 from .cells import is_number
 from .model import Options, Row, quote

@@ -10,9 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from lmnn_verify import limits
-from lmnn_verify.archive import Archive
-from lmnn_verify.errors import InputError
+from lmnn_verify.input import limits
+from lmnn_verify.input.archive import Archive
+from lmnn_verify.input.errors import InputError
 
 from .arff import is_arff, read_arff
 from .arrays import from_arrays

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from lmnn_verify.errors import InputError
+from lmnn_verify.input.errors import InputError
 
 from ..text import count
 from .cells import is_missing, is_number

@@ -9,8 +9,8 @@ from array import array
 
 import numpy as np
 
-from lmnn_verify import limits
-from lmnn_verify.errors import InputError
+from lmnn_verify.input import limits
+from lmnn_verify.input.errors import InputError
 
 from .cells import number
 from .labels import read_labels

@@ -15,8 +15,8 @@ from typing import IO, Any
 
 from numpy.typing import NDArray
 
-from lmnn_verify import limits
-from lmnn_verify.errors import InputError
+from lmnn_verify.input import limits
+from lmnn_verify.input.errors import InputError
 
 from .model import quote
 from .source import CHUNK, head, unpacked_size

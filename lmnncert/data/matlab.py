@@ -7,9 +7,9 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lmnn_verify import limits
-from lmnn_verify.errors import InputError
-from lmnn_verify.problem import Problem
+from lmnn_verify.input import limits
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Problem
 
 from .arrays import from_arrays
 from .matfile import SAVE, Shape, read_variables

@@ -9,10 +9,10 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lmnn_verify import limits
-from lmnn_verify.archive import Archive, read_body, read_header
-from lmnn_verify.errors import InputError
-from lmnn_verify.problem import Floats, real_array
+from lmnn_verify.input import limits
+from lmnn_verify.input.archive import Archive, read_body, read_header
+from lmnn_verify.input.arrays import Floats, real_array
+from lmnn_verify.input.errors import InputError
 
 from ..text import count
 from .cells import OTHER_MARK, SPREADSHEET_ERROR, decimal_mark, is_missing, is_number, number

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lmnn_verify import limits
-from lmnn_verify.errors import InputError
-from lmnn_verify.problem import Floats
+from lmnn_verify.input import limits
+from lmnn_verify.input.arrays import Floats
+from lmnn_verify.input.errors import InputError
 
 from ..text import count, plain
 

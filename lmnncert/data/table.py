@@ -7,9 +7,9 @@ from itertools import chain
 
 import numpy as np
 
-from lmnn_verify import limits
-from lmnn_verify.errors import InputError
-from lmnn_verify.problem import Floats
+from lmnn_verify.input import limits
+from lmnn_verify.input.arrays import Floats
+from lmnn_verify.input.errors import InputError
 
 from ..text import count
 from .cells import OTHER_MARK, TRUTH, TWO_WAYS, ascii_digits, decimal_mark, number, two_ways

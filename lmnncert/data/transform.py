@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from lmnn_verify.errors import InputError
-from lmnn_verify.problem import Floats, real_array
+from lmnn_verify.input.arrays import Floats, real_array
+from lmnn_verify.input.errors import InputError
 
 
 def standardize(X: ArrayLike) -> Floats:

@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from itertools import chain, islice
 from typing import IO, Any
 
-from lmnn_verify import limits
-from lmnn_verify.errors import InputError
+from lmnn_verify.input import limits
+from lmnn_verify.input.errors import InputError
 
 from .cells import TWO_WAYS, is_number
 from .layout import filled

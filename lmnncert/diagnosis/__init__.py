@@ -12,11 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from lmnn_solver.kinks import search
+from lmnn_solver.witnesses.kinks import search
+from lmnn_verify.input.arrays import Floats
+from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.results import Result
+from lmnn_verify.kernel.tolerances import TOLERANCES
 from lmnn_verify.kinks import Search
-from lmnn_verify.problem import Floats, Problem
-from lmnn_verify.result import Result
-from lmnn_verify.run import TOLERANCES
 
 from . import mistakes, triples
 from .step import Guess, Step

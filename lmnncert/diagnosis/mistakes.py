@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from lmnn_solver.kinks.scan import norm, symmetric
-from lmnn_verify.problem import Floats
+from lmnn_solver.witnesses.kinks.scan import norm, symmetric
+from lmnn_verify.input.arrays import Floats
 
 from .step import Guess, Push, Step, clip, push, spectral
 

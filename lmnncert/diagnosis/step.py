@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from lmnn_solver.kinks.formulas import usual_weights
-from lmnn_solver.kinks.near import Near, near_zero
-from lmnn_solver.kinks.scan import blocks, centred, norm, scatter, symmetric
-from lmnn_verify.problem import Floats, Indices, Problem
-from lmnn_verify.result import Result
-from lmnn_verify.run import TOLERANCES
+from lmnn_solver.witnesses.kinks.formulas import usual_weights
+from lmnn_solver.witnesses.kinks.near import Near, near_zero
+from lmnn_solver.witnesses.kinks.scan import blocks, centred, norm, scatter, symmetric
+from lmnn_verify.input.arrays import Floats, Indices
+from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.results import Result
+from lmnn_verify.kernel.tolerances import TOLERANCES
 
 #: The next iterate that a mistake would give, and the words that follow "step 7 matches".
 Guess = tuple[Floats, str]

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lmnn_solver.kinks.scan import Least, blocks, differences, forms, norm, symmetric
-from lmnn_verify.problem import Floats, Indices
+from lmnn_solver.witnesses.kinks.scan import Least, blocks, differences, forms, norm, symmetric
+from lmnn_verify.input.arrays import Floats, Indices
 
 from .step import Guess, Step, push
 

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from lmnn_verify.result import Result
+from lmnn_verify.kernel.results import Result
 
-from ..api import solve, verify
-from ..words import at_most
+from ..api.runs import solve, verify
+from ..presentation.words import at_most
 from .page import columns, matrix
 from .sample import Matrix, Sample, exact
 

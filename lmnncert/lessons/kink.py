@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from lmnn_verify.result import Result
+from lmnn_verify.kernel.results import Result
 
-from ..api import make_problem, verify
+from ..api.runs import make_problem, verify
 from ..data import bundled
 from .page import columns
 from .sample import Sample, exact

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from lmnn_verify.result import Result
+from lmnn_verify.kernel.results import Result
 
-from ..api import verify
+from ..api.runs import verify
 from .page import columns
 from .sample import Matrix, Sample, exact, squared
 

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from lmnn_verify.bracket import Bracket
 
-from ..optimal import optimum
-from ..words import enclosure
+from ..api.optimal import optimum
+from ..presentation.words import enclosure
 from .page import columns, matrix
 from .sample import Matrix, Sample, exact
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from lmnn_verify.result import Result
+from lmnn_verify.kernel.results import Result
 
-from ..api import solve, verify
+from ..api.optimal import optimum
+from ..api.runs import solve, verify
 from ..data import bundled
-from ..optimal import optimum
-from ..words import at_most
+from ..presentation.words import at_most
 from .page import columns
 
 STEPS = 100

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from lmnn_verify.result import Result
+from lmnn_verify.kernel.results import Result
 
-from ..api import verify
-from ..words import at_most
+from ..api.runs import verify
+from ..presentation.words import at_most
 from .page import columns, matrix
 from .sample import Matrix, Sample, exact, squared
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from lmnn_verify import limits
+from lmnn_verify.input import limits
 from lmnncert import load, read_data
 from lmnncert.data import as_data, read_matrix
 from support.tables import cells, mat, npz, refusal, text, written, xlsx

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lmnn_verify import definite as exact
-from lmnn_verify.exact import FALSE, TRUE, UNKNOWN, Exact, identity
-from lmnn_verify.fast import definite
-from lmnn_verify.fast.ball import Ball
+from lmnn_verify.filter import definite
+from lmnn_verify.filter.ball import Ball
+from lmnn_verify.numbers.exact import FALSE, TRUE, UNKNOWN, Exact, identity
 from support.cases import psd_matrix, seeds
 from support.soundness import inside
 

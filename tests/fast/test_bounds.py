@@ -5,7 +5,7 @@ import inspect
 import numpy as np
 import pytest
 
-from lmnn_verify.fast import bounds
+from lmnn_verify.filter import bounds
 from support import soundness
 
 TRIALS = {

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 
 from lmnn_verify import engine as reference
-from lmnn_verify.exact import Exact
-from lmnn_verify.fast import engine, gradient, hinges, rows, scan, windows
+from lmnn_verify.filter import engine, gradient, hinges, rows, scan, windows
+from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.objective import Objective
-from lmnn_verify.problem import Problem
 from lmnncert import solve, verify
 from support import cases, soundness
 

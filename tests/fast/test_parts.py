@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from lmnn_verify.exact import Exact
-from lmnn_verify.fast import bounds, gradient, hinges, rows, scan, windows
-from lmnn_verify.fast.ball import Ball
-from lmnn_verify.fast.rows import Rows
+from lmnn_verify.filter import bounds, gradient, hinges, rows, scan, windows
+from lmnn_verify.filter.ball import Ball
+from lmnn_verify.filter.rows import Rows
+from lmnn_verify.numbers.exact import Exact
 from support import cases
 from support.filter_cases import ROUGH, TALL, tiny_blocks
 from support.literal import fractions, from_exact

@@ -5,7 +5,7 @@ import platform
 import numpy as np
 import pytest
 
-from lmnn_verify.fast import probe
+from lmnn_verify.filter import probe
 from lmnncert import solve, summary, verify
 from support.cases import blobs
 

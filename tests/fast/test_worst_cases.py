@@ -7,9 +7,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from lmnn_verify.exact import FALSE, TRUE, UNKNOWN, Exact
-from lmnn_verify.fast import ball, bounds, definite
-from lmnn_verify.fast.ball import Ball
+from lmnn_verify.filter import ball, bounds, definite
+from lmnn_verify.filter.ball import Ball
+from lmnn_verify.numbers.exact import FALSE, TRUE, UNKNOWN, Exact
 from support import literal
 from support.literal import fractions, from_exact
 from support.soundness import inside

@@ -5,9 +5,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from lmnn_verify.exact import Exact
+from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.kinks import ROUNDING, accept
-from lmnn_verify.problem import Problem
+from lmnn_verify.numbers.exact import Exact
 from support import literal
 
 # Under M = m, triple (0, 1, 2) has h = 1 − 3m, and (0, 1, 3) has h = 1 − 24m.

@@ -3,7 +3,7 @@
 import pytest
 
 import lmnncert
-from lmnn_solver.kinks import search
+from lmnn_solver.witnesses.kinks import search
 from lmnn_verify.replay import replay
 from support.faults import DATA, FAULTS, WITH_MEMORY, planted
 from support.textbook import Loop

@@ -10,8 +10,8 @@ from formal.runs import RUNS
 from formal.tie import disagreements
 from lmnn_verify import definite, kinks
 from lmnn_verify.conclusion import Conclusion
-from lmnn_verify.exact import Exact
 from lmnn_verify.ledger import Ledger
+from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.objective import ONE, Objective
 
 TINY = Exact(1, -200)

@@ -8,8 +8,9 @@ import pytest
 from sklearn.neighbors import NeighborhoodComponentsAnalysis
 
 import lmnncert
-from lmnncert import InputError, gap_words
+from lmnncert import InputError
 from lmnncert.data import bundled
+from lmnncert.presentation import gap_words
 from support import literal
 
 RANDOM = np.random.default_rng(0)

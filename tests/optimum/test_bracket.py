@@ -12,9 +12,9 @@ from sklearn.datasets import load_breast_cancer, load_digits
 import lmnn_solver.optimum
 import lmnncert
 from lmnn_solver.optimum import interior, search, span
-from lmnncert.api import make_problem
+from lmnncert.api.optimal import estimated_seconds
+from lmnncert.api.runs import make_problem
 from lmnncert.data import bundled
-from lmnncert.optimal import estimated_seconds
 from support import conic, literal
 
 

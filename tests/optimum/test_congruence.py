@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 
 from lmnn_solver.optimum.span import relations
 from lmnn_verify.congruence import is_psd_with, transformed
-from lmnn_verify.exact import Exact, identity
+from lmnn_verify.numbers.exact import Exact, identity
 from support import literal
 
 SMALL = st.integers(-2, 2)

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 import lmnncert
-from lmnncert import api, cost
+from lmnncert.api import runs as api
 from lmnncert.cli import COMMANDS, main
 from lmnncert.data import bundled
+from lmnncert.execution import cost
 from support import cases, command
 
 

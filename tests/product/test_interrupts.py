@@ -8,7 +8,8 @@ import time
 
 import pytest
 
-from lmnncert import InputError, api, load, save, solve, verify
+from lmnncert import InputError, load, save, solve, verify
+from lmnncert.api import runs as api
 from lmnncert.data import bundled
 
 
@@ -30,7 +31,7 @@ def test_a_signal_leaves_a_run_that_certifies(tmp_path, name, status):
     path = tmp_path / "run.npz"
     code = (
         "import signal, lmnncert.cli; signal.signal(signal.SIGINT, signal.default_int_handler); "
-        "lmnncert.api.CHECKPOINT_SECONDS = 0.1; raise SystemExit(lmnncert.cli.main())"
+        "lmnncert.api.runs.CHECKPOINT_SECONDS = 0.1; raise SystemExit(lmnncert.cli.main())"
     )
     arguments = ["solve", bundled("iris"), "--steps", "5000000", "-o", path]
     with subprocess.Popen(

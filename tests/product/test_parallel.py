@@ -13,8 +13,9 @@ import numpy as np
 import pytest
 
 from lmnn_verify.replay import replay
-from lmnncert import InputError, parallel, save, solve, summary, verify
+from lmnncert import InputError, save, solve, summary, verify
 from lmnncert.cli import main
+from lmnncert.execution import parallel
 from support import cases, textbook
 
 

@@ -7,9 +7,9 @@ import pytest
 from pytest import approx
 
 import lmnncert
-from lmnncert.report import scene
-from lmnncert.report.chain import bar_lengths, chain
-from lmnncert.report.series import Series
+from lmnncert.presentation.report import scene
+from lmnncert.presentation.report.chain import bar_lengths, chain
+from lmnncert.presentation.report.series import Series
 from support import literal
 from support.reports import Report, result_of, unpack
 from support.textbook import Loop, by_differences

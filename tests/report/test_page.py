@@ -8,7 +8,7 @@ import pytest
 
 import lmnncert
 from lmnn_proofs import LEMMAS
-from lmnncert.report import lemmas, scene, typeset
+from lmnncert.presentation.report import lemmas, scene, typeset
 from support.reports import CASES, Report, result_of
 
 

@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 import lmnncert
-from lmnncert.report import frames, scene, series
+from lmnncert.presentation.report import frames, scene, series
 from support.reports import Report, unpack
 
 LIMIT = 5_000_000

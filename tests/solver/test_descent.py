@@ -4,9 +4,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from lmnn_solver.descent import descend
-from lmnn_solver.targets import nearest
-from lmnn_verify.errors import InputError
+from lmnn_solver.descent.procedure import descend
+from lmnn_solver.descent.targets import nearest
+from lmnn_verify.input.errors import InputError
 from support.literal_descent import bundled, fractions, is_psd, literal, objective, run
 
 LINE = np.array([[0.0], [1.0], [3.0]]), np.array([0, 0, 1]), np.array([[0, 1]])

@@ -2,7 +2,7 @@ import mpmath
 import numpy as np
 import pytest
 
-from lmnn_solver.projection import clip, lifted_product
+from lmnn_solver.descent.projection import clip, lifted_product
 from support.literal_descent import fractions, is_psd
 
 

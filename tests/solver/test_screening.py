@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from lmnn_solver import screening
-from lmnn_solver.descent import descend
-from lmnn_solver.subgradient import Subgradient
-from lmnn_solver.targets import nearest
+from lmnn_solver.descent import screening
+from lmnn_solver.descent.procedure import descend
+from lmnn_solver.descent.subgradient import Subgradient
+from lmnn_solver.descent.targets import nearest
 from support.literal_descent import dense_hinges
 
 rng = np.random.default_rng(0)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from lmnn_solver.start import default_start
-from lmnn_solver.subgradient import Subgradient
+from lmnn_solver.descent.start import default_start
+from lmnn_solver.descent.subgradient import Subgradient
 from support.literal_descent import bundled, is_psd, objective, run
 
 WINE_OPTIMUM = 258.3718

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from lmnn_solver import scan, scatter
-from lmnn_solver.distances import Distances, Points
-from lmnn_solver.subgradient import Subgradient
-from lmnn_solver.targets import nearest
-from lmnn_verify.errors import InputError
+from lmnn_solver.descent import scan, scatter
+from lmnn_solver.descent.distances import Distances, Points
+from lmnn_solver.descent.subgradient import Subgradient
+from lmnn_solver.descent.targets import nearest
+from lmnn_verify.input.errors import InputError
 from support.literal_descent import fractions, literal
 
 

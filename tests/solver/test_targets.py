@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from lmnn_solver import arithmetic
-from lmnn_solver.targets import nearest
+from lmnn_solver.descent import arithmetic
+from lmnn_solver.descent.targets import nearest
 
 
 def literal(X, labels, k):

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 from hypothesis import strategies as st
 
-from lmnn_verify.problem import Problem
+from lmnn_verify.kernel.hypotheses import Problem
 from lmnncert import Run
 from support import literal
 

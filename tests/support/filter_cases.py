@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from lmnn_verify.exact import Exact
-from lmnn_verify.fast import gradient, hinges, rows, scan
-from lmnn_verify.fast.engine import FastEngine
+from lmnn_verify.filter import gradient, hinges, rows, scan
+from lmnn_verify.filter.engine import FastEngine
+from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.objective import Objective
-from lmnn_verify.problem import Problem
 from support import cases
 
 

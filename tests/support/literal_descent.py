@@ -5,8 +5,8 @@ from importlib.resources import files
 
 import numpy as np
 
-from lmnn_solver.descent import descend
-from lmnn_solver.targets import nearest
+from lmnn_solver.descent.procedure import descend
+from lmnn_solver.descent.targets import nearest
 
 
 def fractions(A):

@@ -5,14 +5,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from lmnn_verify.exact import Exact
-from lmnn_verify.fast.ball import Ball
-from lmnn_verify.fast.engine import FastEngine
-from lmnn_verify.fast.hinges import Hinges
-from lmnn_verify.fast.rows import Rows
-from lmnn_verify.fast.scan import close_pairs
+from lmnn_verify.filter.ball import Ball
+from lmnn_verify.filter.engine import FastEngine
+from lmnn_verify.filter.hinges import Hinges
+from lmnn_verify.filter.rows import Rows
+from lmnn_verify.filter.scan import close_pairs
+from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.objective import Objective
-from lmnn_verify.problem import Problem
 from support import cases, literal
 from support.literal import fractions, from_exact
 

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from lmnn_verify.conclusion import Conclusion
-from lmnn_verify.problem import Problem
+from lmnn_verify.kernel.hypotheses import Problem, Run
 from lmnn_verify.replay import replay
-from lmnn_verify.run import Run
 from support import cases, literal
 from support.cases import holds, honest, parts
 from support.literal import fractions, from_exact

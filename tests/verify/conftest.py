@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from lmnn_verify import replay as module
-from lmnn_verify.fast import probe
+from lmnn_verify.filter import probe
 
 
 @pytest.fixture

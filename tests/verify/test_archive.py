@@ -7,11 +7,11 @@ import zipfile
 import numpy as np
 import pytest
 
-from lmnn_verify import archive, iterates, limits
-from lmnn_verify.archive import Archive, Header, read_body, read_header
-from lmnn_verify.errors import InputError
-from lmnn_verify.iterates import Iterates
-from lmnn_verify.run import read_problem, read_run
+from lmnn_verify.input import archive, iterates, limits
+from lmnn_verify.input.archive import Archive, Header, read_body, read_header
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.input.iterates import Iterates
+from lmnn_verify.stored import read_problem, read_run
 
 M = np.arange(45.0).reshape(5, 3, 3)
 GOOD = {"X": np.arange(9.0).reshape(3, 3), "y": list("aab"), "targets": [[0, 1]], "mu": 0.25}

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from lmnn_verify import congruence, definite, propose
-from lmnn_verify.exact import Exact, identity
+from lmnn_verify.numbers.exact import Exact, identity
 from support import literal
 from support.literal import from_exact
 

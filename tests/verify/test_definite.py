@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lmnn_verify import definite, propose
-from lmnn_verify.exact import Exact, identity
+from lmnn_verify.numbers.exact import Exact, identity
 from support import literal
 from support.cases import psd_matrix, seeds
 

@@ -7,12 +7,13 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from lmnn_verify import bracket, limits, value
+from lmnn_verify import bracket, value
 from lmnn_verify.bracket import against_claim, upper_bracket, with_dual
-from lmnn_verify.errors import InputError
-from lmnn_verify.exact import Exact
-from lmnn_verify.interval import Interval
-from lmnn_verify.problem import Problem
+from lmnn_verify.input import limits
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.numbers.exact import Exact
+from lmnn_verify.numbers.interval import Interval
 from support import cases, literal
 from support.literal import fractions, from_exact
 

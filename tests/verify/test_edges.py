@@ -5,8 +5,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from lmnn_verify.exact import FALSE, TRUE, UNKNOWN, Exact, identity
-from lmnn_verify.interval import Interval
+from lmnn_verify.numbers.exact import FALSE, TRUE, UNKNOWN, Exact, identity
+from lmnn_verify.numbers.interval import Interval
 from support.literal import fractions, from_exact
 
 

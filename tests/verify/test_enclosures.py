@@ -7,9 +7,9 @@ import pytest
 from hypothesis import example, given, settings
 
 from lmnn_verify.engine import engine
-from lmnn_verify.exact import Exact
+from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.ledger import Ledger
-from lmnn_verify.problem import Problem
+from lmnn_verify.numbers.exact import Exact
 from lmnncert import verify
 from support import cases, literal
 from support.cases import holds, honest, parts

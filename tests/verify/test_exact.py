@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from lmnn_verify.exact import Exact
+from lmnn_verify.numbers.exact import Exact
 from support.cases import seeds
 from support.literal import fractions, from_exact
 

@@ -6,11 +6,11 @@ import re
 import numpy as np
 import pytest
 
-from lmnn_verify import iterates, limits
-from lmnn_verify.errors import InputError
-from lmnn_verify.iterates import Iterates
-from lmnn_verify.problem import Problem
-from lmnn_verify.run import TOLERANCES, Run
+from lmnn_verify.input import iterates, limits
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.input.iterates import Iterates
+from lmnn_verify.kernel.hypotheses import Problem, Run
+from lmnn_verify.kernel.tolerances import TOLERANCES
 
 M = np.arange(12.0).reshape(3, 2, 2)
 GOOD = {

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lmnn_verify.exact import FALSE, TRUE, UNKNOWN, Exact
-from lmnn_verify.interval import Interval
+from lmnn_verify.numbers.exact import FALSE, TRUE, UNKNOWN, Exact
+from lmnn_verify.numbers.interval import Interval
 from support.cases import holds
 
 numbers = st.builds(Exact, st.integers(-(2**200), 2**200), st.integers(-300, 300))

@@ -5,9 +5,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from lmnn_verify.problem import Problem
+from lmnn_verify.kernel.hypotheses import Problem, Run
 from lmnn_verify.replay import replay
-from lmnn_verify.run import Run
 from lmnn_verify.stretch import Stretch
 from support.cases import changed, parts
 from support.tiny_runs import LINE, methods, replayed

@@ -8,9 +8,9 @@ import pytest
 from lmnn_verify import audit as audits
 from lmnn_verify.audit import Model, against_claim, audit
 from lmnn_verify.bracket import upper_bracket, with_dual
-from lmnn_verify.errors import InputError
-from lmnn_verify.exact import Exact
-from lmnn_verify.problem import Problem
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.numbers.exact import Exact
 from support import cases, literal
 
 # F = 3m/4 + [1 − 8m]₊/4 for m = M[0, 0]. The witnesses give [1/16, 3/16] for its least value, 3/32.

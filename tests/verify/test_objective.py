@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from lmnn_verify import kinks, objective
-from lmnn_verify.exact import Exact
+from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.objective import Objective, Scatter
-from lmnn_verify.problem import Problem
 from support import literal
 from support.cases import parts
 from support.literal import fractions, from_exact

@@ -5,14 +5,13 @@ import pytest
 
 from lmnn_verify.bracket import upper_bracket, with_dual
 from lmnn_verify.comparator import lifted, require_psd
-from lmnn_verify.errors import InputError
-from lmnn_verify.exact import Exact
-from lmnn_verify.fast.ball import Ball
-from lmnn_verify.fast.engine import FastEngine
+from lmnn_verify.filter.ball import Ball
+from lmnn_verify.filter.engine import FastEngine
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Problem, Run
+from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.objective import Point
-from lmnn_verify.problem import Problem
 from lmnn_verify.replay import replay
-from lmnn_verify.run import Run
 from support import literal
 from support.cases import changed, honest
 from support.literal import from_exact

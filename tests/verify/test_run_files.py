@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lmnn_verify import limits
+from lmnn_verify.input import limits
 from lmnncert import InputError, Run, load, save, verify
 from lmnncert.cli import main
 from support import cases

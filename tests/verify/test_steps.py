@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from lmnn_verify.checks import EXACT, Arithmetic, Steps
-from lmnn_verify.exact import FALSE, TRUE, UNKNOWN, Exact
-from lmnn_verify.fast.definite import FILTER
+from lmnn_verify.filter.definite import FILTER
+from lmnn_verify.numbers.exact import FALSE, TRUE, UNKNOWN, Exact
 from lmnn_verify.stretch import Stretch
 from support import literal
 from support.literal import fractions, from_exact

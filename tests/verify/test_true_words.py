@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lmnn_verify import definite
-from lmnn_verify.exact import Exact
+from lmnn_verify.numbers.exact import Exact
 from lmnncert import InputError, Run, load, summary, verify, write_report
 from lmnncert.testing import assert_certified
 from support.cases import holds

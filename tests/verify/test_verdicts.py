@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from lmnn_verify.problem import Problem
+from lmnn_verify.kernel.hypotheses import Problem
 from lmnncert import InputError, Run, certify, optimum, solve, summary, verify
 from lmnncert.data import bundled
 from support.cases import blobs, changed, holds, honest

@@ -14,13 +14,13 @@ from lmnn_verify.bracket import upper_bracket
 from lmnn_verify.checks import EXACT, Steps
 from lmnn_verify.conclusion import Conclusion
 from lmnn_verify.engine import engine
-from lmnn_verify.errors import InputError
-from lmnn_verify.exact import Exact
-from lmnn_verify.fast import probe
-from lmnn_verify.fast.engine import FastEngine
+from lmnn_verify.filter import probe
+from lmnn_verify.filter.engine import FastEngine
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.ledger import Ledger
+from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.objective import Objective
-from lmnn_verify.problem import Problem
 from lmnn_verify.replay import replay
 from lmnn_verify.stretch import Stretch
 from support import literal

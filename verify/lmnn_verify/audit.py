@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from . import value
 from .bracket import Bracket, Rejection, factor, gram, nonnegative, overclaim
 from .definite import is_psd, negative_direction, shift
-from .errors import InputError
-from .exact import Exact, identity
-from .interval import Interval
-from .problem import Floats, Problem, as_array, real_array
+from .input.arrays import Floats, as_array, real_array
+from .input.errors import InputError
+from .kernel.hypotheses import Problem
+from .numbers.exact import Exact, identity
+from .numbers.interval import Interval
 
 #: What counts as rounding, relative to ‖M‖, by the bytes in one entry. No proved number depends on it.
 TOLERANCES = {2: 1e-2, 4: 1e-5, 8: 1e-10}

@@ -13,12 +13,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import limits, value
+from . import value
 from .congruence import is_psd_with
-from .errors import InputError
-from .exact import Exact
-from .interval import Interval
-from .problem import Floats, Indices, Problem, real_array
+from .input import limits
+from .input.arrays import Floats, Indices, real_array
+from .input.errors import InputError
+from .kernel.hypotheses import Problem
+from .numbers.exact import Exact
+from .numbers.interval import Interval
 
 #: An optimum of 0 has no relative width, so widths are relative to at least this. One hinge at M = 0 is μ.
 FLOOR = 1e-6

@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 
 from . import definite
 from .congruence import is_psd_with
-from .exact import TRUE, Exact, Truth, truth
-from .problem import Floats
+from .input.arrays import Floats
+from .numbers.exact import TRUE, Exact, Truth, truth
 
 
 class Number(Protocol):

@@ -9,10 +9,10 @@ from . import definite
 from .bracket import Bracket, gram
 from .congruence import is_psd_with
 from .engine import Engine
-from .errors import InputError
-from .exact import Exact, identity
 from .failure import negative_eigenvalue
-from .problem import Floats, real_array
+from .input.arrays import Floats, real_array
+from .input.errors import InputError
+from .numbers.exact import Exact, identity
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from . import definite
 from .checks import Steps
 from .comparator import Comparator
 from .congruence import is_psd_with
-from .exact import FALSE, TRUE, UNKNOWN, Exact, Truth
-from .interval import Interval
+from .input.arrays import Floats
 from .ledger import Ledger, Sums
-from .problem import Floats
+from .numbers.exact import FALSE, TRUE, UNKNOWN, Exact, Truth
+from .numbers.interval import Interval
 from .stretch import Stretch
 
 WIDTH = 2.0**-30  # an enclosure of F that is wider than this, relatively, is computed exactly

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import propose
 from .definite import is_psd, witnessed
-from .exact import Exact
+from .numbers.exact import Exact
 
 ROUNDS = 4  # each gains about 10 digits of conditioning
 CLEAR = 2.0**-36  # a balanced matrix with this least eigenvalue has a float witness

@@ -3,7 +3,7 @@
 import numpy as np
 
 from . import propose
-from .exact import Exact, identity
+from .numbers.exact import Exact, identity
 
 
 def negative_direction(A: Exact) -> Exact | None:

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from .checks import EXACT, Arithmetic
-from .errors import InputError
-from .exact import Exact
-from .interval import Interval
+from .input.arrays import Floats, Indices
+from .input.errors import InputError
+from .kernel.hypotheses import Problem
+from .numbers.exact import Exact
+from .numbers.interval import Interval
 from .objective import ONE, Objective, Point
-from .problem import Floats, Indices, Problem
 
 REPLAYS = ("fast", "mpmath")
 MOST_SEEN = 1 << 21
@@ -67,7 +68,7 @@ def require_replay(replay: str) -> str:
 def engine(replay: str, problem: Problem) -> Engine:
     """The engine of that name, unless this machine's floats cannot be trusted."""
     if require_replay(replay) == "fast":
-        from .fast import engine, probe
+        from .filter import engine, probe
 
         if (flaw := probe.flaw()) is None:
             return engine.FastEngine(problem)

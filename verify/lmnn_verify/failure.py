@@ -4,9 +4,9 @@ import decimal
 
 from . import definite
 from .checks import Steps
-from .exact import FALSE, Exact
-from .interval import Interval
-from .result import Failure
+from .kernel.results import Failure
+from .numbers.exact import FALSE, Exact
+from .numbers.interval import Interval
 
 
 def short(value: Interval) -> str:

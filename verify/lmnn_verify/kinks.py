@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .errors import InputError
-from .exact import Exact
+from .input.arrays import Floats, Indices, real_array
+from .input.errors import InputError
+from .kernel.hypotheses import Problem
+from .numbers.exact import Exact
 from .objective import ONE, forms
-from .problem import Floats, Indices, Problem, real_array
 
 #: Untrusted code that proposes triples and their weights, given the problem, M_t, M_{t+1}, η_t, the
 #: subgradient under γ (rounded) and the precision.

@@ -10,12 +10,12 @@ import numpy as np
 
 from .checks import Steps
 from .engine import Engine
-from .exact import Exact
-from .interval import Interval
-from .iterates import Scratch
+from .input.iterates import Scratch
+from .kernel.hypotheses import Run
 from .kinks import Kinks
+from .numbers.exact import Exact
+from .numbers.interval import Interval
 from .objective import Point
-from .run import Run
 from .stretch import Entry, Stretch
 
 ZERO = Interval.of(0)

@@ -7,8 +7,9 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from .exact import Exact
-from .problem import Indices, Problem
+from .input.arrays import Indices
+from .kernel.hypotheses import Problem
+from .numbers.exact import Exact
 
 N = TypeVar("N")
 ONE = Exact(1)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .exact import Exact
-from .problem import Floats
+from .input.arrays import Floats
+from .numbers.exact import Exact
 
 U = 2.0**-53
 

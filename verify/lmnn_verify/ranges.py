@@ -9,9 +9,10 @@ import numpy as np
 from . import kinks
 from .checks import Steps
 from .engine import engine
-from .exact import Exact
-from .problem import Floats, Indices, Problem
-from .run import TOLERANCES
+from .input.arrays import Floats, Indices
+from .kernel.hypotheses import Problem
+from .kernel.tolerances import TOLERANCES
+from .numbers.exact import Exact
 from .stretch import Entry, Stretch
 
 

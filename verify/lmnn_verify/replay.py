@@ -13,13 +13,14 @@ from .bracket import Bracket, nonnegative
 from .comparator import Comparator, given, lifted, require_psd
 from .conclusion import Conclusion
 from .engine import engine, union
-from .exact import TRUE, Exact
 from .facts import CHECKS
-from .interval import Interval
+from .kernel.hypotheses import Run, require_precision
+from .kernel.results import Result
+from .kernel.tolerances import TOLERANCES
 from .ledger import Ledger
+from .numbers.exact import TRUE, Exact
+from .numbers.interval import Interval
 from .ranges import Answer, Task, check_range
-from .result import Result
-from .run import TOLERANCES, Run, require_precision
 
 #: Gives the answers to the tasks, in order. If it stops early, the run is not certified.
 Mapper = Callable[[Callable[[Task], Answer], Iterable[Task]], Iterable[Answer]]

@@ -9,10 +9,10 @@ import numpy as np
 
 from .checks import EXACT, Arithmetic, Steps
 from .engine import Engine
-from .exact import FALSE, TRUE, Exact, Truth
+from .input.arrays import Floats, Indices
 from .kinks import Kinks
+from .numbers.exact import FALSE, TRUE, Exact, Truth
 from .objective import Point
-from .problem import Floats, Indices
 
 Claim = Callable[[Steps[Any]], Truth]
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from .engine import engine
-from .exact import Exact
-from .interval import Interval
-from .problem import Problem
+from .kernel.hypotheses import Problem
+from .numbers.exact import Exact
+from .numbers.interval import Interval
 
 
 @np.errstate(all="ignore")

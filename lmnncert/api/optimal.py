@@ -1,0 +1,243 @@
+"""The proved optimum of F, the audit of any model against it, and the files that store both."""
+
+import os
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lmnn_verify import audit as audits
+from lmnn_verify import bracket as brackets
+from lmnn_verify.audit import Audit, Model
+from lmnn_verify.bracket import Bracket
+from lmnn_verify.input.archive import Archive
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Problem, Run
+from lmnn_verify.numbers.exact import Exact
+from lmnn_verify.stored import read_problem
+
+from ..data.model import listed
+from ..io.files import atomic
+
+if TYPE_CHECKING:
+    from lmnn_solver.optimum import Witnesses
+
+#: Told how much is done, and the total.
+Progress = Callable[[int, int], None]
+GAP = 1e-6  #: the relative width that is asked of a bracket
+DIGIT = 32  #: bits in each stored digit of a relation
+TICKS = 100  #: the total that `progress` is told
+
+
+def optimum(
+    X: Any,
+    y: Any = None,
+    *,
+    k: int = 3,
+    mu: float = 0.5,
+    targets: ArrayLike | None = None,
+    gap: float = GAP,
+    progress: Progress | None = None,
+) -> Bracket:
+    """Bracket inf F, the least LMNN objective of any PSD matrix.
+
+    A search proposes a factor L and dual weights a, and the checker proves Σ a ≤ inf F ≤ F(LᵀL).
+    The bracket always holds. The verdict is "certified" if its relative width is at most `gap`, and
+    "undecided" otherwise. X may also be a Run, whose data, targets and mu are then used.
+
+    >>> bracket = optimum([[0], [1], [3]], ["A", "A", "B"], targets=[(0, 1)], mu=0.25)
+    >>> bracket.values["F_star"].decimals(4)
+    ('0.09374', '0.09376')
+    """
+    from lmnn_solver.optimum import find, held_back
+
+    from .runs import make_problem
+
+    gap = brackets.nonnegative("gap", gap)
+    problem = make_problem(X, y, k=k, mu=mu, targets=targets)
+    found = find(problem.X, problem.labels, problem.targets, problem.mu, gap, _digits(progress, gap))
+    try:
+        proved = upper = brackets.upper_bracket(problem, found.components, gap)
+        for dual in found.duals:
+            relations = None if dual.relations is None else Exact(dual.relations)
+            tried = brackets.with_dual(upper, dual.triples, dual.weights, relations)
+            if not tried.first_failure:
+                proved = tried
+                break
+        if problem.mu == 1 and proved.verdict == "undecided":
+            for L in held_back(problem.X, problem.labels, problem.targets, gap):
+                other = brackets.upper_bracket(problem, L, gap)
+                if other.upper.high < proved.upper.high:
+                    proved = brackets.with_dual(other, proved.triples, proved.weights, proved.relations)
+                if proved.verdict == "certified":
+                    break
+    except InputError as error:
+        raise RuntimeError(f"the search proposed a malformed witness: {error}") from error
+    if progress:
+        progress(TICKS, TICKS)
+    return replace(proved, notes=_notes(found, proved) if proved.verdict == "undecided" else ())
+
+
+def audit(
+    X: Any,
+    y: Any = None,
+    *,
+    metric: ArrayLike | None = None,
+    components: ArrayLike | None = None,
+    estimator: Any = None,
+    k: int = 3,
+    mu: float = 0.5,
+    targets: ArrayLike | None = None,
+    gap: float = GAP,
+    tolerance: float | None = None,
+    progress: Progress | None = None,
+) -> Audit:
+    """Prove how far a model's objective is from inf F.
+
+    Give one of `metric` (M), `components` (L, of any height, with M = LᵀL), or a fitted `estimator`
+    with `components_`. The model is judged by F with these `k`, `mu` and `targets`, whatever it was trained
+    on. An M that is indefinite by more than `tolerance` times its norm is refuted.
+
+    >>> result = audit([[0], [1], [3]], ["A", "A", "B"], metric=[[1]], targets=[(0, 1)], mu=0.25)
+    >>> result.values["gap"].decimals(3)
+    ('0.656', '0.657')
+    """
+    from .runs import make_problem
+
+    if sum(given is not None for given in (metric, components, estimator)) != 1:
+        raise InputError("give the model once: as metric (M), as components (L), or as a fitted estimator")
+    if estimator is not None and (components := getattr(estimator, "components_", None)) is None:
+        raise InputError(
+            f"this {type(estimator).__name__} has no components_: fit it first, or give its matrix as "
+            "metric. For a Pipeline, give its metric step, and the data as that step sees it"
+        )
+    problem = make_problem(X, y, k=k, mu=mu, targets=targets)
+    _warn_of_other_settings(estimator, problem, k if targets is None and not isinstance(X, Run) else None)
+    if metric is not None:
+        model = Model(problem, "metric", metric, tolerance)
+    else:
+        assert components is not None
+        model = Model(problem, "components", components, tolerance)
+    return audit_model(problem, model, gap, progress)
+
+
+def audit_model(problem: Problem, model: Model, gap: float, progress: Progress | None) -> Audit:
+    """The audit of a model that has been read. An indefinite one is refuted without a search."""
+    if model.psd == "refuted":
+        return audits.audit(model, brackets.upper_bracket(problem, np.zeros((1, problem.d)), gap))
+    return audits.audit(model, optimum(problem, gap=gap, progress=progress))
+
+
+def save_proof(proof: Bracket | Audit, path: str | os.PathLike[str]) -> None:
+    """Store the data, both witnesses and the claim, for `check_proof`."""
+    proved = proof.bracket if isinstance(proof, Audit) else proof
+    problem = proved.problem
+    arrays: dict[str, Any] = {
+        "format": 1,
+        "kind": "optimum",
+        "X": problem.X,
+        "y": problem.y,
+        "targets": problem.targets,
+        "mu": problem.mu,
+        "L": proved.components,
+        "triples": proved.triples,
+        "weights": proved.weights,
+        "relations": proved.relations.digits(DIGIT),
+        "gap": proved.gap,
+        "F_star": proved.values["F_star"].decimals(),
+    }
+    if isinstance(proof, Audit):
+        arrays |= {"kind": "audit", proof.model.form: proof.model.given, "tolerance": proof.model.tolerance}
+        arrays["F_model"] = proof.values["F_model"].decimals()
+    with atomic(path) as file:
+        np.savez_compressed(file, **arrays)
+
+
+def check_proof(path: str | os.PathLike[str], *, replay: str = "fast") -> Bracket | Audit:
+    """Check a stored proof again, without solving. It is refuted unless it proves all that it claims."""
+    with Archive(path) as archive:
+        kind, array = archive.kind(), archive.array
+        if kind not in ("optimum", "audit"):
+            raise InputError(f"{path} is of kind {kind!r:.40}, not a proof from `optimum` or `audit`")
+        problem = read_problem(archive)
+        relations = _relations(array("relations"), problem.d) if "relations" in archive else None
+        proved = brackets.upper_bracket(problem, array("L"), array("gap"), replay)
+        proved = brackets.with_dual(proved, array("triples"), array("weights"), relations)
+        proved = brackets.against_claim(proved, array("F_star"))
+        if kind == "optimum":
+            return proved
+        if ("metric" in archive) == ("components" in archive):
+            raise InputError(f"{path} must hold one model: an array named metric, or one named components")
+        form = "metric" if "metric" in archive else "components"
+        model = Model(problem, form, array(form), array("tolerance"))
+        return audits.against_claim(audits.audit(model, proved, replay), array("F_model"))
+
+
+def estimated_seconds(problem: Problem, gap: float = GAP) -> float:
+    """Roughly the CPU time of `optimum`, from the problem's size and a sample of its rows."""
+    from lmnn_solver.optimum.effort import seconds
+
+    return seconds(problem.X, problem.labels, problem.targets, problem.mu, gap)
+
+
+def _warn_of_other_settings(estimator: Any, problem: Problem, k: int | None) -> None:
+    """A model that was trained for another k or mu has a gap that says little of its trainer."""
+    pull = getattr(estimator, "regularization", None)  # metric-learn's 1 − mu
+    mu = 1 - pull if isinstance(pull, int | float) else getattr(estimator, "mu", None)
+    for name, trained, judged in (("k", getattr(estimator, "n_neighbors", None), k), ("mu", mu, problem.mu)):
+        if isinstance(trained, int | float) and judged is not None and abs(trained - judged) > 1e-12:
+            message = f"the estimator was fitted with {name} = {trained:g}, but it is judged with {judged:g}"
+            warnings.warn(f"{message}: pass {name}={trained:g} to judge it by its own", stacklevel=3)
+
+
+def _relations(digits: NDArray[Any], d: int) -> Exact:
+    if digits.dtype.kind != "i" or digits.ndim != 3 or not 0 < len(digits) <= 1024:
+        raise InputError("relations must hold integers, in the shape (digits, rows, features)")
+    if digits.shape[2] != d or digits.shape[1] > d:
+        raise InputError(f"relations has shape {digits.shape}, but the data has {d} features")
+    return Exact.from_digits(digits, DIGIT, 0)
+
+
+def _notes(found: "Witnesses", proved: Bracket) -> tuple[str, ...]:
+    """Why a bracket is wide, and what would narrow it."""
+    columns = listed((column + 1 for column in found.collinear), most=20)
+    causes = {
+        f"Features {columns} (counted from 1) are collinear up to rounding, but not exactly. The true "
+        "optimum can use their rounding errors as a feature, and no float matrix can. Dropping one of "
+        "them removes the cause.": bool(found.collinear),
+        "Too many hinges are active to hold in memory, so the lower end rests on a sample of them. "
+        "Fewer rows or a smaller k would narrow the bracket.": found.sampled,
+        "The features are so small that the best metric overflows float64. Scale them up.": found.overflow,
+        "The exact relations between the features are too long to find, so the lower end is 0. "
+        "Fewer features, by --pca, would narrow the bracket.": found.singular,
+    }
+    if notes := tuple(note for note, applies in causes.items() if applies):
+        return notes
+    if proved.problem.d > 100:
+        return (
+            "With this many features the search is first-order. Fewer, by --pca, would narrow the bracket.",
+        )
+    if proved.problem.mu > 0.999:
+        return (
+            "With mu at or near 1 the optimum may not be reached. A smaller mu would narrow the bracket.",
+        )
+    return ("The search ran out of floating-point digits.",)
+
+
+def _digits(progress: Progress | None, gap: float) -> Callable[[float], None]:
+    """Turns the search's widths into progress: the share of the wanted digits that it has."""
+    done = 0
+
+    def report(width: float) -> None:
+        nonlocal done
+        if progress:
+            share = np.log(np.clip(np.nan_to_num(width, nan=1), 1e-12, 1)) / np.log(
+                np.clip(gap, 1e-12, 0.5) / 1e3
+            )
+            done = min(max(done + 1, int(0.9 * TICKS * share)), int(0.9 * TICKS))
+            progress(done, TICKS)
+
+    return report

@@ -1,0 +1,1 @@
+"""Where and for how long the work runs."""

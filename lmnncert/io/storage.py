@@ -1,0 +1,59 @@
+"""Run files."""
+
+import os
+import zipfile
+from typing import Any
+
+import numpy as np
+
+from lmnn_verify.audit import Audit
+from lmnn_verify.bracket import Bracket
+from lmnn_verify.input.archive import Archive
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Run
+from lmnn_verify.stored import read_run
+
+from ..api.optimal import save_proof
+from .files import atomic, require_writable
+
+
+def is_matlab(path: str | os.PathLike[str]) -> bool:
+    return os.fspath(path).lower().endswith(".mat")
+
+
+def load(path: str | os.PathLike[str]) -> Run:
+    """Read a run from an .npz file, or from a MATLAB or Octave .mat file."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected a Run or the path of a run file, not a {type(path).__name__}")
+    if is_matlab(path):
+        from ..data import read_mat_run
+
+        arrays: dict[str, Any] = read_mat_run(path)
+        return Run(**arrays)
+    with Archive(path) as archive:
+        return read_run(archive)
+
+
+def require_output(path: str | os.PathLike[str]) -> None:
+    if is_matlab(path):
+        raise InputError(f"cannot write {path}: only .npz files are written, so give the file that ending")
+    require_writable(path)
+
+
+def save(item: Run | Bracket | Audit, path: str | os.PathLike[str]) -> None:
+    """Write a run, or the proof behind a result of `optimum` or `audit`, as an .npz file."""
+    require_output(path)
+    if isinstance(item, Bracket | Audit):
+        return save_proof(item, path)
+    if not isinstance(item, Run):
+        raise InputError(f"cannot save a {type(item).__name__}; the run behind a result is result.run")
+    small = {"format": 1, "X": item.X, "y": item.y, "targets": item.targets, "mu": item.mu, "eta": item.eta}
+    with atomic(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, value in (small | {"precision": item.precision}).items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, np.asarray(value), allow_pickle=False)
+        with archive.open("M.npy", "w", force_zip64=True) as member:
+            header = {"descr": np.dtype(np.float64).str, "fortran_order": False, "shape": item.M.shape}
+            np.lib.format.write_array_header_1_0(member, header)
+            for start in range(0, item.T + 1, item.M.block):
+                member.write(item.M[start : start + item.M.block].tobytes())

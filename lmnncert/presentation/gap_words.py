@@ -1,0 +1,115 @@
+"""A bracket or an audit in plain words. Each number is rounded so that its sentence stays true."""
+
+from lmnn_verify.audit import Audit
+from lmnn_verify.bracket import FLOOR, Bracket
+from lmnn_verify.numbers.interval import Interval
+
+from ..text import count
+from .words import at_least, at_most, enclosure, wrap
+
+DIGITS = 12
+JUDGED_BY_F = (
+    "The model is judged by F, with these targets and this mu, whatever its trainer minimised. PyLMNN "
+    "squares the hinge, mlpack keeps only the nearest impostors, and metric-learn breaks ties between "
+    "targets its own way, so their gaps include that difference."
+)
+
+
+def headline(result: Bracket | Audit) -> str:
+    """The verdict, in one sentence."""
+    if failure := result.first_failure:
+        return f"refuted ({failure.check}): {failure.message}."
+    if isinstance(result, Audit):
+        return f"{result.verdict}: {_excess(result)}."
+    where = _equals(result.values["F_star"], DIGITS)
+    if result.verdict == "certified":
+        return f"certified: the optimum, inf F, {where}."
+    return f"undecided: the optimum, inf F, {where}, but that is wider than was asked."
+
+
+def figures(result: Bracket | Audit) -> list[tuple[str, str]]:
+    """The proved numbers, as rows of a table."""
+    values = result.values
+    if isinstance(result, Audit) and result.psd == "refuted":
+        return [("model, F(M)", enclosure(values["F_model"], DIGITS))]
+    rows = [("optimum, inf F", enclosure(values["F_star"], DIGITS))]
+    if isinstance(result, Audit):
+        rows.insert(0, ("model, F(M)", enclosure(values["F_model"], DIGITS)))
+        rows.append(("gap, F(M) - inf F", enclosure(values["gap"], 6)))
+    asked = f"{at_most(values['width'], 2)} or less (asked for {_bracket(result).gap:g})"
+    return [*rows, ("bracket's relative width", asked)]
+
+
+def remarks(result: Bracket | Audit) -> list[str]:
+    """What the numbers rest on, and what they do not say."""
+    bracket, said = _bracket(result), []
+    if isinstance(result, Audit):
+        if result.psd == "within_tolerance":
+            said.append(_nearly_psd(result))
+        if result.witness is not None and len(result.witness) <= 8:
+            said.append(f"Witness: v'Mv < 0 for v = {result.witness.tolist()}.")
+        elif result.witness is not None:
+            said.append("--json prints the witness, a vector v with v'Mv < 0.")
+        if result.psd == "refuted":
+            return [
+                *said,
+                "So M is no metric, and has no gap. If it was only rounded when it was saved, save more "
+                f"digits, give L as --components, or raise --tolerance from {result.model.tolerance:g}.",
+            ]
+    if bracket.lower.low > 0:
+        weights = count(len(bracket.weights), "hinge")
+        said.append(f"The lower end is proved by dual weights on {weights}, the upper by a PSD matrix.")
+    else:
+        said.append("The lower end is just F >= 0. The upper end is proved by a PSD matrix.")
+    if bracket.lower.low < FLOOR:
+        said.append(f"So near 0, the width is taken relative to {FLOOR:g}.")
+    if bracket.verdict == "undecided":
+        said.append("The bracket is proved all the same, and a larger --gap would have accepted it.")
+        said.extend(bracket.notes)
+    said.append(
+        "A minimiser exists."
+        if result.minimiser == "exists"
+        else "Whether a minimiser exists is unknown: at mu = 1 the optimum may never be reached."
+    )
+    return said
+
+
+def summary(result: Bracket | Audit) -> str:
+    """One screen that says what was proved of the optimum or of a model, and what was not."""
+    problem, rows = result.problem, figures(result)
+    setting = (
+        f"{count(problem.n, 'row')}, {count(problem.d, 'feature')}, "
+        f"{count(len(problem.targets), 'target pair')}, mu = {problem.mu:g}."
+    )
+    table = "\n".join([setting, *(f"  {name:<27}{number}" for name, number in rows)])
+    closing = [" ".join(remarks(result))]
+    if isinstance(result, Audit) and result.psd != "refuted":
+        closing.append(JUDGED_BY_F)
+    closing.append("Not proved: anything about test error.")
+    return "\n\n".join([wrap(headline(result)), table, "\n".join(map(wrap, closing))])
+
+
+def _bracket(result: Bracket | Audit) -> Bracket:
+    return result.bracket if isinstance(result, Audit) else result
+
+
+def _nearly_psd(audit: Audit) -> str:
+    model, shift = audit.model, at_most(audit.values["shift"], 2)
+    if model.tolerance > model.rounding:
+        how = f"within a tolerance of {model.tolerance:g}, looser than the default of {model.rounding:g}"
+    else:
+        how = f"up to rounding (tolerance {model.tolerance:g})"
+    return f"M is proved PSD only {how}: after adding {shift} * I. F is evaluated at M as it was given."
+
+
+def _equals(value: Interval, digits: int) -> str:
+    shown = enclosure(value, digits)
+    return f"lies in {shown}" if shown.startswith("[") else f"is {shown}"
+
+
+def _excess(audit: Audit) -> str:
+    relative = "relative_gap" in audit.values
+    excess, unit = (audit.values["relative_gap"] * 100, "%") if relative else (audit.values["gap"], "")
+    low, high = at_least(excess, 4) + unit, at_most(excess, 4) + unit
+    size = high if low == high else f"{low} to {high}" if excess.low > 0 else f"at most {high}"
+    return f"the model's objective is {size} above the optimum"

@@ -1,0 +1,34 @@
+"""One HTML file, which works offline, about a checked run, a proved optimum or an audit."""
+
+import os
+from collections.abc import Callable
+
+from lmnn_verify.audit import Audit
+from lmnn_verify.bracket import Bracket
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.results import Result
+from lmnncert.io.files import atomic
+
+
+def write_report(
+    result: Result | Bracket | Audit,
+    path: str | os.PathLike[str],
+    *,
+    title: str | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> None:
+    """Write a page about a result of `verify`, `certify`, `optimum` or `audit`, whatever its verdict.
+
+    The page shows what the result proves, and then illustrates it. `title` names the data or the run.
+    """
+    from .page import render
+
+    if not isinstance(result, Result | Bracket | Audit):
+        raise InputError(
+            f"cannot report on a {type(result).__name__}: "
+            "give the result of verify, certify, optimum or audit"
+        )
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"the report needs the path of a file, not a {type(path).__name__}")
+    with atomic(path) as file:
+        file.write(render(result, title, progress or (lambda done, total: None)).encode())

@@ -1,0 +1,122 @@
+"""The pictures that the reader can choose between: steps of a run, or the matrices of a proof."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lmnn_solver.descent.subgradient import Subgradient
+from lmnn_verify.audit import Audit
+from lmnn_verify.bracket import Bracket
+from lmnn_verify.input.arrays import Floats
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.results import Result
+from lmnncert.execution import cost
+
+from .geometry import scan_seconds
+from .packing import doubles, spread
+from .scene import ROWS, Scene
+from .series import Series
+
+FRAMES, FRAME_SECONDS = 240, 10.0  # the most pictures of a run, and about the most time for them
+EIGENVALUES = 24  # the most that one picture shows
+
+
+def of_run(series: Series, progress: Callable[[int, int], None]) -> dict[str, Any]:
+    result, run = series.result, series.run
+    steps = _pictured(series)
+    scene = Scene(run.problem, run.M[0], run.M[result.best_index or 0])
+    target, noise, frames = _Target(result), _noise(run.problem.d, result.precision), []
+    for t in steps:
+        before, after = spectrum(target(t)), spectrum(run.M[t + 1])
+        kinks = result.kink_weights.get(t)
+        frames.append(
+            {
+                "step": t,
+                "picture": scene.picture(run.M[t]),
+                "before": _eigenvalues(before, noise),
+                "after": _eigenvalues(after, noise),
+                "kinks": len(kinks.weights) if kinks else 0,
+            }
+        )
+        progress(len(frames), len(steps))
+    return _described(scene, frames, noise)
+
+
+def of_proof(result: Bracket | Audit) -> dict[str, Any]:
+    bracket = result.bracket if isinstance(result, Audit) else result
+    matrices = {"the Euclidean metric": np.eye(result.problem.d)}
+    if isinstance(result, Audit):
+        matrices["the model"] = result.model.M.floats()
+    if not (isinstance(result, Audit) and result.psd == "refuted"):
+        matrices["the near-optimum" if bracket.verdict == "certified" else "the best matrix found"] = (
+            bracket.M
+        )
+    first, *_, last = matrices.values()
+    scene, noise = Scene(result.problem, first, last), _noise(result.problem.d, "float64")
+    frames = [
+        {"name": name, "picture": scene.picture(M), "after": _eigenvalues(spectrum(M), noise)}
+        for name, M in matrices.items()
+    ]
+    return _described(scene, frames, noise)
+
+
+def _described(scene: Scene, frames: list[dict[str, Any]], noise: float) -> dict[str, Any]:
+    ranks = spread(scene.problem.d, EIGENVALUES) + 1
+    return scene.describe() | {"frames": frames, "ranks": ranks.tolist(), "noise": noise}
+
+
+def _pictured(series: Series) -> list[int]:
+    """Every step if size and time allow. If not, they crowd toward the start, where most happens."""
+    problem, kept = series.run.problem, series.kept
+    # Steps far apart share no shortlist of impostors, so each costs the solver a full scan.
+    seconds = scan_seconds(problem, min(problem.n, ROWS)) + 8 * cost.solving(problem, 1)
+    count = min(int(FRAME_SECONDS / seconds), FRAMES)
+    if count >= len(kept):
+        return [int(t) for t in kept]
+    places = np.arange(count) + np.rint(np.linspace(0, 1, count) ** 2 * (len(kept) - count)).astype(np.int64)
+    return [int(t) for t in np.union1d(kept[places], series.landmarks)]
+
+
+class _Target:
+    """M_t − η_t G_t, with the kink weights that the checker accepted. None if floats cannot hold it."""
+
+    def __init__(self, result: Result) -> None:
+        self.result, problem = result, result.run.problem
+        self.subgradient: Subgradient | None
+        try:
+            self.subgradient = Subgradient(problem.X, problem.labels, problem.targets, problem.mu)
+        except InputError:
+            self.subgradient = None
+
+    def __call__(self, t: int) -> Floats | None:
+        if self.subgradient is None:
+            return None
+        run, kinks = self.result.run, self.result.kink_weights.get(t)
+        M = run.M[t] / 2 + run.M[t].T / 2
+        fraction, power = math.frexp(run.eta[t])
+        try:
+            Y = M - np.ldexp(fraction * self.subgradient(M), power + self.subgradient.exp)
+        except InputError:
+            return None
+        return np.asarray(Y - (kinks.G * float(run.eta[t])).floats() if kinks else Y)
+
+
+def spectrum(M: Floats | None) -> Floats | None:
+    """The eigenvalues, largest first."""
+    if M is None or not np.abs(M).max() * len(M) < 1e307:
+        return None
+    return np.asarray(np.linalg.eigvalsh(M / 2 + M.T / 2)[::-1], dtype=np.float64)
+
+
+def _noise(d: int, precision: str) -> float:
+    """Beside the largest eigenvalue, one this small is rounding. The solver lifts by some d² ulps."""
+    return max(1e-6 if precision == "float32" else 1e-13, 1e-15 * d * d)
+
+
+def _eigenvalues(values: Floats | None, noise: float) -> dict[str, Any] | None:
+    if values is None:
+        return None
+    negative = values < -noise * np.abs(values).max()
+    return {"values": doubles(values[spread(len(values), EIGENVALUES)]), "negative": int(negative.sum())}

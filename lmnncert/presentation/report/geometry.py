@@ -1,0 +1,96 @@
+"""The data under a matrix, in floats. It serves pictures, and proves nothing."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from lmnn_verify.input.arrays import Floats, Indices
+from lmnn_verify.kernel.hypotheses import Problem
+
+BLOCK = 1 << 19  # entries of a temporary array
+
+
+class Space:
+    """The rows, centred and with columns of one size, so that eigenvectors survive badly scaled data."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        centred = problem.X / 2 - np.median(problem.X / 2, axis=0)  # halved, so that nothing overflows
+        size = np.abs(centred).max(axis=0)
+        self.X, self.size = centred / np.where(size > 0, size, 1), 2 * size
+
+    def under(self, M: Floats) -> "Embedding | None":
+        """None if the distances are beyond the range of floats."""
+        scaled = (M / 2 + M.T / 2) * self.size[:, None] * self.size
+        if not np.abs(scaled).max() < 1e290:
+            return None
+        values, vectors = np.linalg.eigh(scaled)
+        E = self.X @ (vectors * np.sqrt(np.abs(values)))
+        return Embedding(self.problem, E, np.sign(values), bool(values[0] < -1e-6 * values[-1]))
+
+
+class Embedding:
+    """Points with q_M(x_i, x_l) = Σ_r sign_r (E_ir − E_lr)². A sign is negative only if M is not PSD."""
+
+    def __init__(self, problem: Problem, E: Floats, signs: Floats, indefinite: bool) -> None:
+        self.problem, self.E, self.signs = problem, E, signs
+        self.indefinite = indefinite  #: by enough to show in a picture
+        self._norms = (E * E) @ signs
+
+    def between(self, a: Indices | int, b: Indices | slice) -> Floats:
+        return np.asarray(np.square(self.E[a] - self.E[b]) @ self.signs)
+
+    @cached_property
+    def near(self) -> Floats:
+        """q on each target pair."""
+        targets = self.problem.targets
+        parts = np.array_split(targets, 1 + len(targets) * self.problem.d // BLOCK)
+        return np.concatenate([self.between(*part.T) for part in parts])
+
+    @cached_property
+    def reach(self) -> Floats:
+        """1 + q to each row's farthest target: a row of another class with a smaller q is an impostor."""
+        reach = np.full(self.problem.n, -np.inf)
+        np.maximum.at(reach, self.problem.targets[:, 0], self.near + 1)
+        return reach
+
+    def _across(self, rows: Indices) -> Iterator[tuple[slice, Floats]]:
+        """q from some of `rows` to every row. It is infinite within a class."""
+        labels, size = self.problem.labels, max(BLOCK // self.problem.n, 1)
+        for start in range(0, len(rows), size):
+            block = rows[start : start + size]
+            q = (self.E[block] * (-2 * self.signs)) @ self.E.T
+            q += self._norms
+            q += self._norms[block, None]
+            q[labels[block, None] == labels] = np.inf
+            yield slice(start, start + size), q
+
+    def invaded(self, rows: Indices) -> Indices:
+        """How many impostors each of these rows has."""
+        return np.concatenate([(q < self.reach[rows[part], None]).sum(1) for part, q in self._across(rows)])
+
+    def invading(self, rows: Indices) -> Indices:
+        """Of how many rows each of these is an impostor."""
+        return np.concatenate([(q < self.reach).sum(1) for _, q in self._across(rows)])
+
+    def objective(self) -> float:
+        mu, hinges = self.problem.mu, 0.0
+        for part, q in self._across(self.problem.targets[:, 0]):
+            hinges += np.maximum(self.near[part, None] + 1 - q, 0).sum()
+        return float((1 - mu) * self.near.sum() + mu * hinges)
+
+    def plane(self) -> tuple[Floats, float]:
+        """The rows along the two directions of most variance, and the share of the variance in those."""
+        E = (self.E - self.E.mean(axis=0)) * (self.signs > 0)
+        size = np.abs(E).max() or 1.0
+        values, vectors = np.linalg.eigh((E / size).T @ (E / size))
+        xy = np.zeros((len(E), 2))
+        xy[:, : len(values)] = E @ vectors[:, :-3:-1]
+        return xy, float(values[-2:].sum() / values.sum()) if values.any() else 1.0
+
+
+def scan_seconds(problem: Problem, rows: int) -> float:
+    """Roughly the time to embed the data, and to measure from so many rows to all the others."""
+    n, d = problem.n, problem.d
+    return 1e-3 + 1e-9 * d**3 + 3e-10 * n * d * d + rows * n * (6e-9 + 1e-10 * d)

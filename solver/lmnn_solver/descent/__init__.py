@@ -1,0 +1,1 @@
+"""Our own solver: projected subgradient descent, its targets, start and step sizes."""

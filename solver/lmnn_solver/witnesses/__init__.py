@@ -1,0 +1,1 @@
+"""The search for the witnesses that the kernel accepts or rejects."""

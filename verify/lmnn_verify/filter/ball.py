@@ -1,0 +1,150 @@
+"""Arrays of real numbers, each proved to lie within a float radius of a float midpoint."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..input.arrays import Floats
+from ..numbers.exact import FALSE, TRUE, UNKNOWN, Exact, Truth
+from . import bounds
+
+LARGE = 2.0**400
+
+
+class Ball:
+    """`rad` has the shape of `mid`, or is None if the midpoints are exact. Neither is changed in place."""
+
+    def __init__(self, mid: Floats, rad: Floats | None = None) -> None:
+        self.mid, self.rad = mid, rad
+
+    @staticmethod
+    def of(value: "Ball | Exact | ArrayLike") -> "Ball":
+        """Exact numbers, floats, or integers below 2**53."""
+        if isinstance(value, Exact):
+            return Ball.around(value, value, Exact(1))
+        return value if isinstance(value, Ball) else Ball(np.asarray(value, dtype=np.float64))
+
+    @staticmethod
+    def around(low: Exact, high: Exact, divisor: Exact) -> "Ball":
+        """Holds [low, high] / divisor, for a positive divisor. Floats guess the ball, and it is checked."""
+        unit = divisor.exp + divisor.bits()
+        a, b, c = (Exact(x.ints, x.exp - unit).floats() for x in (low, high, divisor))
+        mid = np.asarray((a / 2 + b / 2) / c)
+        for rad in (None, np.asarray((b - a) / c * 0.501 + np.abs(mid) * 2.0**-50 + 2.0**-480)):
+            ball = Ball(mid, rad)
+            if ball.moderate():
+                below, above = ball.bounds()
+                if ((low - below * divisor).sign() >= 0).all() and (
+                    (above * divisor - high).sign() >= 0
+                ).all():
+                    return ball
+        return Ball(np.zeros_like(mid), np.full_like(mid, np.inf))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Ball, (self.mid, self.rad)
+
+    def __bool__(self) -> bool:
+        raise TypeError("an enclosure has no truth value: ask whether it is nonnegative")
+
+    @cached_property
+    def size(self) -> Floats:
+        return np.abs(self.mid)
+
+    @property
+    def radius(self) -> Floats:
+        return np.zeros_like(self.mid) if self.rad is None else self.rad
+
+    def moved(self, move: Callable[[Floats], Floats]) -> "Ball":
+        """The same numbers, rearranged."""
+        return Ball(move(self.mid), None if self.rad is None else move(self.rad))
+
+    def __getitem__(self, index: Any) -> "Ball":
+        return self.moved(lambda x: x[index])
+
+    @property
+    def mT(self) -> "Ball":
+        return self.moved(lambda x: x.mT)
+
+    def diagonal(self) -> "Ball":
+        return self.moved(lambda x: x.diagonal(0, -2, -1))
+
+    def __neg__(self) -> "Ball":
+        return Ball(-self.mid, self.rad)
+
+    def __abs__(self) -> "Ball":
+        return Ball(self.size, self.rad)
+
+    def __add__(self, other: "Ball | float") -> "Ball":
+        return self._add(np.add, Ball.of(other))
+
+    def __sub__(self, other: "Ball | float") -> "Ball":
+        return self._add(np.subtract, Ball.of(other))
+
+    def _add(self, operation: np.ufunc, other: "Ball") -> "Ball":
+        mid = operation(self.mid, other.mid)
+        rad = bounds.addition(mid)
+        for given in (self.rad, other.rad):
+            if given is not None:
+                rad += given
+        return Ball(mid, bounds.outward(rad))
+
+    def __mul__(self, other: "Ball | float") -> "Ball":
+        return self._product(np.multiply, Ball.of(other), 1)
+
+    def __matmul__(self, other: "Ball") -> "Ball":
+        return self._product(np.matmul, other, self.mid.shape[-1])
+
+    def inner(self, other: "Ball") -> "Ball":
+        """The Frobenius product over the last two axes, row by row so that the sums stay short."""
+        return self._product(lambda a, b: np.vecdot(a, b).sum(-1), other, sum(self.mid.shape[-2:]))
+
+    def _product(self, times: Callable[[Floats, Floats], Floats], other: "Ball", k: int) -> "Ball":
+        # |(a + α)(b + β) − ab| ≤ |a||β| + |α| (|b| + |β|)
+        rad = bounds.product(times(self.size, other.size), k)
+        if other.rad is not None:
+            rad += times(self.size, other.rad)
+        if self.rad is not None:
+            rad += times(self.rad, other.size if other.rad is None else other.size + other.rad)
+        return Ball(times(self.mid, other.mid), bounds.outward(rad))
+
+    def sum(self, axis: int) -> "Ball":
+        rad = bounds.summation(self.size.sum(axis), self.mid.shape[axis])
+        return Ball(self.mid.sum(axis), bounds.outward(rad + self.radius.sum(axis)))
+
+    def trace(self) -> "Ball":
+        return self.diagonal().sum(-1)
+
+    def is_symmetric(self) -> bool:
+        """Whether the midpoints are symmetric, and the radii too."""
+        return all(x is None or np.array_equal(x, x.mT) for x in (self.mid, self.rad))
+
+    def symmetric(self) -> "Ball":
+        return self if self.is_symmetric() else (self + self.mT) * 0.5
+
+    def root(self) -> "Ball":
+        """Holds the square root of a number that is not negative, and `Exact.root` of it."""
+        low, high = np.sqrt(np.maximum(self.mid - self.radius, 0)), np.sqrt(self.mid + self.radius)
+        return Ball((low + high) / 2, bounds.outward((high - low) / 2 + bounds.root(high)))
+
+    def nonnegative(self) -> Truth:
+        # A comparison does not round. After an overflow, nothing is known.
+        known = np.isfinite(self.mid) & np.isfinite(self.radius)
+        cases = [known & (self.mid >= self.radius), known & (self.mid < -self.radius)]
+        return np.select(cases, [TRUE, FALSE], UNKNOWN).astype(np.int8)
+
+    def moderate(self) -> bool:
+        """Whether every entry is finite, and so far from overflow that products of two can be added up."""
+        return bool(self.size.max() < LARGE and (self.rad is None or self.rad.max() < LARGE))
+
+    def bounds(self) -> tuple[Exact, Exact]:
+        mid = Exact.of(self.mid)
+        if self.rad is None:
+            return mid, mid
+        rad = Exact.of(self.rad)
+        return mid - rad, mid + rad
+
+    def floats(self) -> Floats:
+        return self.mid

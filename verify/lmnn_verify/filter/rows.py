@@ -1,0 +1,77 @@
+"""The rows of X in coordinates z = (x − centre) 2^−exp with |z| ≤ 1, where distances cannot overflow."""
+
+import numpy as np
+
+from ..input.arrays import Floats, Indices
+from ..kernel.hypotheses import Problem
+from . import bounds
+from .ball import Ball
+
+BLOCK = 1 << 18  # entries of a temporary array
+
+
+class Rows:
+    """Rows are renumbered in the order of their labels, and target pairs in the order of their rows."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.n, self.d = problem.n, problem.d
+        self.order = np.argsort(problem.labels, kind="stable")
+        self.labels, self.X = problem.labels[self.order], problem.X[self.order]
+        # Any centre is sound. A median is near most rows, and makes a constant column exactly zero.
+        sample = np.sort(self.X[:: max(self.n // 63, 1)], axis=0)
+        centred = self.X - sample[len(sample) // 2]
+        extent = np.abs(centred).max(axis=0)
+        self.extent = float(extent.max())
+        self.exp = np.frexp(extent)[1]
+        self.Z = np.ldexp(centred, -self.exp)
+        self._varies = extent > 0
+        self._squares = self.Z * self.Z
+
+        pairs = np.argsort(self.order)[problem.targets]
+        self.target_order = np.argsort(pairs[:, 0], kind="stable")
+        self.i, self.j = pairs[self.target_order].T.copy()
+        #: Row i has `degree[i]` target pairs, from number `first[i]` on.
+        self.degree = np.bincount(self.i, minlength=self.n)
+        self.first = np.cumsum(self.degree) - self.degree
+
+    def scaled(self, M: Ball) -> Ball | None:
+        """Symmetric matrices in these coordinates; None if they are too large for `bounds.distance`."""
+        exps, used = self.exp[:, None] + self.exp, np.outer(self._varies, self._varies)
+        # Powers of two are exact but for underflow, and q does not depend on a constant column.
+        mid = np.ldexp(M.mid * used, exps)
+        rad = np.zeros_like(mid) if M.rad is None else np.ldexp(M.rad * used, exps)
+        scaled = Ball(mid, bounds.outward(rad))
+        return scaled if np.isfinite(self.extent) and scaled.moderate() else None
+
+    def slack(self, M: Ball) -> Floats:
+        """Under any matrix of the stack, a computed q(a, b) is off by at most slack[a] + slack[b]."""
+        sizes, unknown = (self._squares @ x.sum(-1).max(axis=0) for x in (M.size, M.radius))
+        return bounds.outward(bounds.distance(sizes, self.d) + bounds.uncertain_matrix(unknown))
+
+    def products(self, M: Floats, a: Indices, b: Indices) -> Floats:
+        """z_aᵀ M_t z_b for each pair and each t. The pairs of one row a share z_aᵀ M_t."""
+        order = np.argsort(a, kind="stable")
+        counts = np.bincount(a)
+        rows = np.flatnonzero(counts)
+        counts = counts[rows]
+        # Each row's partners fill groups of one width, so that one stacked product serves many rows.
+        width = min(-(-len(a) // len(rows)), 16)
+        groups = -(-counts // width)
+        starts = (np.cumsum(groups) - groups) * width - (np.cumsum(counts) - counts)
+        slots = np.empty_like(a)
+        slots[order] = np.arange(len(a)) + np.repeat(starts, counts)
+        owners = np.repeat(np.arange(len(rows)), groups)
+        partners = np.zeros((len(owners), width), dtype=np.int64)
+        partners.ravel()[slots] = b
+
+        steps = len(M)
+        stack = M.transpose(1, 2, 0).reshape(self.d, -1)
+        found, size = np.empty((len(owners), width, steps)), max(BLOCK // (self.d * max(steps, width)), 128)
+        for start in range(0, len(owners), size):
+            block = slice(start, start + size)
+            own = owners[block]
+            images = (self.Z[rows[own[0] : own[-1] + 1]] @ stack).reshape(-1, self.d, steps)
+            if len(images) < len(own):
+                images = images.take(own - own[0], axis=0)
+            np.matmul(self.Z.take(partners[block], axis=0), images, out=found[block])
+        return found.reshape(-1, steps).take(slots, axis=0)

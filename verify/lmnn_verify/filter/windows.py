@@ -1,0 +1,69 @@
+"""Guesses at which steps can share a scan, and under what matrix. A bad guess only costs time."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..input.arrays import Floats
+from .rows import Rows
+
+SAMPLE = 96  # rows whose close pairs are counted, against at most 40 times as many
+
+
+class Window(NamedTuple):
+    steps: slice
+    Ref: Floats  # a little below each matrix of the window
+    cost: float  # in nanoseconds, roughly
+
+
+def plan(rows: Rows, M: Floats, reach: Floats) -> list[Window]:
+    """Halves the steps for as long as shorter lists of pairs repay another scan."""
+    if len(M) == 1:
+        return [Window(slice(0, 1), M[0], 0)]
+    pairs = (rows.n**2 - int((np.bincount(rows.labels) ** 2).sum())) / 2
+    scan, measure = pairs * (0.9 + rows.d / 36) + rows.n * rows.d * 20 + 3e5, 12 + rows.d / 8
+    a, b = (np.linspace(0, rows.n - 1, min(size, rows.n)).astype(int) for size in (SAMPLE, 40 * SAMPLE))
+    left, right, differ = rows.Z[a], rows.Z[b], rows.labels[a, None] != rows.labels[b]
+
+    def window(start: int, stop: int) -> Window:
+        Ref, far = below(M[start:stop]), reach[:, start:stop]
+        images = right @ Ref
+        q = np.vecdot(left @ Ref, left)[:, None] + np.vecdot(images, right) - 2 * left @ images.T
+        close = (q < np.maximum(far[a].max(1)[:, None], far[b].max(1))) & differ
+        share = int(close.sum()) / max(int(differ.sum()), 1)
+        return Window(slice(start, stop), Ref, scan + share * pairs * measure * (stop - start + 8))
+
+    return _split(window(0, len(M)), window, scan)
+
+
+def _split(whole: Window, window: Callable[[int, int], Window], scan: float) -> list[Window]:
+    start, stop = whole.steps.start, whole.steps.stop
+    if stop - start == 1 or whole.cost < 2.5 * scan:
+        return [whole]
+    middle = (start + stop) // 2
+    halves = [window(start, middle), window(middle, stop)]
+    if sum(half.cost for half in halves) > whole.cost and whole.cost < 8 * scan:
+        return [whole]
+    parts = [part for half in halves for part in _split(half, window, scan)]
+    return parts if sum(part.cost for part in parts) < whole.cost else [whole]
+
+
+def below(M: Floats) -> Floats:
+    """A symmetric matrix below every one of the stack: their mean, less a multiple of their spread."""
+    mean = M.mean(axis=0)
+    away = M - mean
+    unit = np.abs(away).max()
+    if unit > 0:
+        away /= unit
+        # With V⁴ = Σ away², each V⁻¹ away V⁻¹ has eigenvalues of one size, so little is given away.
+        flat = away.reshape(-1, len(mean))
+        values, vectors = np.linalg.eigh(flat.T @ flat)
+        roots = np.maximum(values, values[-1] * 1e-14) ** 0.25
+        inverse = vectors / roots
+        power = inverse.T @ away @ inverse
+        for _ in range(3):
+            power = power @ power
+        size = np.vecdot(power, power).sum(-1).max() ** (1 / 16)  # a little above the spectral norms
+        mean = mean - (vectors * (roots**2 * size * unit)) @ vectors.T
+    return np.asarray((mean + mean.T) / 2)

@@ -1,0 +1,1 @@
+"""Untrusted arrays and files, read safely and within limits."""

@@ -1,0 +1,1 @@
+"""Exact arrays and enclosures: arithmetic, with no rule of the theorem in it."""

@@ -51,6 +51,17 @@ move=> each; have := @PSD_average_shifted 0; rewrite raddf0 addr0.
 by apply=> t /each; rewrite addr0.
 Qed.
 
+(** A hinge is affine in M, so its value at the average is the mean of its values. *)
+Theorem active_somewhere i j l : 0 < h P Mbar i j l -> exists2 t, (t < T)%N & 0 < h P (M t) i j l.
+Proof.
+move=> active; have [t | none] := pickP (fun t : 'I_T => 0 < h P (M t) i j l); first by exists t.
+have mean : A * h P Mbar i j l = \sum_(t < T) eta t * h P (M t) i j l.
+  under eq_bigr do rewrite mulrDr mulr1 -dotZl dotC.
+  by rewrite big_split /= -dot_sumr mulrDr mulr1 dotZl mulVKf ?gt_eqF ?A_T_gt0 // dotC.
+have := mulr_gt0 A_T_gt0 active; rewrite mean ltNge -oppr_ge0 -sumrN sumr_ge0 // => t _.
+by rewrite oppr_ge0 mulr_ge0_le0 ?eta_ge0 // leNgt none.
+Qed.
+
 Lemma best_below_mean b : best P T M b -> A * F P (M b) <= \sum_(t < T) eta t * F P (M t).
 Proof.
 by case=> _ least _; rewrite mulr_suml; apply: ler_sum => t _; rewrite ler_wpmul2l ?eta_ge0 ?least.

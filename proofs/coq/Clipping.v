@@ -8,13 +8,14 @@ Implicit Types (U P N : 'M[K]_d) (lambda nu : 'rV[K]_d).
 Lemma spectralE U lambda i j : spectral U lambda i j = \sum_k U i k * lambda 0 k * U j k.
 Proof. by rewrite /spectral mul_mx_diag mxE; apply: eq_bigr => k _; rewrite !mxE. Qed.
 
-Lemma PSD_spectral U lambda : (forall k, 0 <= lambda 0 k) -> PSD (spectral U lambda).
+Lemma spectral_sum U lambda : spectral U lambda = \sum_k lambda 0 k *: outer (col k U).
 Proof.
-move=> lambda_ge0; suff -> : spectral U lambda = \sum_k lambda 0 k *: outer (col k U).
-  by apply: PSD_sum => k; apply: PSDZ (PSD_outer _).
 apply/matrixP=> i j; rewrite spectralE summxE; apply: eq_bigr => k _.
 by rewrite mxE outerE !mxE mulrCA mulrA.
 Qed.
+
+Lemma PSD_spectral U lambda : (forall k, 0 <= lambda 0 k) -> PSD (spectral U lambda).
+Proof. by move=> lambda_ge0; rewrite spectral_sum; apply: PSD_sum => k; apply: PSDZ (PSD_outer _). Qed.
 
 Lemma spectralB U lambda nu : spectral U lambda - spectral U nu = spectral U (lambda - nu).
 Proof. by rewrite /spectral -mulmxBl -mulmxBr -linearB. Qed.
@@ -43,13 +44,18 @@ Qed.
 Lemma splits_perpendicular Y P : splits Y P -> dot P (P - Y) = 0.
 Proof. by case=> _ [symN _] PN0; rewrite dot_trace symN PN0 mxtrace0. Qed.
 
+Lemma splits_is_projection Y P : splits Y P -> is_projection Y P.
+Proof. by move=> split; have [? ? _] := split; split=> //; apply: splits_perpendicular. Qed.
+
+Theorem clipped_is_projection U lambda : orthogonal U -> is_projection (spectral U lambda) (clipped U lambda).
+Proof. by move/(clipped_splits lambda)/splits_is_projection. Qed.
+
 (** |P - P'|^2 = <P - P', N - N'> = - <P, N'> - <P', N> <= 0. *)
-Lemma splits_unique Y P P' : splits Y P -> splits Y P' -> P = P'.
+Theorem projections_agree Y P P' : is_projection Y P -> is_projection Y P' -> P = P'.
 Proof.
-move=> split split'; apply/subr0_eq/norm2_le0.
-have [[psdP psdN _] [psdP' psdN' _]] := (split, split').
+move=> [psdP psdN perpendicular] [psdP' psdN' perpendicular']; apply/subr0_eq/norm2_le0.
 have cross := addr_ge0 (dot_PSD psdP psdN') (dot_PSD psdP' psdN).
-have <- : dot P (P - Y) + dot P' (P' - Y) = 0 by rewrite !splits_perpendicular ?addr0.
+have <- : dot P (P - Y) + dot P' (P' - Y) = 0 by rewrite perpendicular perpendicular' addr0.
 by apply: (by_slack cross); rewrite /norm2 !dot_expand; algebra.
 Qed.
 
@@ -63,17 +69,18 @@ by rewrite perpendicular mulr0 subr0.
 Qed.
 
 (** The angle at P between Y and any PSD Z is not acute. *)
-Lemma splits_nearest Y P Z : splits Y P -> PSD Z -> norm2 (P - Z) + norm2 (Y - P) <= norm2 (Y - Z).
+Theorem projection_nearest Y P Z : is_projection Y P -> PSD Z ->
+  norm2 (P - Z) + norm2 (Y - P) <= norm2 (Y - Z).
 Proof.
-move=> split psdZ; have [_ /(dot_PSD psdZ) inward _] := split.
+move=> [_ psdN perpendicular] psdZ; have inward := dot_PSD psdZ psdN.
 have -> : norm2 (Y - Z) = norm2 (P - Z) + norm2 (Y - P) + 2 * dot Z (P - Y) - 2 * dot P (P - Y).
   by rewrite /norm2 !dot_expand (dotC Y P) (dotC Y Z) (dotC P Z); algebra.
-by rewrite (splits_perpendicular split) mulr0 subr0 ler_addl mulr_ge0 ?ler0n.
+by rewrite perpendicular mulr0 subr0 ler_addl mulr_ge0 ?ler0n.
 Qed.
 
 Theorem splits_iff_clipped U P lambda : orthogonal U -> splits (spectral U lambda) P <-> P = clipped U lambda.
 Proof.
 move=> /(clipped_splits lambda) clipping_splits; split=> [P_splits | -> //].
-exact: splits_unique P_splits clipping_splits.
+exact: projections_agree (splits_is_projection P_splits) (splits_is_projection clipping_splits).
 Qed.
 End Clipping.

@@ -51,7 +51,8 @@ Theorem exact_descent (K : realFieldType) d n (P : problem K d n) eta M U lambda
 Proof.
 move=> validP /ltW eta_ge0 /(clipped_splits lambda) split decomposed psdZ.
 have nearer : norm2 (clipped U lambda - Z) <= norm2 (M - eta *: G P M - Z).
-  by rewrite decomposed (le_trans _ (splits_nearest split psdZ)) // ler_addl norm2_ge0.
+  have nearest := projection_nearest (splits_is_projection split) psdZ.
+  by rewrite decomposed (le_trans _ nearest) // ler_addl norm2_ge0.
 have convex := mulr_ge0 eta_ge0 (slack_of (tangent validP M Z)).
 have bounded := mulr_ge0 (sqr_ge0 eta) (slack_of (G_bounded validP (gammas_weights P M))).
 apply: le_trans nearer (by_slack (addr_ge0 bounded (addr_ge0 convex convex)) _).

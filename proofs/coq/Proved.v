@@ -1,7 +1,7 @@
 (** * Each claim of Statements.v, proved under its own name
 
     This file is the index: the work is done by the lemma that each proof names. *)
-From LMNN Require Import Base Hinge Cone Clipping Objective Average Ledger ExactRun.
+From LMNN Require Import Base Hinge Cone Clipping StepDistance Objective Average Ledger ExactRun.
 From LMNN Require Import PsdTests Screening Minimiser.
 From LMNN Require ExampleRun LastIterate NoMinimiser.
 
@@ -47,6 +47,26 @@ Proof. by hnf=> *; apply: gap_below_ledger. Qed.
 Theorem guarantee : Claim.guarantee K.
 Proof. by hnf=> *; apply: gap_below_bound; eassumption. Qed.
 
+Theorem clipping_projects : Claim.clipping_projects K.
+Proof. by hnf=> *; apply: clipped_is_projection. Qed.
+
+Theorem projection_unique : Claim.projection_unique K.
+Proof. by hnf=> d Y P projects; split=> [P' /projections_agree | Z]; [apply | apply: projection_nearest]. Qed.
+
+Theorem step_distance : Claim.step_distance K.
+Proof. by move=> d Y P P' N' e c *; have [] := @near_projection _ _ Y P P' N' e c. Qed.
+
+Theorem step_witness : Claim.step_witness K.
+Proof.
+by hnf=> *; split; [apply: PSD_clipped | apply: PSD_clipped | apply: clipped_difference | apply: dot_clipped].
+Qed.
+
+Theorem step_triangle : Claim.step_triangle K.
+Proof. by move=> d S P P' a r *; split; [apply: distance_at_most | apply: distance_at_least]. Qed.
+
+Theorem step_shift : Claim.step_shift K.
+Proof. by move=> d N N' eps *; apply: (@PSD_shifted _ _ N N'). Qed.
+
 Theorem hinge_weight : Claim.hinge_weight K.
 Proof. by move=> z; split=> [g|]; [apply: hinge_above | apply: hinge_touches]. Qed.
 
@@ -78,7 +98,7 @@ Theorem psd_product : Claim.psd_product K.
 Proof. by hnf=> *; apply: dot_PSD. Qed.
 
 Theorem projection : Claim.projection K.
-Proof. by hnf=> *; apply: splits_nearest => //; apply: clipped_splits. Qed.
+Proof. by hnf=> *; apply: projection_nearest => //; apply: clipped_is_projection. Qed.
 
 Theorem exact_step : Claim.exact_step K.
 Proof. by hnf=> *; apply: exact_descent. Qed.
@@ -103,6 +123,9 @@ Proof. by hnf=> *; split; [apply: positive_pivot | apply: zero_pivot | apply: ne
 
 Theorem screening : Claim.screening K.
 Proof. by move=> d n P M Ref; split; [apply: hinge_inactive | apply: distance_above]. Qed.
+
+Theorem hinge_at_average : Claim.hinge_at_average K.
+Proof. by hnf=> *; apply: active_somewhere; eassumption. Qed.
 
 Theorem minimiser_algebra : Claim.minimiser_algebra K.
 Proof. by hnf=> *; split; [apply: reduction | apply: growth]. Qed.

@@ -27,6 +27,9 @@ Definition PSD (M : 'M[K]_d) : Prop := M^T = M /\ forall v, 0 <= quad M v.
 Definition orthogonal (U : 'M[K]_d) : Prop := U^T *m U = 1%:M.
 Definition spectral (U : 'M[K]_d) (lambda : 'rV_d) : 'M_d := U *m diag_mx lambda *m U^T.
 Definition clipped (U : 'M[K]_d) (lambda : 'rV_d) : 'M_d := spectral U (map_mx pos lambda).
+
+(** P is the PSD matrix nearest to Y, said without eigenvalues. *)
+Definition is_projection (Y P : 'M[K]_d) : Prop := [/\ PSD P, PSD (P - Y) & dot P (P - Y) = 0].
 End Matrices.
 
 (** ** The objective. [target i j] says that j is in N_i. *)
@@ -149,6 +152,36 @@ Definition guarantee := forall d n (P : problem d n) T eta M g eps b Z,
   W P T eta M g eps <= B_data P ^+ 2 * (\sum_(t < T) eta t ^+ 2) ->
   gap P T eta M b Z <= bound P T eta M Z.
 
+(** ** How far a stored step is from the exact step *)
+
+(** Clipping gives a projection. A projection is unique, and is nearer to Y than any other PSD matrix. *)
+Definition clipping_projects := forall d (U : 'M[K]_d) lambda,
+  orthogonal U -> is_projection (spectral U lambda) (clipped U lambda).
+
+Definition projection_unique := forall d (Y P : 'M[K]_d), is_projection Y P ->
+  (forall P', is_projection Y P' -> P' = P) /\
+  forall Z, PSD Z -> norm2 (P - Z) + norm2 (Y - P) <= norm2 (Y - Z).
+
+(** If P' - N' is nearly Y, and P' and N' are nearly perpendicular, then P' is nearly the projection. *)
+Definition step_distance := forall d (Y P P' N' : 'M[K]_d) e c,
+  is_projection Y P -> PSD P' -> PSD N' -> 0 <= e -> 0 <= c ->
+  norm2 (Y - P' + N') <= e ^+ 2 -> dot P' N' <= c ^+ 2 -> norm2 (P' - P) <= (e + c) ^+ 2.
+
+(** Any U and lambda give such a pair. U need not be orthogonal. *)
+Definition step_witness := forall d (U : 'M[K]_d) lambda,
+  let P' := clipped U lambda in let N' := clipped U (- lambda) in
+  [/\ PSD P', PSD N', P' - N' = spectral U lambda
+    & dot P' N' = \sum_i \sum_j pos (lambda 0 i) * pos (- lambda 0 j) * dot (col i U) (col j U) ^+ 2].
+
+(** So the distance from any S to P is within r of its distance to P'. *)
+Definition step_triangle := forall d (S P P' : 'M[K]_d) a r, 0 <= a -> 0 <= r -> norm2 (P' - P) <= r ^+ 2 ->
+  (norm2 (S - P') <= a ^+ 2 -> norm2 (S - P) <= (a + r) ^+ 2) /\
+  ((a + r) ^+ 2 <= norm2 (S - P') -> a ^+ 2 <= norm2 (S - P)).
+
+(** With N = M_{t+1} - Y_t, the same N' gives the ledger's eps_t. *)
+Definition step_shift := forall d (N N' : 'M[K]_d) eps,
+  N^T = N -> PSD N' -> 0 <= eps -> norm2 (N - N') <= eps ^+ 2 -> PSD (N + eps%:M).
+
 (** ** The steps of the proof *)
 
 Definition hinge_weight := forall z : K,
@@ -218,6 +251,9 @@ Definition psd_elimination := forall d (p : K) (b : 'cV_d) (A' : 'M_d),
 Definition screening := forall d n (P : problem d n) M Ref,
   (forall i j l, PSD (M - Ref) -> 1 + q P M i j <= q P Ref i l -> h P M i j l <= 0) /\
   (forall c e v, PSD (M - c *: Ref + e%:M) -> c * quad Ref v - e * norm2 v <= quad M v).
+
+Definition hinge_at_average := forall d n (P : problem d n) T eta M i j l,
+  steps T eta -> 0 < h P (average T eta M) i j l -> exists2 t, (t < T)%N & 0 < h P (M t) i j l.
 
 (** The algebra of "a minimiser exists when mu < 1", without its compactness step. Let Q project on a
     space that holds every target's difference. Outside it M may be taken to be c I, and inside it F grows. *)

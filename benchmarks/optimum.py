@@ -24,7 +24,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from threadpoolctl import threadpool_limits
 
 import lmnncert
-from lmnncert.presentation.words import at_least, at_most, enclosure
+from lmnncert.presentation.rounding import at_least, at_most, enclosure
 
 # The formulation for cvxpy is the tests' oracle.
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))

@@ -10,13 +10,14 @@ from lmnn_verify.kernel.hypotheses import Run
 from lmnn_verify.kernel.results import Result
 from lmnn_verify.numbers.interval import Interval
 
-from .api.optimal import audit, check_proof, optimum
+from .api.checking import certify, verify
+from .api.optimum import audit, check_proof, optimum
 from .api.recorder import Recorder
-from .api.runs import certify, solve, verify
+from .api.solving import solve
 from .data import Data, read_data
 from .io.storage import load, save
 from .presentation.report import write_report
-from .presentation.words import summary
+from .presentation.summary import summary
 
 __all__ = [
     "Audit",

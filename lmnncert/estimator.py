@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.limits import require_count
 
-from .api.optimal import GAP, optimum
+from .api.optimum import GAP, optimum
 from .presentation import gap_words
 
 try:

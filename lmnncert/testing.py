@@ -7,9 +7,10 @@ from typing import Any
 from lmnn_verify.kernel.hypotheses import Run
 from lmnn_verify.kernel.results import Result
 
+from .api.checking import verify
 from .api.recorder import Recorder
-from .api.runs import verify
-from .presentation.words import summary, tolerance_warnings
+from .presentation.summary import summary
+from .presentation.words import tolerance_warnings
 
 __all__ = ["assert_certified"]
 

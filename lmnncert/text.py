@@ -1,6 +1,9 @@
-"""Small pieces of text for a terminal: users' own, and counts."""
+"""Small pieces of text for a terminal: users' own, counts and paragraphs."""
 
+import textwrap
 import unicodedata
+
+WIDTH = 100
 
 
 def plain(text: object) -> str:
@@ -12,3 +15,7 @@ def plain(text: object) -> str:
 
 def count(n: int, one: str, many: str = "") -> str:
     return f"{n:,} {one if n == 1 else many or one + 's'}"
+
+
+def wrap(text: str) -> str:
+    return textwrap.fill(text, WIDTH, break_on_hyphens=False)

@@ -14,7 +14,7 @@ from lmnn_verify.kernel.hypotheses import Problem, Run, require_precision
 from lmnn_verify.kernel.results import Result
 
 from ..io import storage
-from . import runs as api
+from . import checking
 
 
 class Recorder:
@@ -90,7 +90,7 @@ class Recorder:
 
     def verify(self, **options: Any) -> Result:
         """`lmnncert.verify` on the steps so far, with the same options."""
-        return api.verify(self.run, **options)
+        return checking.verify(self.run, **options)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the steps so far as a run file."""

@@ -16,8 +16,7 @@ import click
 from lmnn_verify.input.errors import InputError
 
 from ..text import plain
-
-BAD_INPUT, UNDECIDED, INTERRUPTED, PIPE_CLOSED = 2, 3, 130, 141
+from .status import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, UNDECIDED
 
 #: Each command's module, which is imported only when it is needed. In the order of --help.
 COMMANDS = {

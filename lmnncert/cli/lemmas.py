@@ -10,8 +10,8 @@ import click
 from lmnn_verify.facts import CHECKS, FACTS
 from lmnn_verify.input.errors import InputError
 
-from . import UNDECIDED
 from .options import emit_json, json_option
+from .status import UNDECIDED
 
 if TYPE_CHECKING:  # sympy is slow to load, and --help imports this module
     from lmnn_proofs import Lemma

@@ -9,28 +9,27 @@ from lmnn_verify.bracket import Bracket, nonnegative
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.kernel.hypotheses import Problem
 
-from ..api import optimal
+from ..api.optimum import GAP, audit_model, optimum
 from ..data import read_matrix
 from ..data.model import about
+from ..execution import cost
 from ..io.files import require_writable
 from ..io.storage import is_matlab, save
-from ..presentation import gap_words
 from .options import (
-    EXIT,
     announce,
     data_options,
-    emit_json,
     json_option,
     note,
     problem_from,
     progress,
+    show,
 )
 from .reading import Command
 
 
 def _shared(command: Command) -> Command:
     gap = click.option(
-        "--gap", type=float, default=optimal.GAP, show_default=True, help="The bracket's relative width."
+        "--gap", type=float, default=GAP, show_default=True, help="The bracket's relative width."
     )
     output = click.option("-o", "--output", metavar="PROOF.npz", help="Save a proof for `lmnncert verify`.")
     targets = click.option(
@@ -39,22 +38,20 @@ def _shared(command: Command) -> Command:
     return gap(output(targets(data_options(json_option(command)))))
 
 
-@click.command()
+@click.command("optimum")
 @click.argument("data")
 @_shared
-def optimum(data: str, gap: float, output: str | None, as_json: bool, **options: Any) -> int:
+def optimum_command(data: str, gap: float, output: str | None, as_json: bool, **options: Any) -> int:
     """Prove a bracket on the least objective of any metric.
 
     DATA is a data file, or a run whose problem is used. Exits 3 if the bracket is wider than --gap.
     """
     problem = _problem(data, gap, output, options)
     _announce(problem, gap)
-    return _finish(
-        optimal.optimum(problem, gap=gap, progress=progress("Proving the optimum")), output, as_json
-    )
+    return _finish(optimum(problem, gap=gap, progress=progress("Proving the optimum")), output, as_json)
 
 
-@click.command()
+@click.command("audit")
 @click.argument("data")
 @click.option("--metric", metavar="FILE", help="The model as a square matrix M, in .npy or CSV.")
 @click.option("--components", metavar="FILE", help="The model as L, with M = L'L as in scikit-learn.")
@@ -64,7 +61,7 @@ def optimum(data: str, gap: float, output: str | None, as_json: bool, **options:
     help="How far M may be from PSD, relative to its norm.  [default: 1e-10, or 1e-05 for float32]",
 )
 @_shared
-def audit(
+def audit_command(
     data: str,
     metric: str | None,
     components: str | None,
@@ -90,15 +87,7 @@ def audit(
     with about(path):
         model = Model(problem, form, matrix, tolerance)
     _announce(problem, gap)
-    return _finish(optimal.audit_model(problem, model, gap, progress("Proving the optimum")), output, as_json)
-
-
-def show(result: Bracket | Audit, as_json: bool) -> int:
-    if as_json:
-        emit_json(result.to_json())
-    else:
-        click.echo(gap_words.summary(result))
-    return EXIT[result.verdict]
+    return _finish(audit_model(problem, model, gap, progress("Proving the optimum")), output, as_json)
 
 
 def _problem(data: str, gap: float, output: str | None, options: dict[str, Any]) -> Problem:
@@ -113,7 +102,7 @@ def _problem(data: str, gap: float, output: str | None, options: dict[str, Any])
 
 
 def _announce(problem: Problem, gap: float) -> None:
-    seconds = optimal.estimated_seconds(problem, gap)
+    seconds = cost.optimum(problem, gap)
     announce("Proving the optimum", seconds, "--pca D, or a larger --gap, would shorten it.")
 
 

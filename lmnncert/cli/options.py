@@ -1,4 +1,4 @@
-"""What the commands share: their input, their JSON and their progress."""
+"""What the commands share: their input, their output and their progress."""
 
 import json
 import sys
@@ -7,22 +7,25 @@ from typing import Any
 
 import click
 
+from lmnn_verify.audit import Audit
+from lmnn_verify.bracket import Bracket
 from lmnn_verify.input.archive import Archive
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.results import Result
 from lmnn_verify.stored import read_problem
 
-from ..api.optimal import Progress
-from ..api.runs import make_problem
+from ..api.problems import make_problem
 from ..data.matfile import read_variables
 from ..data.model import about
 from ..data.source import opened
 from ..execution import cost
+from ..execution.progress import Progress
 from ..io.storage import is_matlab, load
+from ..presentation.summary import summary
 from ..text import plain
 from .reading import Command, given, read_from_options, reader_options
-
-EXIT = {"certified": 0, "refuted": 1, "undecided": 3}
+from .status import EXIT
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 
@@ -63,6 +66,15 @@ def _stored_problem(path: str) -> Problem | None:
         return None  # the data reader names the cause
     with archive:
         return read_problem(archive) if "targets" in archive and "mu" in archive else None
+
+
+def show(result: Result | Bracket | Audit, as_json: bool) -> int:
+    """Print a result, and give its exit status."""
+    if as_json:
+        emit_json(result.to_json())
+    else:
+        click.echo(summary(result))
+    return EXIT[result.verdict]
 
 
 def emit_json(item: dict[str, Any]) -> None:

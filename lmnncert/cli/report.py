@@ -9,8 +9,9 @@ from lmnn_verify.kernel.results import Result
 from ..io.files import require_writable
 from ..presentation.report import write_report
 from ..text import plain
-from .options import EXIT, emit_json, json_option, progress
+from .options import emit_json, json_option, progress
 from .runs import check_file, checker_options
+from .status import EXIT
 
 
 @click.command()

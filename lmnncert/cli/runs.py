@@ -15,16 +15,14 @@ from lmnn_verify.kernel.hypotheses import Problem, Run
 from lmnn_verify.kernel.results import Result
 from lmnn_verify.kernel.tolerances import TOLERANCES
 
-from ..api import runs as api
-from ..api.optimal import check_proof, estimated_seconds
+from ..api import checking, solving
+from ..api.optimum import GAP, check_proof
 from ..data import BUNDLED, bundled, read_matrix
 from ..execution import cost
 from ..io.files import require_writable
 from ..io.storage import is_matlab, load
-from ..presentation import words
 from ..text import count, plain
 from .options import (
-    EXIT,
     announce,
     data_options,
     emit_json,
@@ -32,6 +30,7 @@ from .options import (
     note,
     problem_from,
     progress,
+    show,
 )
 from .reading import Command
 
@@ -48,7 +47,7 @@ def _options(flags: dict[str, dict[str, Any]]) -> Callable[[Command], Command]:
 
 
 SOLVER: dict[str, dict[str, Any]] = {
-    "--steps": {"type": click.IntRange(min=1), "help": f"The number of steps T.  [default: {api.STEPS}]"},
+    "--steps": {"type": click.IntRange(min=1), "help": f"The number of steps T.  [default: {solving.STEPS}]"},
     "--rule": {
         "type": click.Choice(["normalised", "sqrt", "constant", "theorem"]),
         "help": "How step sizes are chosen.  [default: normalised]",
@@ -114,7 +113,7 @@ def solve(data: str, output: str, as_json: bool, **options: Any) -> int:
     require_writable(output, data)
     problem = problem_from(data, options)
     settings, _ = _solver_settings(options, problem)
-    run = api.solve(problem, path=output, progress=progress("Solving"), **settings)
+    run = solving.solve(problem, path=output, progress=progress("Solving"), **settings)
     if as_json:
         emit_json(
             {"format": 1, "path": output, "steps": run.T, "rows": run.problem.n, "features": run.problem.d}
@@ -133,12 +132,7 @@ def verify(file: str, as_json: bool, **options: Any) -> int:
 
     FILE is a run (.npz or .mat), or a proof written by `optimum -o` or `audit -o`.
     """
-    result = check_file(file, options, "best")
-    if isinstance(result, Result):
-        return show(result, as_json)
-    from .optimum import show as show_proof
-
-    return show_proof(result, as_json)
+    return show(check_file(file, options, "best"), as_json)
 
 
 def check_file(file: str, options: dict[str, Any], comparator: str) -> Result | Bracket | Audit:
@@ -169,9 +163,9 @@ def _holds_proof(path: str) -> bool:
 def _settled(settings: dict[str, Any], problem: Problem, steps: int) -> dict[str, Any]:
     """The checker's settings, with any comparator file read. Bad ones and long jobs are reported now."""
     settings = settings | {"comparator": _comparator(settings["comparator"])}
-    api.require_settings(**_given(settings, CHECKER))
+    checking.require_settings(**_given(settings, CHECKER))
     if isinstance(settings["comparator"], str) and settings["comparator"] == "optimum":
-        announce("Proving the optimum", estimated_seconds(problem), "--comparator best skips it.")
+        announce("Proving the optimum", cost.optimum(problem, GAP), "--comparator best skips it.")
     if "scheduler" not in settings:
         replay = settings.get("replay", "fast")
         remedy = "--replay fast reaches the same verdict." if replay == "mpmath" else "--workers N shares it."
@@ -180,23 +174,15 @@ def _settled(settings: dict[str, Any], problem: Problem, steps: int) -> dict[str
 
 
 def _checked(run: Run, settings: dict[str, Any]) -> Result:
-    comparator = api.choose_comparator(run, settings["comparator"], progress("Proving the optimum"))
+    comparator = checking.choose_comparator(run, settings["comparator"], progress("Proving the optimum"))
     chosen: dict[str, Any] = {"comparator": "best" if comparator is None else comparator}
-    return api.verify(run, progress=progress("Checking"), **settings | chosen)
-
-
-def show(result: Result, as_json: bool) -> int:
-    if as_json:
-        emit_json(result.to_json())
-    else:
-        click.echo(words.summary(result))
-    return EXIT[result.verdict]
+    return checking.verify(run, progress=progress("Checking"), **settings | chosen)
 
 
 def _solver_settings(options: dict[str, Any], problem: Problem) -> tuple[dict[str, Any], int]:
     """The solver's settings and the number of steps. A long job is announced."""
     settings = _given(options, SOLVER)
-    steps = settings.get("steps", api.STEPS)
+    steps = settings.get("steps", solving.STEPS)
     if "eta" in settings:
         if "steps" in settings:
             raise InputError("--eta lists every step, so --steps cannot be given as well")
@@ -216,12 +202,12 @@ def _certify(data: str, output: str | None, options: dict[str, Any]) -> Result:
     problem = problem_from(data, options)
     solver, steps = _solver_settings(options, problem)
     checker = _settled({"comparator": "auto"} | _given(options, CHECKER), problem, steps)
-    return _checked(api.solve(problem, path=output, progress=progress("Solving"), **solver), checker)
+    return _checked(solving.solve(problem, path=output, progress=progress("Solving"), **solver), checker)
 
 
 def _comparator(choice: str) -> Any:
     """A name, or the matrix or the stored proof in a file."""
-    if choice in api.COMPARATORS:
+    if choice in checking.COMPARATORS:
         return choice
     if not choice.lower().endswith(".npz"):
         return read_matrix(choice)

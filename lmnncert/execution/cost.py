@@ -5,8 +5,6 @@ import numpy as np
 from lmnn_verify.input.arrays import Indices
 from lmnn_verify.kernel.hypotheses import Problem, Run
 
-from ..api.optimal import estimated_seconds
-
 LONG = 300  # seconds: a job that will take more is announced
 
 
@@ -34,8 +32,15 @@ def checking(problem: Problem, steps: int, replay: str) -> float:
     return steps * (2e-3 + _pairs(problem) * (4e-7 + 2e-7 * k + 5e-8 * d) + 4 * exact)
 
 
-def optimum_is_cheap(run: Run) -> bool:
-    return estimated_seconds(run.problem) <= max(5, 4 * solving(run.problem, run.T))
+def optimum(problem: Problem, gap: float) -> float:
+    """From the problem's size and a sample of its rows."""
+    from lmnn_solver.optimum.effort import seconds
+
+    return seconds(problem.X, problem.labels, problem.targets, problem.mu, gap)
+
+
+def optimum_is_cheap(run: Run, gap: float) -> bool:
+    return optimum(run.problem, gap) <= max(5, 4 * solving(run.problem, run.T))
 
 
 def duration(seconds: float) -> str:

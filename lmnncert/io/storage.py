@@ -13,8 +13,9 @@ from lmnn_verify.input.errors import InputError
 from lmnn_verify.kernel.hypotheses import Run
 from lmnn_verify.stored import read_run
 
-from ..api.optimal import save_proof
+from ..data import read_mat_run
 from .files import atomic, require_writable
+from .proofs import save_proof
 
 
 def is_matlab(path: str | os.PathLike[str]) -> bool:
@@ -26,8 +27,6 @@ def load(path: str | os.PathLike[str]) -> Run:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected a Run or the path of a run file, not a {type(path).__name__}")
     if is_matlab(path):
-        from ..data import read_mat_run
-
         arrays: dict[str, Any] = read_mat_run(path)
         return Run(**arrays)
     with Archive(path) as archive:

@@ -7,8 +7,9 @@ import numpy as np
 
 from lmnn_verify.kernel.results import Result
 
-from ..api.runs import solve, verify
-from ..presentation.words import at_most
+from ..api.checking import verify
+from ..api.solving import solve
+from ..presentation.rounding import at_most
 from .page import columns, matrix
 from .sample import Matrix, Sample, exact
 

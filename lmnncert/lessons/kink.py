@@ -7,7 +7,8 @@ import numpy as np
 
 from lmnn_verify.kernel.results import Result
 
-from ..api.runs import make_problem, verify
+from ..api.checking import verify
+from ..api.problems import make_problem
 from ..data import bundled
 from .page import columns
 from .sample import Sample, exact

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from lmnn_verify.kernel.results import Result
 
-from ..api.runs import verify
+from ..api.checking import verify
 from .page import columns
 from .sample import Matrix, Sample, exact, squared
 

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from lmnn_verify.bracket import Bracket
 
-from ..api.optimal import optimum
-from ..presentation.words import enclosure
+from ..api.optimum import optimum
+from ..presentation.rounding import enclosure
 from .page import columns, matrix
 from .sample import Matrix, Sample, exact
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from lmnn_verify.kernel.results import Result
 
-from ..api.optimal import optimum
-from ..api.runs import solve, verify
+from ..api.checking import verify
+from ..api.optimum import optimum
+from ..api.solving import solve
 from ..data import bundled
-from ..presentation.words import at_most
+from ..presentation.rounding import at_most
 from .page import columns
 
 STEPS = 100

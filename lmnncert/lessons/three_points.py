@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from lmnn_verify.kernel.results import Result
 
-from ..api.runs import verify
-from ..presentation.words import at_most
+from ..api.checking import verify
+from ..presentation.rounding import at_most
 from .page import columns, matrix
 from .sample import Matrix, Sample, exact, squared
 

@@ -4,8 +4,8 @@ from lmnn_verify.audit import Audit
 from lmnn_verify.bracket import FLOOR, Bracket
 from lmnn_verify.numbers.interval import Interval
 
-from ..text import count
-from .words import at_least, at_most, enclosure, wrap
+from ..text import count, wrap
+from .rounding import at_least, at_most, enclosure
 
 DIGITS = 12
 JUDGED_BY_F = (

@@ -1,29 +1,10 @@
-"""A result in plain words. Every number is rounded in the direction that keeps its sentence true."""
+"""A checked run in plain words. Every number is rounded in the direction that keeps its sentence true."""
 
-import textwrap
-
-from lmnn_verify.audit import Audit
-from lmnn_verify.bracket import Bracket
 from lmnn_verify.kernel.results import Result
 from lmnn_verify.kernel.tolerances import TOLERANCES
-from lmnn_verify.numbers.interval import Interval
 
-from ..text import count
-
-WIDTH = 100
-
-
-def at_most(value: Interval, digits: int = 3) -> str:
-    return value.decimals(digits)[1]
-
-
-def at_least(value: Interval, digits: int = 3) -> str:
-    return value.decimals(digits)[0]
-
-
-def enclosure(value: Interval, digits: int = 8) -> str:
-    low, high = value.decimals(digits)
-    return low if low == high else f"[{low}, {high}]"
+from ..text import count, wrap
+from .rounding import at_least, at_most, enclosure
 
 
 def headline(result: Result) -> str:
@@ -78,12 +59,8 @@ def meanings(result: Result) -> dict[str, str]:
     return said
 
 
-def summary(result: Result | Bracket | Audit) -> str:
+def summary(result: Result) -> str:
     """One screen that says what was proved, and what was not."""
-    if not isinstance(result, Result):
-        from . import gap_words
-
-        return gap_words.summary(result)
     blocks = [wrap(headline(result)) + (f"\n{wrap(result.diagnosis)}" if result.diagnosis else "")]
     said = meanings(result)
     rows = [
@@ -172,7 +149,3 @@ def _figures(result: Result) -> str:
     if result.comparator == "best" and result.certified:
         lines.append("  For the proved gap to the optimum, add --comparator optimum.")
     return "\n".join(lines)
-
-
-def wrap(text: str) -> str:
-    return textwrap.fill(text, WIDTH, break_on_hyphens=False)

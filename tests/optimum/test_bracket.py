@@ -12,9 +12,10 @@ from sklearn.datasets import load_breast_cancer, load_digits
 import lmnn_solver.optimum
 import lmnncert
 from lmnn_solver.optimum import interior, search, span
-from lmnncert.api.optimal import estimated_seconds
-from lmnncert.api.runs import make_problem
+from lmnncert.api.optimum import GAP
+from lmnncert.api.problems import make_problem
 from lmnncert.data import bundled
+from lmnncert.execution import cost
 from support import conic, literal
 
 
@@ -220,7 +221,7 @@ def test_progress_only_rises_and_ends():
 
 def test_the_forecast_tells_small_problems_from_large():
     shapes = [(150, 4), (1500, 60), (1500, 400)]
-    small, middling, large = (estimated_seconds(make_problem(*blobs(0, n, d))) for n, d in shapes)
+    small, middling, large = (cost.optimum(make_problem(*blobs(0, n, d)), GAP) for n, d in shapes)
     assert 0 < small < 1 and 3 * small < middling < large and large > 10
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import lmnncert
-from lmnncert.api import runs as api
+from lmnncert.api import checking
 from lmnncert.cli import COMMANDS, main
 from lmnncert.data import bundled
 from lmnncert.execution import cost
@@ -143,7 +143,7 @@ def test_nothing_that_goes_wrong_looks_like_a_verdict(run, monkeypatch, error, s
     def fail(*_, **__):
         raise error
 
-    monkeypatch.setattr(api.checker, "replay", fail)
+    monkeypatch.setattr(checking.checker, "replay", fail)
     got, out, err = run("certify iris.csv --steps 1 --comparator best")
     assert (got, out) == (status, "")
     assert "Traceback" not in err

@@ -9,7 +9,6 @@ import time
 import pytest
 
 from lmnncert import InputError, load, save, solve, verify
-from lmnncert.api import runs as api
 from lmnncert.data import bundled
 
 
@@ -31,7 +30,7 @@ def test_a_signal_leaves_a_run_that_certifies(tmp_path, name, status):
     path = tmp_path / "run.npz"
     code = (
         "import signal, lmnncert.cli; signal.signal(signal.SIGINT, signal.default_int_handler); "
-        "lmnncert.api.runs.CHECKPOINT_SECONDS = 0.1; raise SystemExit(lmnncert.cli.main())"
+        "lmnncert.api.solving.CHECKPOINT_SECONDS = 0.1; raise SystemExit(lmnncert.cli.main())"
     )
     arguments = ["solve", bundled("iris"), "--steps", "5000000", "-o", path]
     with subprocess.Popen(
@@ -47,7 +46,7 @@ def test_a_signal_leaves_a_run_that_certifies(tmp_path, name, status):
 
 def test_a_full_disk_keeps_the_old_file(tmp_path, monkeypatch):
     path = tmp_path / "run.npz"
-    api.solve(bundled("iris"), steps=2, path=path)
+    solve(bundled("iris"), steps=2, path=path)
 
     def full(_):
         raise OSError(28, "No space left on device")

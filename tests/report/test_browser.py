@@ -10,6 +10,7 @@ from pytest import approx
 import lmnncert
 from lmnn_proofs import LEMMAS
 from lmnncert.cli import main
+from lmnncert.presentation.rounding import enclosure
 from support.reports import CASES, result_of
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -180,7 +181,7 @@ def test_links_and_addresses_open_a_lemma(visit, written):
 
 def test_an_audit_compares_the_model_with_the_optimum(visit, written):
     page = visit(written("audit"))
-    assert lmnncert.words.enclosure(result_of("audit").values["gap"], 6) in page.inner_text("#proved")
+    assert enclosure(result_of("audit").values["gap"], 6) in page.inner_text("#proved")
     model = page.inner_html("#cloud")
     page.get_by_label("the near-optimum").check()
     assert page.inner_html("#cloud") != model

@@ -15,9 +15,10 @@ from lmnn_proofs import LETTERS
 from lmnn_verify.audit import Audit
 from lmnn_verify.bracket import Bracket
 from lmnn_verify.kernel.results import Result
-from lmnncert.text import plain
+from lmnncert.text import count, plain
 
 from .. import gap_words, words
+from ..rounding import at_most
 from . import frames, lemmas, typeset
 from .chain import bar_lengths, chain
 from .series import Series
@@ -70,6 +71,8 @@ def render(result: Result | Bracket | Audit, title: str | None, progress: Callab
         "letters": LETTERS,
         "tex": typeset.tex,
         "words": words,
+        "at_most": at_most,
+        "count": count,
     }
     if isinstance(result, Result):
         return environment.get_template("run.html").render(shared | _run(result, progress))

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from lmnn_verify.numbers.interval import Interval
 
-from ..words import enclosure
+from ..rounding import enclosure
 
 OPENING, CLOSING, BREAKS = set("([{⟨"), set(")]}⟩"), set("=≤≥<>+−")
 SYMBOLS = [

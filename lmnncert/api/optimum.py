@@ -1,4 +1,4 @@
-"""The proved optimum of F, the audit of any model against it, and the files that store both."""
+"""The proved optimum of F, the audit of any model against it, and the check of a stored proof."""
 
 import os
 import warnings
@@ -20,15 +20,14 @@ from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.stored import read_problem
 
 from ..data.model import listed
-from ..io.files import atomic
+from ..execution.progress import Progress
+from ..io.proofs import DIGIT
+from .problems import make_problem
 
 if TYPE_CHECKING:
     from lmnn_solver.optimum import Witnesses
 
-#: Told how much is done, and the total.
-Progress = Callable[[int, int], None]
 GAP = 1e-6  #: the relative width that is asked of a bracket
-DIGIT = 32  #: bits in each stored digit of a relation
 TICKS = 100  #: the total that `progress` is told
 
 
@@ -53,8 +52,6 @@ def optimum(
     ('0.09374', '0.09376')
     """
     from lmnn_solver.optimum import find, held_back
-
-    from .runs import make_problem
 
     gap = brackets.nonnegative("gap", gap)
     problem = make_problem(X, y, k=k, mu=mu, targets=targets)
@@ -105,8 +102,6 @@ def audit(
     >>> result.values["gap"].decimals(3)
     ('0.656', '0.657')
     """
-    from .runs import make_problem
-
     if sum(given is not None for given in (metric, components, estimator)) != 1:
         raise InputError("give the model once: as metric (M), as components (L), or as a fitted estimator")
     if estimator is not None and (components := getattr(estimator, "components_", None)) is None:
@@ -131,31 +126,6 @@ def audit_model(problem: Problem, model: Model, gap: float, progress: Progress |
     return audits.audit(model, optimum(problem, gap=gap, progress=progress))
 
 
-def save_proof(proof: Bracket | Audit, path: str | os.PathLike[str]) -> None:
-    """Store the data, both witnesses and the claim, for `check_proof`."""
-    proved = proof.bracket if isinstance(proof, Audit) else proof
-    problem = proved.problem
-    arrays: dict[str, Any] = {
-        "format": 1,
-        "kind": "optimum",
-        "X": problem.X,
-        "y": problem.y,
-        "targets": problem.targets,
-        "mu": problem.mu,
-        "L": proved.components,
-        "triples": proved.triples,
-        "weights": proved.weights,
-        "relations": proved.relations.digits(DIGIT),
-        "gap": proved.gap,
-        "F_star": proved.values["F_star"].decimals(),
-    }
-    if isinstance(proof, Audit):
-        arrays |= {"kind": "audit", proof.model.form: proof.model.given, "tolerance": proof.model.tolerance}
-        arrays["F_model"] = proof.values["F_model"].decimals()
-    with atomic(path) as file:
-        np.savez_compressed(file, **arrays)
-
-
 def check_proof(path: str | os.PathLike[str], *, replay: str = "fast") -> Bracket | Audit:
     """Check a stored proof again, without solving. It is refuted unless it proves all that it claims."""
     with Archive(path) as archive:
@@ -174,13 +144,6 @@ def check_proof(path: str | os.PathLike[str], *, replay: str = "fast") -> Bracke
         form = "metric" if "metric" in archive else "components"
         model = Model(problem, form, array(form), array("tolerance"))
         return audits.against_claim(audits.audit(model, proved, replay), array("F_model"))
-
-
-def estimated_seconds(problem: Problem, gap: float = GAP) -> float:
-    """Roughly the CPU time of `optimum`, from the problem's size and a sample of its rows."""
-    from lmnn_solver.optimum.effort import seconds
-
-    return seconds(problem.X, problem.labels, problem.targets, problem.mu, gap)
 
 
 def _warn_of_other_settings(estimator: Any, problem: Problem, k: int | None) -> None:

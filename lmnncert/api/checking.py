@@ -1,0 +1,135 @@
+"""Checking a run: the searches and the workers that the checker is handed."""
+
+import os
+from functools import partial
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from lmnn_verify import replay as checker
+from lmnn_verify.bracket import Bracket, nonnegative
+from lmnn_verify.engine import require_replay
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Run
+from lmnn_verify.kernel.results import Result
+
+from ..execution import cost, parallel
+from ..execution.heap import keep_freed_arrays
+from ..execution.progress import Progress
+from ..io.storage import load
+from .optimum import GAP, optimum
+from .solving import solve
+
+COMPARATORS = ("best", "optimum", "auto")
+
+
+def verify(
+    run: Run | str | os.PathLike[str],
+    *,
+    replay: str = "fast",
+    tolerance: float | None = None,
+    precision: str | None = None,
+    comparator: str | ArrayLike | Bracket = "best",
+    workers: int = 1,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Check every step of a run, from any solver, and prove the theorem's guarantee for it.
+
+    `replay` is "fast" or "mpmath"; both reach the same verdict. `tolerance` only judges whether a step is
+    the theorem's step, and its default follows `precision`. The bounds are evaluated at the `comparator`:
+    "best" (iterate), "optimum", a result of `optimum`, or a PSD matrix. Ranges of steps are checked by
+    `workers` processes, or on the Dask cluster at the address `scheduler`.
+
+    >>> run = Run([[0], [1], [3]], ["A", "A", "B"], [(0, 1)], 0.25, eta=[0.125], M=[[[0]], [[0.25]]])
+    >>> verify(run).first_failure.message
+    'M_1 is not the projection of M_0 - eta*G. Residual 1.7e-1, tolerance 1e-10.'
+    """
+    require_settings(replay, tolerance, comparator, workers, scheduler)
+    if not isinstance(run, Run):
+        run = load(run)
+    keep_freed_arrays()
+    with parallel.mapper(workers, scheduler) as (mapper, width):
+        check = partial(
+            checker.replay,
+            run,
+            method=replay,
+            tolerance=tolerance,
+            precision=precision,
+            comparator=choose_comparator(run, comparator),
+            mapper=mapper,
+            workers=width,
+            progress=progress,
+        )
+        result = check(search=_search_kinks)
+        if result.verdict != "refuted":
+            return result
+        from ..diagnosis import diagnosed
+
+        return diagnosed(result, lambda search: check(search=search, progress=None))
+
+
+def _search_kinks(*step: Any) -> Any:
+    """Loads the search only when a step needs it."""
+    from lmnn_solver.witnesses.kinks import search
+
+    return search(*step)
+
+
+def certify(
+    X: Any,
+    y: Any = None,
+    *,
+    replay: str = "fast",
+    tolerance: float | None = None,
+    comparator: str | ArrayLike | Bracket = "auto",
+    workers: int = 1,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Result:
+    """`solve` with the given options, then `verify`. The run is the result's `run`.
+
+    The comparator "auto" is the optimum where that is cheap beside the run, and else the best iterate.
+
+    >>> certify([[0], [1], [3], [5]], ["A", "A", "B", "B"], steps=20).verdict
+    'certified'
+    """
+    require_settings(replay, tolerance, comparator, workers, scheduler)
+    run = solve(X, y, progress=progress, **options)
+    return verify(
+        run,
+        replay=replay,
+        tolerance=tolerance,
+        comparator=comparator,
+        workers=workers,
+        scheduler=scheduler,
+        progress=progress,
+    )
+
+
+def require_settings(
+    replay: str = "fast",
+    tolerance: float | None = None,
+    comparator: str | ArrayLike | Bracket = "best",
+    workers: int = 1,
+    scheduler: str | None = None,
+) -> None:
+    """Refuse the checker's settings now, rather than after a long solve."""
+    require_replay(replay)
+    if tolerance is not None:
+        nonnegative("tolerance", tolerance)
+    if isinstance(comparator, str) and comparator not in COMPARATORS:
+        names = "a matrix, 'best', 'optimum' or 'auto'"
+        raise InputError(f"comparator is {comparator!r:.40}, but it must be {names}")
+    parallel.require(workers, scheduler)
+
+
+def choose_comparator(
+    run: Run, choice: str | ArrayLike | Bracket | None, progress: Progress | None = None
+) -> Bracket | ArrayLike | None:
+    if not isinstance(choice, str):
+        return choice
+    if choice == "best" or (choice == "auto" and not cost.optimum_is_cheap(run, GAP)):
+        return None
+    return optimum(run, progress=progress)

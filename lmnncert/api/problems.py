@@ -1,0 +1,32 @@
+"""From the user's data to the theorem's problem: rows, labels, targets and mu."""
+
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from lmnn_verify.input import limits
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Problem, Run
+
+from ..data import as_data
+from ..execution import cost
+
+
+def make_problem(
+    X: Any, y: Any = None, k: int = 3, mu: float = 0.5, targets: ArrayLike | None = None
+) -> Problem:
+    """The problem in a Run, a Problem, a data file, a DataFrame, or arrays X and y."""
+    if isinstance(X, Run | Problem):
+        if y is not None or targets is not None or (k, mu) != (3, 0.5):
+            raise InputError("a run has its own y, targets and mu: to change them, pass run.X and run.y")
+        return X.problem if isinstance(X, Run) else X
+    from lmnn_solver.descent.targets import nearest
+
+    data = as_data(X, y)
+    if targets is None:
+        limits.require_count("k", k)
+        labels = Problem(data.X, data.y, [], mu).labels
+        pairs = sum(size * min(k, size - 1) for size in cost.class_sizes(labels))
+        limits.require("target pairs", pairs, limits.TARGETS)
+        targets = nearest(data.X, labels, min(k, len(labels)))
+    return Problem(data.X, data.y, targets, mu)

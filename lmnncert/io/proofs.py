@@ -1,0 +1,38 @@
+"""Proof files, which hold a bracket on the optimum or the audit of a model."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from lmnn_verify.audit import Audit
+from lmnn_verify.bracket import Bracket
+
+from .files import atomic
+
+DIGIT = 32  #: bits in each stored digit of a relation
+
+
+def save_proof(proof: Bracket | Audit, path: str | os.PathLike[str]) -> None:
+    """Store the data, both witnesses and the claim, for `check_proof`."""
+    proved = proof.bracket if isinstance(proof, Audit) else proof
+    problem = proved.problem
+    arrays: dict[str, Any] = {
+        "format": 1,
+        "kind": "optimum",
+        "X": problem.X,
+        "y": problem.y,
+        "targets": problem.targets,
+        "mu": problem.mu,
+        "L": proved.components,
+        "triples": proved.triples,
+        "weights": proved.weights,
+        "relations": proved.relations.digits(DIGIT),
+        "gap": proved.gap,
+        "F_star": proved.values["F_star"].decimals(),
+    }
+    if isinstance(proof, Audit):
+        arrays |= {"kind": "audit", proof.model.form: proof.model.given, "tolerance": proof.model.tolerance}
+        arrays["F_model"] = proof.values["F_model"].decimals()
+    with atomic(path) as file:
+        np.savez_compressed(file, **arrays)

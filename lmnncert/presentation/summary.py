@@ -1,0 +1,12 @@
+"""The terminal's text for a result of any kind."""
+
+from lmnn_verify.audit import Audit
+from lmnn_verify.bracket import Bracket
+from lmnn_verify.kernel.results import Result
+
+from . import gap_words, words
+
+
+def summary(result: Result | Bracket | Audit) -> str:
+    """One screen that says what was proved, and what was not."""
+    return words.summary(result) if isinstance(result, Result) else gap_words.summary(result)

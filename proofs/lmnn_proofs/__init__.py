@@ -1,11 +1,12 @@
-"""The proof of the theorem, and of every rule that the checker relies on, as lemmas that sympy checks.
+"""A readable second proof of the theorem and the checker's rules, as lemmas that sympy checks.
 
+It assumes the spectral theorem. The proofs in Coq do not.
 Importing this states the lemmas. `lmnn_proofs.check.check` proves one.
 """
 
 from .language import LETTERS
 from .lemma import Lemma
-from .lemmas import caveats, clipping, gradient, hinges, ledger, optimum, shortcuts, theorem
+from .lemmas import caveats, clipping, distance, gradient, hinges, ledger, optimum, shortcuts, theorem
 
 __all__ = ["CHAPTERS", "LEMMAS", "LETTERS", "Lemma"]
 
@@ -25,7 +26,13 @@ CHAPTERS: dict[str, tuple[Lemma, ...]] = {
         theorem.BEST_AND_AVERAGE,
         theorem.THEOREM,
     ),
-    "A run in floats": (clipping.PSD_PRODUCT, ledger.DESCENT, ledger.LEDGER, ledger.GUARANTEE),
+    "A run in floats": (
+        clipping.PSD_PRODUCT,
+        distance.STEP_DISTANCE,
+        ledger.DESCENT,
+        ledger.LEDGER,
+        ledger.GUARANTEE,
+    ),
     "What the theorem does not say": (caveats.LAST_ITERATE, caveats.NO_MINIMISER),
     "The optimum": (optimum.WEAK_DUALITY, optimum.MINIMISER_EXISTS),
     "The checker's shortcuts": (
@@ -34,6 +41,7 @@ CHAPTERS: dict[str, tuple[Lemma, ...]] = {
         shortcuts.PSD_CONGRUENCE,
         shortcuts.PSD_ELIMINATION,
         shortcuts.SCREENING,
+        shortcuts.HINGE_AT_AVERAGE,
     ),
 }
 

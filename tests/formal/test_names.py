@@ -13,8 +13,11 @@ from lmnn_proofs import LEMMAS
 from lmnn_verify.facts import CHECKS, FACTS
 from lmnncert import verify
 
-#: Variants of sympy's lemmas, and the statements that show that the theorem is not vacuous.
-ONLY_IN_COQ = {"any_comparator", "ledger_bound", "minimiser_algebra", "best_exists", "example_run"}
+#: Parts and variants of sympy's lemmas, and the statements that show that the theorem is not vacuous.
+ONLY_IN_COQ = {
+    *("any_comparator", "ledger_bound", "minimiser_algebra", "best_exists", "example_run"),
+    *("clipping_projects", "projection_unique", "step_witness", "step_triangle", "step_shift"),
+}
 
 NAMES = {
     "checks": set(CHECKS),

@@ -8,14 +8,14 @@ import pytest
 
 from lmnn_proofs import LEMMAS
 from lmnn_proofs.check import check, leading_to
-from lmnn_proofs.kernel.algebra import absolute, form, table
+from lmnn_proofs.kernel.algebra import absolute, form, inner, squared, table
 from lmnn_proofs.kernel.evaluate import Values
 from lmnn_proofs.kernel.indices import ProofError
 from lmnn_proofs.kernel.rules import SPECTRAL_THEOREM, evident
 from lmnn_proofs.kernel.terms import Every, Sum
 from lmnn_proofs.language import M, Run, a, b, k, r, s
 from lmnn_proofs.lemma import EVERY_SIZE
-from lmnn_proofs.lemmas import caveats, hinges, optimum, shortcuts
+from lmnn_proofs.lemmas import caveats, distance, hinges, optimum, shortcuts
 from lmnn_verify.facts import CHECKS, FACTS
 from support import lemma_variants as false
 
@@ -67,6 +67,12 @@ WEAKENED = {
         1,
         Every(r, Sum(s, absolute(shortcuts.E[r, s])) <= 3 * shortcuts.E[r, r]),
         {shortcuts.E: [[1, 2], [2, 1]]},
+    ),
+    "an overlap of 100 c squared": (
+        distance.near_projection,
+        8,
+        inner(distance.near_P, distance.near_N) <= 100 * squared(distance.c),
+        {distance.near_P: [[1, 0], [0, Fraction(7, 4)]], distance.near_N: [[Fraction(3, 2), 0], [0, 0]]},
     ),
     "a pivot of 0": (
         shortcuts.eliminate,

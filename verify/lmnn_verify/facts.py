@@ -6,7 +6,8 @@ CHECKS = ("psd", "update", "gradient_bound", "convexity", "descent", "guarantee"
 #: Every lemma in use, with the place where the checker applies it.
 FACTS = {
     "psd": "check: every iterate and the average are PSD",
-    "update": "check: each step is the theorem's step",
+    "update": "check: each step is the theorem's step, exactly or to within its proved distance",
+    "step_distance": "each step's distance from the exact step, and its shift ε_t",
     "gradient_bound": "check: ‖G_t‖ ≤ B_data",
     "convexity": "check: F lies above its tangent at M_t",
     "jensen": "part of the convexity check, at the average",
@@ -16,8 +17,8 @@ FACTS = {
     "kink_weights": "steps that take near-zero hinges the other way",
     "linear_piece": "F from G in the fast replay",
     "psd_witness": "the PSD test, by a factor and a diagonally dominant remainder",
-    "psd_elimination": "the PSD test on singular matrices",
-    "psd_congruence": "the PSD test on a singular or ill-conditioned dual matrix",
+    "psd_congruence": "the PSD test on a singular or ill-conditioned matrix",
     "screening": "impostors that the fast replay skips",
+    "hinge_at_average": "F at the average in the fast replay",
     "weak_duality": "the lower end of a bracket on the optimum",
 }

@@ -8,7 +8,7 @@ from statistics import mean
 from lmnn_proofs import CHAPTERS, LEMMAS, Lemma
 from lmnn_verify.facts import FACTS
 
-GOALS = ("theorem", "guarantee")
+GOALS = ("theorem", "guarantee", "step_distance")
 
 
 @dataclass(frozen=True)

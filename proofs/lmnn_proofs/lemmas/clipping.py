@@ -84,8 +84,8 @@ UPDATE = Lemma(
     "Clipping can be recognised without eigenvectors",
     "Clipping splits Y into a PSD part Y₊ that it keeps and a PSD part Y₊ − Y that it adds. They live on "
     "different eigenvectors, so their product is 0. No other matrix P has these three properties: "
-    "‖P − Y₊‖² works out to minus two inner products of PSD matrices. So the checker can test a step by "
-    "multiplying, and never has to trust an eigenvalue routine.",
+    "‖P − Y₊‖² works out to minus two inner products of PSD matrices. So multiplying shows that a step "
+    "is exact. A step in floats seldom is, and `step_distance` measures by how much it misses.",
     (both_psd, complementary, only_clipping),
     uses=("hinge_weight",),
 )

@@ -16,10 +16,10 @@ from ..kernel.algebra import (
 from ..kernel.indices import Index, Next
 from ..kernel.rules import Fact, cases, every, psd, reciprocal, square, total, vanishes
 from ..kernel.terms import Array, Delta, Every, Psd, Statement, Sum, Table, Term, Var, term
-from ..language import I, M, a, b, d, define, h, k, matrix, r, s
+from ..language import RUN, I, M, Ms, a, b, d, define, h, k, matrix, r, s, t
 from ..lemma import Lemma
-from ..tactics import HALF, absurd, claim, divided, positive
-from .hinges import hinge_above, hinge_nonnegative, hinge_parts
+from ..tactics import HALF, absurd, claim, divided, inverse_positive, positive
+from .hinges import hinge_above, hinge_nonnegative, hinge_parts, total_step_positive
 
 A, E, columns = matrix("A"), matrix("E"), Index("q")
 scale, R = Var("σ", (d,)), Var("R", (d, columns))
@@ -171,8 +171,9 @@ PSD_ELIMINATION = Lemma(
     "psd_elimination",
     "Elimination decides whether a matrix is PSD",
     "Complete the square in the first coordinate. With a positive pivot, A is PSD exactly when the smaller "
-    "matrix pC − bbᵀ is. A zero pivot needs a zero row, and a negative one settles the matter. Repeating "
-    "this decides singular matrices too, where no factor can leave a remainder with room to spare.",
+    "matrix pC − bbᵀ is. A zero pivot needs a zero row, and a negative one settles the matter. On a singular "
+    "matrix no float factor leaves a remainder with room to spare, so the search eliminates to find a change "
+    "of basis. The checker does not trust that search: it checks the basis by `psd_congruence`.",
     (eliminate, skip_zero_row, corners, nothing_lost, zero_row),
 )
 
@@ -203,4 +204,26 @@ SCREENING = Lemma(
     "If M − Ref is PSD, no distance under M is shorter than under Ref. So one scan of all pairs under Ref "
     "and one PSD test show that most hinges are still off at M, without looking at them.",
     (still_far, nearly_as_far),
+)
+
+
+@claim(
+    [*RUN.steps, Every(t, h(Ms[t], k) <= 0)],
+    [h(RUN.average, k) <= 0],
+    {k: 0, Ms: [diag(0, 1), diag(0, 7 * half**2)]},
+)
+def off_at_average(some: Fact, sizes: Fact, off: Fact) -> Fact:
+    A_positive = total_step_positive(some, sizes)
+    return inverse_positive(RUN.A, A_positive) * total(t, sizes.at(t) * off.at(t)) + reciprocal(
+        RUN.A, A_positive
+    )
+
+
+HINGE_AT_AVERAGE = Lemma(
+    "hinge_at_average",
+    "A hinge that is always off is off at the average",
+    "h is affine in M, so its value at the average is the weighted mean of its values at the iterates. A "
+    "hinge that is active at the average is therefore active at one of them, and F at the average needs no "
+    "further scan of all pairs. (The example takes two matrices at which its hinge is off.)",
+    (off_at_average,),
 )

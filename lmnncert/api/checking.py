@@ -1,6 +1,7 @@
 """Checking a run: the searches and the workers that the checker is handed."""
 
 import os
+import warnings
 from functools import partial
 from typing import Any
 
@@ -49,7 +50,7 @@ def verify(
     if not isinstance(run, Run):
         run = load(run)
     keep_freed_arrays()
-    with parallel.mapper(workers, scheduler) as (mapper, width):
+    with parallel.mapper(workers, scheduler) as mapper:
         check = partial(
             checker.replay,
             run,
@@ -58,10 +59,13 @@ def verify(
             precision=precision,
             comparator=choose_comparator(run, comparator),
             mapper=mapper,
-            workers=width,
+            workers=mapper.width,
             progress=progress,
         )
         result = check(search=_search_kinks)
+        if mapper.failure:
+            lost = f"no worker checked the steps from {result.steps_checked} on. {mapper.failure}"
+            warnings.warn(lost, RuntimeWarning, stacklevel=2)
         if result.verdict != "refuted":
             return result
         from ..diagnosis import diagnosed

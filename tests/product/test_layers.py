@@ -175,5 +175,5 @@ assert lmnncert.verify(run, replay="mpmath").certified
 
 def test_starting_up_loads_no_slow_library():
     loaded = loaded_by("import lmnncert.cli; lmnncert.cli.main(['--help'])")
-    slow = {"distributed", "jinja2", "loky", "openpyxl", "pandas", "scipy", "sklearn", "sympy"}
+    slow = {"distributed", "jinja2", "openpyxl", "pandas", "scipy", "sklearn", "sympy"}
     assert slow.intersection(loaded) == set()

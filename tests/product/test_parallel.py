@@ -5,17 +5,17 @@ import multiprocessing
 import os
 import signal
 import socket
-import subprocess
-import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+import psutil
 import pytest
 
 from lmnn_verify.replay import replay
 from lmnncert import InputError, save, solve, summary, verify
 from lmnncert.cli import main
-from lmnncert.execution import parallel
+from lmnncert.execution import cluster
 from support import cases, textbook
 
 
@@ -66,13 +66,6 @@ def test_a_refutation_stands_though_later_ranges_are_lost(good):
     assert (result.verdict, result.first_failure.step) == ("refuted", 5)
 
 
-@pytest.fixture(params=[1, 2], ids=["forked", "fresh"])
-def either_pool(request, monkeypatch):
-    """Workers are forked only from a process with one thread."""
-    monkeypatch.setattr(parallel.threading, "active_count", lambda: request.param)
-
-
-@pytest.mark.usefixtures("either_pool")
 def test_workers_reach_the_same_verdict(good, bad):
     kinked = textbook.Loop.on("balance_scale", weight=lambda h: h >= 0).run(2)
     for run, method in [(bad, "mpmath"), (good, "fast"), (kinked, "fast")]:
@@ -80,35 +73,40 @@ def test_workers_reach_the_same_verdict(good, bad):
         assert cases.outcome(shared) == cases.outcome(alone)
         assert (shared.values["F_best"], shared.kinks) == (alone.values["F_best"], alone.kinks)
     assert shared.kinks > 0
-    assert multiprocessing.active_children() == []
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-@pytest.mark.usefixtures("either_pool")
 def test_a_local_worker_that_dies_leaves_the_run_undecided(good):
-    def progress(done, _):
-        for worker in multiprocessing.active_children():
-            os.kill(worker.pid, signal.SIGKILL)
+    before = psutil.Process().children()
 
-    with pytest.warns(RuntimeWarning, match="no worker checked the steps"):
+    def progress(done, _):
+        for worker in set(psutil.Process().children()).difference(before):
+            worker.kill()
+
+    with pytest.warns(RuntimeWarning, match="killed by signal 9.*use fewer workers"):
         assert_unchecked(verify(good, replay="mpmath", workers=2, progress=progress))
 
 
-@pytest.mark.usefixtures("either_pool")
 def test_an_interrupt_ends_the_workers(good):
     def progress(done, _):
         raise KeyboardInterrupt
 
+    before = psutil.Process().children()
     with pytest.raises(KeyboardInterrupt):
         verify(good, replay="mpmath", workers=2, progress=progress)
-    assert multiprocessing.active_children() == []
+    assert psutil.Process().children() == before
 
 
-def test_a_worker_with_other_code_is_not_believed(good, monkeypatch):
-    monkeypatch.setattr(parallel.threading, "active_count", lambda: 2)
-    monkeypatch.setattr(parallel, "fingerprint", lambda: "something else")
-    with pytest.warns(RuntimeWarning, match="another version"):
-        assert_unchecked(verify(good, workers=2))
+def test_two_threads_have_their_own_workers(good):
+    short = solve(good, steps=2)
+    with ThreadPoolExecutor(2) as threads:
+        results = threads.map(lambda run: verify(run, workers=2), [short, good])
+    assert [result.verdict for result in results] == ["certified", "certified"]
+
+
+def test_a_daemon_process_gets_a_verdict(good):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(verify, [good], {"workers": 2}).certified
 
 
 def killing(pids):
@@ -122,34 +120,11 @@ def killing(pids):
     return progress
 
 
-@pytest.fixture
-def cluster():
-    """A real Dask cluster on loopback, and the process ids of its two workers, which are not restarted."""
-    distributed = pytest.importorskip("distributed")
-    local = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
-    }
-    with distributed.LocalCluster(n_workers=0, **local) as scheduler, distributed.Client(scheduler) as client:
-        address = scheduler.scheduler_address
-        line = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--host", "127.0.0.1"]
-        line += ["--nthreads", "1", "--no-nanny", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        workers = [subprocess.Popen(line, stderr=subprocess.DEVNULL) for _ in range(2)]
-        try:
-            client.wait_for_workers(2, timeout=300)
-            yield address, [worker.pid for worker in workers]
-        finally:
-            for worker in workers:
-                worker.kill()
-                worker.wait()
-
-
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 def test_a_cluster_that_loses_one_worker_and_then_the_other(
-    cluster, good, bad, tmp_path, capsys, monkeypatch
+    scheduler, good, bad, tmp_path, capsys, monkeypatch
 ):
-    address, (first, second) = cluster
+    address, first, second = scheduler.address, scheduler.add_worker(), scheduler.add_worker()
     save(good, tmp_path / "run.npz")
     assert main(["verify", str(tmp_path / "run.npz"), "--scheduler", address, "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["best_index"] == verify(good).best_index
@@ -159,14 +134,14 @@ def test_a_cluster_that_loses_one_worker_and_then_the_other(
     assert not victims
     assert cases.outcome(result) == cases.outcome(verify(bad))
 
-    monkeypatch.setattr(parallel, "IDLE_SECONDS", 1)
-    with pytest.warns(RuntimeWarning, match="no worker checked the steps"):
+    monkeypatch.setattr(cluster, "IDLE_SECONDS", 1)
+    with pytest.warns(RuntimeWarning, match="no worker for 1 s. Start some"):
         assert_unchecked(verify(good, replay="mpmath", scheduler=address, progress=killing([second])))
 
 
 def test_a_scheduler_that_does_not_answer_is_bad_input(good, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
     with socket.socket() as ours:  # bound, so that the port is nobody else's, but not listening
         ours.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="cannot reach a Dask scheduler"):

@@ -1,10 +1,11 @@
 # Every target sets up what it needs in $(VENV). Only Python 3.11+ is assumed; `formal` also needs Coq.
+# `verified` needs Coq and Zarith, and no Python.
 PYTHON ?= python3
 VENV ?= .venv
 PEER ?= .venv-peer
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint formal mutation benchmark clean
+.PHONY: demo test lint formal verified mutation benchmark clean
 
 demo: $(VENV)/.installed
 	$(BIN)/lmnncert demo
@@ -19,6 +20,9 @@ lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 
 formal: $(VENV)/.installed-test
 	$(MAKE) -C proofs/coq PYTHON="$(abspath $(BIN))/python"
+
+verified:
+	$(MAKE) -C proofs/coq/checker PROGRAM="$(abspath $(BIN))/lmnncert-verified"
 
 mutation: $(VENV)/.installed-mutation
 	$(BIN)/python tests/mutation/run.py $(ARGS)

@@ -1,0 +1,109 @@
+(** * What a certificate holds, in the order of the file. None of it is believed until it is checked. *)
+From LMNN.checker Require Export Arrays.
+
+(** ** The problem *)
+
+Record sample := Sample { class_of : nat; features : vec; targets : list nat }.
+Record data := Data { dimension : nat; balance : dyadic (* mu *); samples : list sample }.
+
+Definition sample_at (D : data) (i : nat) : sample := List.nth i (samples D) (Sample 0 [] []).
+
+(** ** Witnesses *)
+
+(** A is PSD if T^T A T - R R^T is diagonally dominant once its columns are weighted. *)
+Record psd_witness := PsdWitness { basis : option mat (* T *); factor : list vec (* R's columns *); column_weights : vec }.
+
+(** M + lift_by I is PSD. *)
+Record lift := Lift { lift_by : dyadic; lift_witness : psd_witness }.
+
+(** A weight on the hinge (i, j, l). *)
+Record weight := Weight { anchor : nat; neighbour : nat; impostor : nat; amount : dyadic }.
+
+(** ** The optimum *)
+
+Record bracket := Bracket {
+  components : list vec;  (* the rows of L *)
+  dual_weights : list weight;
+  dual_witness : option psd_witness;
+  F_star : enclosure }.
+
+Record optimum := Optimum { optimum_bracket : bracket; asked_gap : dyadic; width : enclosure }.
+
+Inductive model := Components (L : list vec) | Metric (stored : mat) (its_lift : lift).
+
+Record audit := Audit {
+  audit_optimum : optimum;
+  audit_tolerance : dyadic;
+  audit_model : model;
+  model_psd : bool;
+  model_shift : enclosure;
+  F_model : enclosure;
+  model_gap : enclosure;
+  relative_gap : option enclosure }.
+
+(** ** A run *)
+
+Inductive precision := Float64 | Float32.
+
+Inductive projection_witness :=
+| Eigenpairs (pairs : list (dyadic * vec))  (* each lambda, with its column of U *)
+| Exact (of_P of_N : psd_witness).
+
+Record step := Step {
+  step_size : dyadic;
+  kinks : list weight;
+  next : mat;  (* as stored, so perhaps not symmetric *)
+  projection : projection_witness;
+  next_lift : option lift }.
+
+Record gaps := Gaps {
+  gap_best : option enclosure;
+  gap_average : option enclosure;
+  ledger_gap : option enclosure;
+  theorem_gap : option enclosure }.
+
+Inductive comparator := Given (Z : mat) (witness : psd_witness) | Optimal (proof : bracket) (its_gaps : gaps).
+
+(** A status is true for "proved", and false for "within_tolerance". *)
+Record statuses := Statuses { psd_proved : bool; update_proved : bool; guarantee_proved : bool }.
+
+Record values := Values {
+  value_B_data : enclosure;
+  value_F_best : enclosure;
+  value_F_average : enclosure;
+  value_A_T : enclosure;
+  value_W : enclosure;
+  value_W_limit : enclosure;
+  value_epsilon : enclosure;
+  value_step_error : enclosure;
+  value_psd_shift : enclosure;
+  value_F_comparator : enclosure;
+  value_R : enclosure;
+  value_ledger_bound : enclosure;
+  value_theorem_bound : enclosure }.
+
+Record run := Run {
+  run_precision : precision;
+  tolerance : dyadic;
+  start : mat;
+  start_lift : lift;
+  run_steps : list step;
+  run_comparator : comparator;
+  status : statuses;
+  best_index : nat;
+  printed : values }.
+
+Inductive subject := OfRun (r : run) | OfOptimum (o : optimum) | OfAudit (a : audit).
+Record certificate := Certificate { the_data : data; the_subject : subject }.
+
+(** ** The constants of the rules *)
+
+(** The doubles nearest 1e-10 and 2e-5. *)
+Definition default_tolerance (p : precision) : dyadic :=
+  match p with Float64 => Dyadic 7737125245533627 (-86) | Float32 => Dyadic 5902958103587057 (-68) end.
+
+Definition kink_level (p : precision) : dyadic := match p with Float64 => Dyadic 1 (-49) | Float32 => Dyadic 1 (-20) end.
+Definition kink_cap (p : precision) : dyadic := match p with Float64 => Dyadic 1 (-24) | Float32 => Dyadic 1 (-8) end.
+
+(** The double nearest 1e-6. An optimum of 0 has no relative width, so widths are relative to at least this. *)
+Definition width_floor : dyadic := Dyadic 4722366482869645 (-72).

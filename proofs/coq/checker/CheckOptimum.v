@@ -1,0 +1,75 @@
+(** * Proofs of the optimum, and audits of a model against one *)
+From LMNN.checker Require Export CheckData CheckPsd.
+Local Open Scope dyadic_scope.
+
+(** Whether e holds a / b - f for every f in [inf]. It is monotone in f, so the ends decide. *)
+Definition holds_excess (e : enclosure) (a b : dyadic) (inf : enclosure) : bool :=
+  holds_ratio e (a - b * low inf) b && holds_ratio e (a - b * high inf) b.
+
+(** The same for (a - f) / f. *)
+Definition holds_relative (e : enclosure) (a : dyadic) (inf : enclosure) : bool :=
+  (d0 <? low inf) && holds_ratio e (a - low inf) (low inf) && holds_ratio e (a - high inf) (high inf).
+
+(** Whether e holds a / b - inf F, where a / b is F at some matrix. If that is PSD, the excess is >= 0. *)
+Definition holds_gap (psd : bool) (e : enclosure) (a b : dyadic) (inf : enclosure) : bool :=
+  holds_excess e a b inf || psd && (low e <=? d0) && (a - b * low inf <=? high e * b).
+
+Definition if_claimed (claim : option enclosure) (test : enclosure -> bool) : bool :=
+  match claim with Some e => test e | None => true end.
+
+Section CheckOptimum.
+Variable D : data.
+Local Notation d := (dimension D).
+Local Notation mu := (balance D).
+
+Definition add_targets (sum : mat) (s : sample) : mat :=
+  add_squares d (fun _ => d1 - mu) (fun j => vsub d (features s) (features (sample_at D j))) (targets s) sum.
+
+(** (1 - mu) sum C_ij + sum a (C_ij - C_il) *)
+Definition dual_matrix (ws : list weight) : mat :=
+  msub d (add_squares d amount (to_neighbour D) ws (fold_left add_targets (samples D) []))
+         (add_squares d amount (to_impostor D) ws []).
+
+Definition dual_is_psd (b : bracket) : bool :=
+  match dual_witness b with
+  | Some witness => is_psd d (dual_matrix (dual_weights b)) witness
+  | None => is_empty (dual_weights b)
+  end.
+
+(** Yields [sum a, F(L^T L)], which holds inf F (claim weak_duality). *)
+Definition check_bracket (b : bracket) : outcome enclosure :=
+  ensure check_weights D "weak_duality" mu (dual_weights b) ;;
+  ensure require (dual_is_psd b) "weak_duality" "the dual matrix is not shown to be PSD" ;;
+  let inf := Enclosure (total amount (dual_weights b)) (objective D (gram d (components b))) in
+  ensure check_value "F_star" ((low (F_star b) <=? low inf) && (high inf <=? high (F_star b))) ;;
+  Passed inf.
+
+Definition check_optimum (o : optimum) : outcome enclosure :=
+  bind inf <- check_bracket (optimum_bracket o) ;;
+  let claim := F_star (optimum_bracket o) in
+  let spread := high claim - low claim in
+  let unit := dmax (low claim) width_floor in
+  ensure check_value "width" (holds_ratio (width o) spread unit) ;;
+  ensure require (spread <=? asked_gap o * unit) "width" "the bracket is wider than the gap that was asked for" ;;
+  Passed inf.
+
+(** Yields the model's symmetric matrix. *)
+Definition check_model (tau shift : dyadic) (m : model) : outcome mat :=
+  match m with
+  | Components L => Passed (gram d L)
+  | Metric stored l => ensure check_nearly_psd d tau shift stored l ;; Passed (symmetric_part d stored)
+  end.
+
+Definition check_audit (a : audit) : outcome unit :=
+  bind inf <- check_optimum (audit_optimum a) ;;
+  ensure require (d0 <=? audit_tolerance a) "hypotheses" "the tolerance is negative" ;;
+  ensure check_shift "shift" (model_psd a) (model_shift a) ;;
+  bind M <- check_model (audit_tolerance a) (claimed_shift (model_psd a) (model_shift a)) (audit_model a) ;;
+  let F := objective D M in
+  ensure check_value "F_model" (holds (F_model a) F) ;;
+  (* On badly scaled data, a tiny negative eigenvalue can buy an F that no PSD matrix has. *)
+  ensure require (whole 1000 * (low inf - F) <=? dmax (low inf) d1) "psd" "the model's F is below that of any PSD matrix" ;;
+  let inf := if model_psd a then Enclosure (low inf) (dmin (high inf) F) else inf in
+  ensure check_value "gap" (holds_excess (model_gap a) F d1 inf) ;;
+  check_value "relative_gap" (if_claimed (relative_gap a) (fun e => holds_relative e F inf)).
+End CheckOptimum.

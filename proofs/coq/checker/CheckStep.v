@@ -1,0 +1,97 @@
+(** * One step: its kink weights, and its distance from the exact step (claim step_distance) *)
+From LMNN.checker Require Export CheckData CheckPsd.
+Local Open Scope dyadic_scope.
+
+(** PSD matrices P' and N', with P' within [radius] of the projection of Y. *)
+Record splitting := Splitting { positive_part : mat; negative_part : mat; radius : dyadic }.
+
+(** All that the rest of the check needs from a step. *)
+Record figures := Figures {
+  step_F : dyadic;
+  step_w : dyadic;
+  step_eps : dyadic;
+  miss : enclosure;  (* holds delta *)
+  least_move : dyadic;  (* at most m *)
+  at_rest : bool  (* G = 0, and delta is within the default tolerance *) }.
+
+Definition is_exact (s : step) : bool :=
+  match projection s with Exact _ _ => is_empty (kinks s) | Eigenpairs _ => false end.
+
+Section CheckStep.
+Variables (D : data) (p : precision).
+Local Notation d := (dimension D).
+Local Notation mu := (balance D).
+
+(** ** Kink weights *)
+
+Definition hinge_at (M : mat) (w : weight) : dyadic := d1 + form d M (to_neighbour D w) - form d M (to_impostor D w).
+
+Definition at_rounding_level (M : mat) (norm_M : dyadic) (w : weight) : bool :=
+  let h := dabs (hinge_at M w) in
+  let square i := let x := features (sample_at D i) in vdot d x x in
+  let spread v := form d (mabs M) (vabs v) in
+  (whole 16 * h <=? d1) &&
+  (h <=? kink_level p * (d1 + norm_M * (square (anchor w) + square (neighbour w) + square (impostor w)))) &&
+  (h <=? kink_cap p * (d1 + spread (to_neighbour D w) + spread (to_impostor D w))).
+
+(** mu (g - gamma) *)
+Definition change (M : mat) (w : weight) : dyadic := mu * (amount w - if d0 <? hinge_at M w then d1 else d0).
+
+Definition with_kinks (M : mat) (ws : list weight) (t : tally) : tally :=
+  Tally (active t)
+    (add_squares d (change M) (to_neighbour D) ws (pull t))
+    (add_squares d (change M) (to_impostor D) ws (push t)).
+
+Definition kink_cost (M : mat) (ws : list weight) : dyadic := dopp (total (fun w => change M w * hinge_at M w) ws).
+
+(** ** The projection *)
+
+Definition check_splitting (Y stored : mat) (witness : projection_witness) : outcome splitting :=
+  match witness with
+  | Eigenpairs pairs =>
+      let P := add_squares d (fun pair => dmax (fst pair) d0) snd pairs [] in
+      let N := add_squares d (fun pair => dmax (dopp (fst pair)) d0) snd pairs [] in
+      Passed (Splitting P N (high (norm_of d (madd d (msub d Y P) N)) + high (roots (inner d P N))))
+  | Exact of_P of_N =>
+      let N := msub d stored Y in
+      ensure require (is_psd d stored of_P && is_psd d N of_N && is_zero (inner d stored N))
+        "update" "the step is not shown to be exact" ;;
+      Passed (Splitting stored N d0)
+  end.
+
+(** With no witness of its own, M is PSD after a shift of its distance from P'. *)
+Definition next_is_lifted (M P : mat) (shift : dyadic) (l : option lift) : bool :=
+  match l with
+  | Some l => is_lifted d M shift l
+  | None => squared_norm d (msub d M P) <=? shift * shift
+  end.
+
+(** ** The step from the matrix [stored] *)
+
+Definition check_step (tau shift : dyadic) (stored : mat) (s : step) : outcome figures :=
+  let eta := step_size s in
+  let M := symmetric_part d stored in
+  let M' := symmetric_part d (next s) in
+  let norm_M := low (norm_of d M) in
+  ensure require (d0 <? eta) "hypotheses" "the step size is not positive" ;;
+  ensure check_weights D "kink_weights" d1 (kinks s) ;;
+  ensure require (forallb (at_rounding_level M norm_M) (kinks s)) "kink_weights" "a hinge is too far from its kink" ;;
+  let plain := scan D d1 M in
+  let weighted := with_kinks M (kinks s) plain in
+  let G := gradient D weighted in
+  let Y := msub d M (mscale eta G) in
+  bind parts <- check_splitting Y (next s) (projection s) ;;
+  let off := norm_of d (msub d (next s) (positive_part parts)) in
+  let delta := Enclosure (low off - radius parts) (high off + radius parts) in
+  ensure require (high delta <=? tau * (norm_M + eta * terms_of D weighted))
+    "update" "the next matrix is not shown to be within the tolerance of the exact step" ;;
+  ensure require (next_is_lifted M' (positive_part parts) shift (next_lift s))
+    "psd" "the next matrix is not shown to be PSD after the claimed shift" ;;
+  Passed {|
+    step_F := objective_from D plain d1 M;
+    step_w := eta * eta * squared_norm d G + squared_norm d M' - squared_norm d Y + d2 * eta * kink_cost M (kinks s);
+    step_eps := high (norm_of d (msub d (msub d M' Y) (negative_part parts)));
+    miss := delta;
+    least_move := low (norm_of d (msub d (positive_part parts) M)) - radius parts;
+    at_rest := is_zero (squared_norm d G) && (high delta <=? default_tolerance p * norm_M) |}.
+End CheckStep.

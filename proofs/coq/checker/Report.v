@@ -1,0 +1,91 @@
+(** * What is printed of an accepted certificate: its own fields, rounded outward to decimals *)
+From LMNN.checker Require Export Certificate.
+Local Open Scope Z_scope.
+
+(** The number digits * 10^power. *)
+Record decimal := Decimal { digits : Z; power : Z }.
+
+(** The greatest multiple of 10^k that is at most a. *)
+Definition floor_at (k : Z) (a : dyadic) : decimal :=
+  let e := exponent a in
+  Decimal (mantissa a * 2 ^ Z.max e 0 * 10 ^ Z.max (- k) 0 / (2 ^ Z.max (- e) 0 * 10 ^ Z.max k 0)) k.
+
+(** To 12 or 13 digits. *)
+Definition round_down (a : dyadic) : decimal := floor_at (magnitude a * 30103 / 100000 - 11) a.
+Definition round_up (a : dyadic) : decimal := let (m, k) := round_down (dopp a) in Decimal (- m) k.
+
+Inductive shown := Words (text : string) | Count (n : nat) | Range (from to : decimal).
+
+Local Open Scope string_scope.
+Local Open Scope list_scope.
+
+Definition range (e : enclosure) : shown := Range (round_down (low e)) (round_up (high e)).
+Definition number (a : dyadic) : shown := range (Enclosure a a).
+Definition status_words (proved : bool) : shown := Words (if proved then "proved" else "within_tolerance").
+Definition optional (name : string) (claim : option enclosure) : list (string * shown) :=
+  match claim with Some e => [(name, range e)] | None => [] end.
+Definition count_all {A B} (f : A -> list B) (l : list A) : shown :=
+  Count (fold_left (fun n a => n + how_many (f a))%nat l O).
+
+Definition report_data (D : data) :=
+  [("rows", Count (how_many (samples D)));
+   ("features", Count (dimension D));
+   ("target_pairs", count_all targets (samples D));
+   ("mu", number (balance D))].
+
+Definition report_comparator (Z : comparator) :=
+  match Z with
+  | Given _ _ => [("comparator", Words "a PSD matrix in the certificate")]
+  | Optimal proof claims =>
+      [("comparator", Words "the upper end of the optimum proof"); ("F_star", range (F_star proof))]
+      ++ optional "gap_best" (gap_best claims) ++ optional "gap_average" (gap_average claims)
+      ++ optional "ledger_gap" (ledger_gap claims) ++ optional "theorem_gap" (theorem_gap claims)
+  end.
+
+Definition report_run (r : run) :=
+  let v := printed r in
+  [("steps", Count (how_many (run_steps r)));
+   ("precision", Words (match run_precision r with Float64 => "float64" | Float32 => "float32" end));
+   ("tolerance", number (tolerance r));
+   ("kink_weights", count_all kinks (run_steps r));
+   ("psd", status_words (psd_proved (status r)));
+   ("update", status_words (update_proved (status r)));
+   ("guarantee", status_words (guarantee_proved (status r)));
+   ("best", Count (best_index r));
+   ("B_data", range (value_B_data v));
+   ("F_best", range (value_F_best v));
+   ("F_average", range (value_F_average v));
+   ("A_T", range (value_A_T v));
+   ("W", range (value_W v));
+   ("W_limit", range (value_W_limit v));
+   ("epsilon", range (value_epsilon v));
+   ("step_error", range (value_step_error v));
+   ("psd_shift", range (value_psd_shift v));
+   ("F_comparator", range (value_F_comparator v));
+   ("R", range (value_R v));
+   ("ledger_bound", range (value_ledger_bound v));
+   ("theorem_bound", range (value_theorem_bound v))]
+  ++ report_comparator (run_comparator r) ++
+  [("meaning", Words "for every PSD Z, F at the best iterate and at the average is at most F(Z) + (|M_0 - Z|^2 + W) / (2 A_T)")].
+
+Definition report_optimum (o : optimum) :=
+  [("F_star", range (F_star (optimum_bracket o))); ("width", range (width o)); ("asked_gap", number (asked_gap o))].
+
+Definition report_audit (a : audit) :=
+  report_optimum (audit_optimum a) ++
+  [("tolerance", number (audit_tolerance a));
+   ("psd", status_words (model_psd a));
+   ("shift", range (model_shift a));
+   ("F_model", range (F_model a));
+   ("gap", range (model_gap a))]
+  ++ optional "relative_gap" (relative_gap a) ++
+  [("meaning", Words "the model's gap to inf F is known, which does not say that it is small")].
+
+Definition report (c : certificate) : list (string * shown) :=
+  match the_subject c with
+  | OfRun r => ("accepted", Words "run") :: report_data (the_data c) ++ report_run r
+  | OfOptimum o =>
+      ("accepted", Words "optimum") :: report_data (the_data c) ++ report_optimum o ++
+      [("meaning", Words "the infimum of F over the PSD matrices lies in F_star")]
+  | OfAudit a => ("accepted", Words "audit") :: report_data (the_data c) ++ report_audit a
+  end.

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lmnn_verify.input import limits
 from lmnn_verify.input.arrays import as_array, real_array
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.input.iterates import Iterates
+from lmnn_verify.input.iterates import IterateLog
 from lmnn_verify.kernel.hypotheses import Problem, Run, require_precision
 from lmnn_verify.kernel.results import Result
 
@@ -64,7 +64,7 @@ class Recorder:
         if neighbours is not None and len(neighbours) != self._problem.n:
             raise InputError(f"neighbours has {len(neighbours):,} rows, but X has {self._problem.n:,}")
         self._eta: list[float] = []
-        self._iterates = Iterates(self._problem.d)
+        self._iterates = IterateLog(self._problem.d)
         self._append(M0)
 
     def step(self, eta: Any, M: Any) -> None:
@@ -82,9 +82,7 @@ class Recorder:
         """The steps so far. Later steps do not change it."""
         if not self._eta:
             raise InputError("no step is recorded: call step(eta, M) after each update")
-        problem, iterates = self._problem, Iterates(self._problem.d)
-        for start in range(0, len(self._iterates), iterates.block):
-            iterates.extend(self._iterates[start : start + iterates.block])
+        problem, iterates = self._problem, self._iterates.so_far()
         precision = self._stated or ("float32" if self._single else "float64")
         return Run(problem.X, problem.y, problem.targets, problem.mu, self._eta, iterates, precision)
 

@@ -10,7 +10,7 @@ from lmnn_verify.comparator import require_psd
 from lmnn_verify.input import limits
 from lmnn_verify.input.arrays import real_array
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.input.iterates import Iterates
+from lmnn_verify.input.iterates import IterateLog
 from lmnn_verify.kernel.hypotheses import Run
 from lmnn_verify.kernel.tolerances import TOLERANCES
 
@@ -73,11 +73,12 @@ def solve(
     first, rest = descend(
         problem.X, problem.labels, problem.targets, problem.mu, steps=steps, M0=M0, **settings
     )
-    iterates = Iterates.of(first[None])
+    log = IterateLog(d)
+    log.extend(first[None])
     sizes: list[float] = []
 
     def so_far() -> Run:
-        run = Run(problem.X, problem.y, problem.targets, problem.mu, sizes[: len(iterates) - 1], iterates)
+        run = Run(problem.X, problem.y, problem.targets, problem.mu, sizes[: len(log) - 1], log.so_far())
         if path is not None:
             save(run, path)
         return run
@@ -86,14 +87,17 @@ def solve(
     try:
         for size, M in rest:
             sizes.append(size)
-            iterates.extend(M[None])
+            log.extend(M[None])
             if progress:
                 progress(len(sizes), steps)
             if path is not None and (now := time.monotonic()) > due:
                 so_far()  # in case the process is killed outright; spaced to cost under 5% of the time
                 due = now + max(CHECKPOINT_SECONDS, 20 * (time.monotonic() - now))
     except BaseException as error:
-        if path is not None and len(iterates) > 1:
-            error.add_note(f"The first {so_far().T:,} steps are saved in {path}.")
+        if path is not None and len(log) > 1:
+            try:
+                error.add_note(f"The first {so_far().T:,} steps are saved in {path}.")
+            except InputError as failure:  # it must not hide what stopped the solver
+                error.add_note(f"The first {len(log) - 1:,} steps could not be saved: {failure}.")
         raise
     return so_far()

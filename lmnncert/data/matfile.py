@@ -8,7 +8,6 @@ copy the bytes that passed, and show scipy only that copy. The layout is that of
 
 import math
 import struct
-import tempfile
 import zlib
 from collections.abc import Callable, Collection
 from typing import IO, Any
@@ -19,7 +18,7 @@ from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
 
 from .model import quote
-from .source import CHUNK, head, unpacked_size
+from .source import CHUNK, head, temporary_file, unpacked_size
 
 SAVE = "save('run.mat', 'X', 'y', 'targets', 'mu', 'eta', 'M', '-v7')"
 INT8, INT32, UINT32, MATRIX, COMPRESSED, UTF8 = 1, 5, 6, 14, 15, 16
@@ -51,7 +50,7 @@ def read_variables(
     end = unpacked_size(file, limits.ARRAY_BYTES)
     file.seek(124)
     names: list[str] = []
-    with tempfile.TemporaryFile() as copy:
+    with temporary_file() as copy:
         copy.write(b"MATLAB 5.0 MAT-file".ljust(124) + file.read(4))
         while file.tell() < end:
             kind, size = struct.unpack(order + "II", _Element(file, 8).take(8))

@@ -12,10 +12,11 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
+from lmnn_verify.input.iterates import in_tmpdir
 
 from .model import quote
 
@@ -60,10 +61,28 @@ def opened(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         raise InputError(f"cannot read it: {error.strerror or error}") from None
 
 
+class _Temporary(io.FileIO):
+    """Buffers write at times of their own, so it is here that a full disk is told from a bad input."""
+
+    def write(self, data: Any, /) -> int:
+        with in_tmpdir():
+            return super().write(data)
+
+
+@contextmanager
+def temporary_file() -> Iterator[IO[bytes]]:
+    """An empty file in TMPDIR, which has a name for as long as it is open."""
+    with ExitStack() as stack:
+        with in_tmpdir():
+            folder = stack.enter_context(tempfile.TemporaryDirectory())
+            file = stack.enter_context(io.BufferedRandom(_Temporary(os.path.join(folder, "data"), "w+")))
+        yield file
+
+
 @contextmanager
 def spooled(stream: IO[bytes]) -> Iterator[IO[bytes]]:
-    """A copy of `stream` in a temporary file, which has a name for as long as it is open."""
-    with tempfile.TemporaryDirectory() as folder, open(os.path.join(folder, "data"), "w+b") as file:
+    """A copy of `stream` in a temporary file."""
+    with temporary_file() as file:
         while chunk := stream.read(CHUNK):
             limits.require("unpacked bytes", file.tell() + len(chunk), limits.ARRAY_BYTES)
             file.write(chunk)

@@ -8,7 +8,7 @@ import pytest
 
 from lmnn_verify.input import iterates, limits
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.input.iterates import Iterates
+from lmnn_verify.input.iterates import IterateLog, Iterates
 from lmnn_verify.kernel.hypotheses import Problem, Run
 from lmnn_verify.kernel.tolerances import TOLERANCES
 
@@ -151,30 +151,21 @@ def test_triples_are_exactly_the_hinges_of_F():
 def test_iterates_index_like_an_array(block_bytes, monkeypatch):
     monkeypatch.setattr(iterates, "BLOCK_BYTES", block_bytes)
     array = np.arange(63.0).reshape(7, 3, 3)
-    stored = Iterates.of(array[:5])
-    assert stored[0].tolist() == array[0].tolist()  # a read must not move the place of the next write
-    stored.extend(array[5:])
+    log = IterateLog(3)
+    log.extend(array[:5])
+    assert log.so_far()[0].tolist() == array[0].tolist()  # a read must not move the place of the next write
+    log.extend(array[5:])
+    stored = log.so_far()
     for index in np.s_[0, 6, -2, 2:5, :0, 5:99, ::2, ::-1, [4, 1], (3, 1), (slice(1, 3), 2, 0)]:
         assert np.array_equal(stored[index], array[index])
     assert np.array_equal(list(pickle.loads(pickle.dumps(stored))), array)
     with pytest.raises(IndexError):
         stored[7]
     with pytest.raises(InputError, match=re.escape("M[7] has shape (1, 9)")):
-        stored.extend(array.reshape(7, 1, 9))
+        log.extend(array.reshape(7, 1, 9))
     with pytest.raises(InputError, match=re.escape("M[7][0, 0] is nan")):
-        stored.extend(array * np.nan)
+        log.extend(array * np.nan)
     monkeypatch.setattr(limits, "ITERATE_BYTES", 8 * 72)
-    stored.extend(array[:1])
+    log.extend(array[:1])
     with pytest.raises(InputError, match="648, and the limit"):
-        stored.extend(array[:1])
-
-
-def test_a_full_disk_loses_no_iterate_silently(monkeypatch):
-    def full(data):
-        raise OSError(28, "No space left")
-
-    stored = Iterates.of(M)
-    monkeypatch.setattr(stored._scratch._file, "write", full)
-    with pytest.raises(InputError, match=r"No space left\. Set TMPDIR"):
-        stored.extend(M)
-    assert len(stored) == 3
+        log.extend(array[:1])

@@ -166,19 +166,28 @@ def _relations(digits: NDArray[Any], d: int) -> Exact:
 
 def _notes(found: "Witnesses", proved: Bracket) -> tuple[str, ...]:
     """Why a bracket is wide, and what would narrow it."""
-    columns = listed((column + 1 for column in found.collinear), most=20)
-    causes = {
-        f"Features {columns} (counted from 1) are collinear up to rounding, but not exactly. The true "
-        "optimum can use their rounding errors as a feature, and no float matrix can. Dropping one of "
-        "them removes the cause.": bool(found.collinear),
-        "Too many hinges are active to hold in memory, so the lower end rests on a sample of them. "
-        "Fewer rows or a smaller k would narrow the bracket.": found.sampled,
-        "The features are so small that the best metric overflows float64. Scale them up.": found.overflow,
-        "The exact relations between the features are too long to find, so the lower end is 0. "
-        "Fewer features, by --pca, would narrow the bracket.": found.singular,
-    }
-    if notes := tuple(note for note, applies in causes.items() if applies):
-        return notes
+    notes = []
+    if found.collinear:
+        columns = listed((column + 1 for column in found.collinear), most=20)
+        notes.append(
+            f"Features {columns} (counted from 1) are collinear up to rounding, but not exactly. The true "
+            "optimum can use their rounding errors as a feature, and no float matrix can. Dropping one of "
+            "them removes the cause."
+        )
+    if found.sampled:
+        notes.append(
+            "Too many hinges are active to hold in memory, so the lower end rests on a sample of them. "
+            "Fewer rows or a smaller k would narrow the bracket."
+        )
+    if found.overflow:
+        notes.append("The features are so small that the best metric overflows float64. Scale them up.")
+    if found.singular:
+        notes.append(
+            "The exact relations between the features are too long to find, so the lower end is 0. "
+            "Fewer features, by --pca, would narrow the bracket."
+        )
+    if notes:
+        return tuple(notes)
     if proved.problem.d > 100:
         return (
             "With this many features the search is first-order. Fewer, by --pca, would narrow the bracket.",

@@ -22,6 +22,6 @@ def lesson(name: str | None) -> int:
     if chosen not in LESSONS:
         raise InputError(f"there is no lesson {name!r:.40}. The lessons are {', '.join(names)}")
     click.echo(teach(chosen))
-    for following in names[names.index(chosen) + 1 :][:1]:
-        click.echo(f"\nNext: lmnncert lesson {following}")
+    if chosen != names[-1]:
+        click.echo(f"\nNext: lmnncert lesson {names[names.index(chosen) + 1]}")
     return 0

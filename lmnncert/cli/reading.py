@@ -41,7 +41,8 @@ def reader_options(command: Command) -> Command:
 
 def given(options: dict[str, Any]) -> list[str]:
     """The reader's flags that the user set, as they were typed."""
-    return [f"--{'no-' * (value is False)}{key.replace('_', '-')}" for key, value in _set(options).items()]
+    names = (f"no_{key}" if value is False else key for key, value in _set(options).items())
+    return [f"--{name.replace('_', '-')}" for name in names]
 
 
 def read_from_options(path: str | os.PathLike[str], options: dict[str, Any]) -> Data:

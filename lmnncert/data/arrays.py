@@ -165,7 +165,9 @@ def _spelled(value: object) -> str:
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return ""
     if isinstance(value, float | np.floating):
-        return "" if np.isnan(value) else str(int(value)) if float(value).is_integer() else str(value)
+        if np.isnan(value):
+            return ""
+        return str(int(value)) if float(value).is_integer() else str(value)
     return hex(value) if isinstance(value, int) and value.bit_length() > 10_000 else str(value)
 
 

@@ -5,9 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from lmnn_verify.input.errors import InputError
-
-from .model import Row, quote
+from .model import FlagError, Row, quote
 
 MISSING = {"", "?", "na", "n/a", "nan", "-nan", "null", "<na>", "#n/a", "nat", "\\n"}
 TRUTH = {"true": 1.0, "false": 0.0}
@@ -65,23 +63,23 @@ def number(cell: str, mark: str) -> float:
         return TRUTH[text.lower()]
     if is_missing(text) or text.lower() in ("none", "-", "--", ".", "–", "—"):
         found = quote(text) if text else "the cell is empty"
-        raise ValueError(f"missing value ({found}): fill it in, delete the row, or --drop the column")
+        raise FlagError(f"missing value ({found})", "fill it in, delete the row, or --drop the column")
     if text.lower().lstrip("+-") in ("inf", "infinity", "∞"):
         raise ValueError(f"{quote(text)} is infinite, and every number must be finite")
     if SPREADSHEET_ERROR.fullmatch(text):
         raise ValueError(f"{quote(text)} is a spreadsheet error, not a number: mend the cell")
     if canonical(text, OTHER_MARK[mark]):
-        raise ValueError(
-            f"{quote(text)} is not a number when the decimal mark is '{mark}': "
-            f"use one mark throughout, or pass --decimal '{OTHER_MARK[mark]}'"
+        raise FlagError(
+            f"{quote(text)} is not a number when the decimal mark is '{mark}'",
+            f"use one mark throughout, or pass --decimal '{OTHER_MARK[mark]}'",
         )
     if any(c.isdigit() for c in text):
-        raise ValueError(
-            f"{quote(text)} is not a plain number: remove any unit, sign or word, or --drop the column"
+        raise FlagError(
+            f"{quote(text)} is not a plain number", "remove any unit, sign or word, or --drop the column"
         )
-    raise ValueError(
-        f"{quote(text)} is text, not a number: mend the cell, name the column with --label "
-        "if it holds the classes, or leave it out with --drop"
+    raise FlagError(
+        f"{quote(text)} is text, not a number",
+        "mend the cell, name the column with --label if it holds the classes, or leave it out with --drop",
     )
 
 
@@ -107,13 +105,14 @@ def decimal_mark(rows: Iterable[Row], columns: list[int], separator: str | None)
     grouping = separator == ";" or (separator != "," and dotted & hundreds)
     doubt = doubts.get(",") or (doubts.get(".") if grouping else None)
     if doubt:
-        raise InputError(f"row {doubt[0]}, column {doubt[1] + 1}: {two_ways(doubt[2])}")
+        raise two_ways(doubt[2]).at(f"row {doubt[0]}, column {doubt[1] + 1}")
     return "."
 
 
-def two_ways(cell: str) -> str:
+def two_ways(cell: str) -> FlagError:
     mark = cell[-4]
-    return (
-        f"{quote(cell)} can be read two ways: pass --decimal '{mark}' for {cell.replace(',', '.')} "
-        f"or --decimal '{OTHER_MARK[mark]}' for {cell.replace(mark, '')}"
+    return FlagError(
+        f"{quote(cell)} can be read two ways",
+        f"pass --decimal '{mark}' for {cell.replace(',', '.')} "
+        f"or --decimal '{OTHER_MARK[mark]}' for {cell.replace(mark, '')}",
     )

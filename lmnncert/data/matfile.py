@@ -209,7 +209,7 @@ class _Walk:
             raise InputError(f"{name} is complex: save real({name}) if the imaginary part is only rounding")
         if kind not in (CHAR, *CLASS_BYTES) and (kind != CELL or nested):
             what = UNREADABLE.get(kind, "not numbers, char or a cellstr: convert it with double or cellstr")
-            raise InputError(f"{'a cell of ' * nested}{name} is {what}")
+            raise InputError(f"a cell of {name} is {what}" if nested else f"{name} is {what}")
         # An empty array may still declare 0 by 2^31, and an array of cells costs a Python object each.
         each = {CELL: 256, SINGLE: 4, CHAR: 4}.get(kind, 8)
         self.decoded += each * math.prod(max(extent, 1) for extent in shape)

@@ -39,11 +39,11 @@ def read_mat_run(path: str | os.PathLike[str]) -> dict[str, Array]:
         if not eta.size:
             raise InputError("eta is empty, but the theorem needs at least one step")
         M = _iterates(found["M"], X.shape[1], len(eta))
+        Problem(X, y, [], mu.reshape(()))  # so that any error below is about the targets
         try:
             Problem(X, y, targets, mu.reshape(()))
         except InputError as error:
-            counted = " (this counts from 0: add 1 for MATLAB's numbers)" if "[" in str(error) else ""
-            raise InputError(f"{error}{counted}") from None
+            raise InputError(f"{error} (this counts from 0: add 1 for MATLAB's numbers)") from None
         return {"X": X, "y": y, "targets": targets, "mu": mu.reshape(()), "eta": eta, "M": M}
 
 

@@ -20,7 +20,7 @@ from .delimited import split
 from .formats import is_zip, refuse_foreign, unzipped
 from .layout import filled
 from .matfile import is_mat, read_variables
-from .model import Options, Row, about, cut, listed, quote
+from .model import FlagError, Options, Row, about, cut, listed, quote
 from .source import CHUNK, Text, head, opened, unpacked_size
 from .workbook import sheet_rows
 
@@ -35,12 +35,8 @@ def read_matrix(path: str | os.PathLike[str]) -> NDArray[Any]:
     with about(path), opened(path) as file:
         try:
             given = _read(file)
-        except InputError as error:
-            # The readers' advice may name flags, and those apply to the data file only.
-            cause, _, move = str(error).rpartition(": ")
-            if not cause or " --" not in move:
-                raise
-            raise InputError(f"{cause}: mend the file, or write the matrix with numpy.save") from None
+        except FlagError as error:
+            raise InputError(f"{error.cause}: mend the file, or write the matrix with numpy.save") from None
         if given.ndim == 1:
             raise InputError(
                 f"it holds a vector of {given.size:,}, not a matrix: "
@@ -117,6 +113,8 @@ def _from_rows(rows: Iterable[Row], separator: str | None) -> Floats:
                 if OTHER_MARK[mark] in cells[c]:
                     raise ValueError(f"{quote(cells[c])} does not have the decimal mark '{mark}' alone")
                 values.append(number(cells[c], mark))
+            except FlagError as error:
+                raise error.at(f"row {line}, column {c + 1}") from None
             except ValueError as error:
                 raise InputError(f"row {line}, column {c + 1}: {error}") from None
     return np.frombuffer(values).reshape(-1, width - first)

@@ -74,6 +74,20 @@ def require_shape(n: int, d: int) -> None:
     limits.require(f"bytes in {n:,} rows of {d:,} features", 8 * n * d, limits.ARRAY_BYTES)
 
 
+class FlagError(InputError):
+    """An error whose advice names a flag of the data reader. Other files have no such flags."""
+
+    def __init__(self, cause: str, advice: str) -> None:
+        super().__init__(cause, advice)
+        self.cause, self.advice = cause, advice
+
+    def __str__(self) -> str:
+        return f"{self.cause}: {self.advice}"
+
+    def at(self, place: str) -> "FlagError":
+        return FlagError(f"{place}: {self.cause}", self.advice)
+
+
 @contextmanager
 def about(path: object) -> Iterator[None]:
     """Puts the file's name before the message of any InputError."""

@@ -18,7 +18,7 @@ from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.input.iterates import in_tmpdir
 
-from .model import quote
+from .model import FlagError, quote
 
 CHUNK = 1 << 20
 LINE = 256 * limits.FEATURES  # characters: room for the widest table, with long names
@@ -122,7 +122,7 @@ class Text:
                 failure = error
         else:
             cause = getattr(failure, "reason", failure)
-            raise InputError(f"it is not valid {name} text ({cause}): name its encoding with --encoding")
+            raise FlagError(f"it is not valid {name} text ({cause})", "name its encoding with --encoding")
         if not encoding and name != "utf-8":
             guess = " (it is not UTF-8; if names look wrong, pass --encoding)"
             notes.append(f"decoded as {name}{'' if name.startswith('utf') else guess}")
@@ -145,9 +145,9 @@ class Text:
             text = rest + decoder.decode(chunk, final=not chunk).replace("\ufeff", "")
             if "\0" in text:
                 row = done + text.count("\n", 0, text.index("\0")) + 1
-                raise InputError(
-                    f"row {row} holds a zero byte, so this is not text: give CSV, TSV, .xlsx, ARFF, "
-                    "LIBSVM or .npz, or name the encoding with --encoding"
+                raise FlagError(
+                    f"row {row} holds a zero byte, so this is not text",
+                    "give CSV, TSV, .xlsx, ARFF, LIBSVM or .npz, or name the encoding with --encoding",
                 )
             lines = text.split("\n")
             limits.require("characters in one line", max(map(len, lines)), LINE)

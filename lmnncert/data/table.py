@@ -143,7 +143,7 @@ class Numbers:
                 # Among fractions, or far above all the rest, 1,234 may be a slip for 1.234.
                 column = abs(X[:, self.columns.index(c)])
                 if (column % 1).any() or not ((column >= 100) & (column < 1000)).any():
-                    raise InputError(f"row {line}, {place(c)}: {two_ways(cell)}")
+                    raise two_ways(cell).at(f"row {line}, {place(c)}")
             notes.append(f"{place(c)} groups thousands: read {cell} as {cell.replace(cell[-4], '')}")
         if self._truth:
             notes.append(f"read true as 1 and false as 0 in {listed(map(place, sorted(self._truth)), 3)}")

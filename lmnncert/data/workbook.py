@@ -12,7 +12,7 @@ from lmnn_verify.input.errors import InputError
 
 from .cells import TWO_WAYS, is_number
 from .layout import filled
-from .model import Row, listed, quote
+from .model import FlagError, Row, listed, quote
 
 SHEET_ROWS = 1 << 20  # Excel's own limit
 UNPACKED_BYTES = 1 << 30
@@ -65,7 +65,7 @@ def _choose(sheets: list[Any], wanted: str | int | None) -> Any:
     tables = [sheet for sheet in sheets if len(sheets) == 1 or _has_numbers(sheet)]
     if len(tables) != 1:
         found = f"{len(tables)} sheets hold numbers" if tables else "no sheet starts with a table of numbers"
-        raise InputError(f"{found}: choose one of {names} with --sheet")
+        raise FlagError(found, f"choose one of {names} with --sheet")
     return tables[0]
 
 

@@ -3,7 +3,6 @@
 It is all floating point, and comes after the verdict, which it cannot change.
 """
 
-import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -20,7 +19,8 @@ from lmnn_verify.kernel.tolerances import TOLERANCES
 from lmnn_verify.kinks import Search
 
 from . import mistakes, triples
-from .step import Guess, Step
+from .guess import Guess, Mistake
+from .step import Step
 
 #: A mistake must leave at most this share of what the theorem's own step misses by.
 EXPLAINED = 0.1
@@ -64,12 +64,16 @@ class Match:
     """The mistake that fits a step best. Guesses come simplest first, so a later one must fit much better."""
 
     def __init__(self, step: Step, guesses: Iterable[Guess]) -> None:
-        scored = [(step.miss(predicted), cause) for predicted, cause in guesses]
-        self.miss = min((miss for miss, _ in scored), default=np.inf)
+        scored = [(step.miss(guess.predicted), guess.kind, guess.cause) for guess in guesses]
+        self.miss = min((miss for miss, _, _ in scored), default=np.inf)
         enough = EXPLAINED * step.baseline
         good = max(3 * self.miss, min(step.noise / 100, enough))
-        self.cause = next((cause for miss, cause in scored if miss <= good), "")
-        self.kind = re.split(r"[\d:]", self.cause)[0]
+        self.kind: Mistake | None = None
+        self.cause = ""
+        for miss, kind, cause in scored:
+            if miss <= good:
+                self.kind, self.cause = kind, cause
+                break
         self.exact = self.miss < min(step.noise, enough)
         self.near = self.miss < min(step.blur, enough)
 
@@ -92,9 +96,10 @@ def _indirect(step: Step, match: Match) -> str | None:
         if result.tolerance < (default := TOLERANCES[result.precision]):
             return f"the miss is only rounding, and the default tolerance of {default:g} would allow it."
         return None
-    for later in range(t + 1, min(t + 1 + LOOK_AHEAD, result.run.T)) if step.blur else ():
-        if (found := _match(Step.at(result, later))).exact:
-            return f"step {later}, which fails too, matches {found.cause}."
+    if step.blur:
+        for later in range(t + 1, min(t + 1 + LOOK_AHEAD, result.run.T)):
+            if (found := _match(Step.at(result, later))).exact:
+                return f"step {later}, which fails too, matches {found.cause}."
     if match.near:
         return f"but for its kinks, step {t} matches {match.cause}."
     if step.baseline <= step.cancellation * step.scale:

@@ -14,9 +14,6 @@ from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.kernel.results import Result
 from lmnn_verify.kernel.tolerances import TOLERANCES
 
-#: The next iterate that a mistake would give, and the words that follow "step 7 matches".
-Guess = tuple[Floats, str]
-
 
 def spectral(Y: Floats, change: Callable[[Floats], Floats]) -> Floats:
     if not np.isfinite(Y).all():

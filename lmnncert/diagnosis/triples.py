@@ -11,7 +11,8 @@ import numpy as np
 from lmnn_solver.witnesses.kinks.scan import Least, blocks, differences, forms, norm, symmetric
 from lmnn_verify.input.arrays import Floats, Indices
 
-from .step import Guess, Step, push
+from .guess import Guess, Mistake
+from .step import Step, push
 
 PROBES = 3
 #: Of the triples, only those nearest to their margin are looked at: so many, times the number of features.
@@ -49,13 +50,18 @@ def _fitted(step: Step) -> Iterator[Guess]:
     margin = _margin(1 - h, signatures, excess(_push(step, 1, -1)))
     if margin != 1:
         yield _with_margin(step, margin, -1)
-    for sign, what in ((-1, "a lost triple"), (1, "one triple too many")):
+    for kind, sign, what in (
+        (Mistake.LOST_TRIPLE, -1, "a lost triple"),
+        (Mistake.EXTRA_TRIPLE, 1, "one triple too many"),
+    ):
         able = np.flatnonzero(sign * h < -TIE)
-        for variant in step.pushes if len(able) else ():
+        if not len(able):
+            continue
+        for variant in step.pushes:
             k = able[np.abs(excess(variant.H) + sign * signatures[able]).sum(axis=1).argmin()]
             H = variant.H + sign * (np.outer(a[k], a[k]) - np.outer(b[k], b[k]))
             where = f"(i, j, l) = {tuple(triples[k].tolist())}, counted from 0, or one with the same terms"
-            yield step.after(step.G(H)), f"{what}: {where}. Its hinge is {h[k]:.3g}"
+            yield Guess(kind, step.after(step.G(H)), f"{what}: {where}. Its hinge is {h[k]:.3g}")
 
 
 def _push(step: Step, margin: float, side: int) -> Floats:
@@ -64,7 +70,8 @@ def _push(step: Step, margin: float, side: int) -> Floats:
 
 
 def _with_margin(step: Step, margin: float, side: int) -> Guess:
-    return step.after(step.G(_push(step, margin, side))), f"another margin: {margin:.10g}, not 1"
+    predicted = step.after(step.G(_push(step, margin, side)))
+    return Guess(Mistake.OTHER_MARGIN, predicted, f"another margin: {margin:.10g}, not 1")
 
 
 def _nearest(step: Step) -> Indices:
@@ -83,6 +90,11 @@ def _margin(thresholds: Floats, signatures: Floats, excess: Floats) -> float:
     left = np.abs(excess + sums - sums[np.count_nonzero(thresholds < 1 - TIE)]).sum(axis=1)
     cut = int(np.where(np.diff(edges) > TIE, left, np.inf).argmin())
     low, high = edges[cut : cut + 2]
-    inside = (low + high) / 2 if np.isfinite(low + high) else low + 1 if high == np.inf else high - 1
+    if np.isfinite(low + high):
+        inside = (low + high) / 2
+    elif high == np.inf:
+        inside = low + 1
+    else:
+        inside = high - 1
     rounded = (float(f"{x:.{digits}g}") for digits in range(1, 11) for x in (inside, high))
     return next((x for x in rounded if low + TIE < x <= high + TIE and x < np.inf), float(inside))

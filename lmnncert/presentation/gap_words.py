@@ -5,7 +5,7 @@ from lmnn_verify.bracket import FLOOR, Bracket
 from lmnn_verify.numbers.interval import Interval
 
 from ..text import count, wrap
-from .rounding import at_least, at_most, enclosure
+from .rounding import at_least, at_most, enclosure, is_one_number
 
 DIGITS = 12
 JUDGED_BY_F = (
@@ -16,15 +16,21 @@ JUDGED_BY_F = (
 
 
 def headline(result: Bracket | Audit) -> str:
-    """The verdict, in one sentence."""
-    if failure := result.first_failure:
-        return f"refuted ({failure.check}): {failure.message}."
+    """The verdict, any check that failed, and the finding."""
+    check = f" ({result.first_failure.check})" if result.first_failure else ""
+    return f"{result.verdict}{check}: {finding(result)}"
+
+
+def finding(result: Bracket | Audit) -> str:
+    """The sentence that follows the verdict."""
+    if result.first_failure:
+        return f"{result.first_failure.message}."
     if isinstance(result, Audit):
-        return f"{result.verdict}: {_excess(result)}."
+        return f"{_excess(result)}."
     where = _equals(result.values["F_star"], DIGITS)
     if result.verdict == "certified":
-        return f"certified: the optimum, inf F, {where}."
-    return f"undecided: the optimum, inf F, {where}, but that is wider than was asked."
+        return f"the optimum, inf F, {where}."
+    return f"the optimum, inf F, {where}, but that is wider than was asked."
 
 
 def figures(result: Bracket | Audit) -> list[tuple[str, str]]:
@@ -104,12 +110,17 @@ def _nearly_psd(audit: Audit) -> str:
 
 def _equals(value: Interval, digits: int) -> str:
     shown = enclosure(value, digits)
-    return f"lies in {shown}" if shown.startswith("[") else f"is {shown}"
+    return f"is {shown}" if is_one_number(value, digits) else f"lies in {shown}"
 
 
 def _excess(audit: Audit) -> str:
     relative = "relative_gap" in audit.values
     excess, unit = (audit.values["relative_gap"] * 100, "%") if relative else (audit.values["gap"], "")
     low, high = at_least(excess, 4) + unit, at_most(excess, 4) + unit
-    size = high if low == high else f"{low} to {high}" if excess.low > 0 else f"at most {high}"
+    if low == high:
+        size = high
+    elif excess.low > 0:
+        size = f"{low} to {high}"
+    else:
+        size = f"at most {high}"
     return f"the model's objective is {size} above the optimum"

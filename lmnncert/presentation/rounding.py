@@ -11,6 +11,11 @@ def at_least(value: Interval, digits: int = 3) -> str:
     return value.decimals(digits)[0]
 
 
+def is_one_number(value: Interval, digits: int = 8) -> bool:
+    """Whether `enclosure` writes a number, rather than a pair."""
+    return at_least(value, digits) == at_most(value, digits)
+
+
 def enclosure(value: Interval, digits: int = 8) -> str:
     low, high = value.decimals(digits)
     return low if low == high else f"[{low}, {high}]"

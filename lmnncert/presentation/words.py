@@ -6,30 +6,37 @@ from lmnn_verify.kernel.tolerances import TOLERANCES
 from ..text import count, wrap
 from .rounding import at_least, at_most, enclosure
 
+COVERED = "for every PSD Z, both the best iterate and the weighted average have"
+
 
 def headline(result: Result) -> str:
-    """The verdict, in one sentence."""
+    """The verdict, where it fell, and the finding."""
     failure = result.first_failure
+    place = f" at step {failure.step} ({failure.check})" if failure else ""
+    return f"{result.verdict}{place}: {finding(result)}"
+
+
+def finding(result: Result) -> str:
+    """The sentence that follows the verdict."""
     if result.certified:
-        step = "the theorem's step" + " within tolerance" * (result.checks["update"] != "proved")
+        within = "" if result.checks["update"] == "proved" else " within tolerance"
         holds = "for this run" if result.checks["guarantee"] == "proved" else "up to rounding (see W)"
-        return f"certified: every step is {step}, and its guarantee holds {holds}."
-    if failure:
-        return f"{result.verdict} at step {failure.step} ({failure.check}): {failure.message}"
+        return f"every step is the theorem's step{within}, and its guarantee holds {holds}."
+    if result.first_failure:
+        return result.first_failure.message
     return (
-        f"undecided: only the first {result.steps_checked:,} of {count(result.run.T, 'step')} were checked, "
+        f"only the first {result.steps_checked:,} of {count(result.run.T, 'step')} were checked, "
         "so nothing is proved. Run it again."
     )
 
 
-def claim(result: Result) -> str:
-    """The inequality that was proved for every PSD matrix at once, or "" if there is none."""
+def inequality(result: Result) -> str:
+    """What was proved of all that is COVERED, or "" if nothing was."""
     if "W" not in result.values or result.verdict == "undecided":
         return ""
-    W, A = at_most(result.values["W"], 4), at_least(result.values["A_T"] * 2, 4)
     # A smaller divisor only weakens the bound if the numerator is not negative.
-    bound = f"(|M_0 - Z|^2 + {'0' if W.startswith('-') else W}) / {A}"
-    return f"for every PSD Z, both the best iterate and the weighted average have F - F(Z) <= {bound}"
+    W = "0" if result.values["W"].high < 0 else at_most(result.values["W"], 4)
+    return f"F - F(Z) <= (|M_0 - Z|^2 + {W}) / {at_least(result.values['A_T'] * 2, 4)}"
 
 
 def meanings(result: Result) -> dict[str, str]:
@@ -67,13 +74,12 @@ def summary(result: Result) -> str:
         f"  {name:<16}{status.replace('_', ' '):<18}{said[name]}" for name, status in result.checks.items()
     ]
     blocks.append("\n".join([*map(wrap, _settings(result)), *rows]))
-    if proved := claim(result):
+    if bound := inequality(result):
         blocks.append(_figures(result))
         lead = "Proved" if result.certified else "Still proved, for any sequence"
-        subject, _, bound = proved.partition(" have ")
         minimiser = "one exists" if result.minimiser == "exists" else "at mu = 1 there may be none"
         lines = [
-            f"{lead}: {subject} have",
+            f"{lead}: {COVERED}",
             f"  {bound}",
             f"That covers every minimiser ({minimiser}).",
             f"Not proved: anything about F at the last iterate M_{result.run.T}, or about test error.",
@@ -142,7 +148,8 @@ def _figures(result: Result) -> str:
         Z = "the best iterate" if same else "the comparator"
         table = [("", "F", f"F - F(Z) at most, for Z {Z}")]
         name = "comparator" if result.comparator == "given" else "comparator: best, made PSD"
-        table += [(name, enclosure(values["F_comparator"]), "")] * (not same)
+        if not same:
+            table.append((name, enclosure(values["F_comparator"]), ""))
         table += [(*row, "") for row in rows] + [(name, "", at_most(bound)) for name, bound in bounds]
     first, second = (max(len(row[column]) for row in table) + 3 for column in (0, 1))
     lines = [f"  {name:<{first}}{F:<{second}}{gap}".rstrip() for name, F, gap in table]

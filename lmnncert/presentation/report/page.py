@@ -52,7 +52,7 @@ def render(result: Result | Bracket | Audit, title: str | None, progress: Callab
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for function in (typeset.sentence, typeset.wrapping, typeset.located, typeset.rounded):
+    for function in (typeset.sentence, typeset.capital, typeset.wrapping, typeset.located, typeset.rounded):
         environment.filters[function.__name__] = function
     environment.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":")}
     style, script = _static(STYLES), _static(SCRIPTS)
@@ -82,18 +82,22 @@ def render(result: Result | Bracket | Audit, title: str | None, progress: Callab
 def _run(result: Result, progress: Callable[[int, int], None]) -> dict[str, Any]:
     shown = {
         "problem": result.run.problem,
-        "headline": words.headline(result),
+        "finding": words.finding(result),
         "opening": result.first_failure.check if result.first_failure else "theorem",
         "data": {},
     }
     if not result.trace:  # some steps were never checked
         return shown
     series = Series(result)
-    lifted = result.comparator == "best" and result.checks["psd"] != "proved"
-    links = chain(series)[result.checks["guarantee"] != "proved" :]
+    Z = COMPARATORS[str(result.comparator)]
+    if result.comparator == "best" and result.checks["psd"] != "proved":
+        Z += ", made PSD"
+    links = chain(series)
+    if result.checks["guarantee"] != "proved":
+        del links[0]  # the theorem's own bound
     return shown | {
         "data": {"run": series.describe(), "scene": frames.of_run(series, progress)},
-        "Z": COMPARATORS[str(result.comparator)] + ", made PSD" * lifted,
+        "Z": Z,
         "kept": len(series.kept),
         "chain": list(zip(links, bar_lengths(links), strict=True)),
     }
@@ -102,7 +106,7 @@ def _run(result: Result, progress: Callable[[int, int], None]) -> dict[str, Any]
 def _proof(result: Bracket | Audit) -> dict[str, Any]:
     return {
         "problem": result.problem,
-        "headline": gap_words.headline(result),
+        "finding": gap_words.finding(result),
         "gap_words": gap_words,
         "is_audit": isinstance(result, Audit),
         "opening": "weak_duality",

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from lmnn_verify.numbers.interval import Interval
 
-from ..rounding import enclosure
+from ..rounding import enclosure, is_one_number
 
 OPENING, CLOSING, BREAKS = set("([{⟨"), set(")]}⟩"), set("=≤≥<>+−")
 SYMBOLS = [
@@ -40,6 +40,11 @@ def sentence(text: str) -> Markup:
     return Markup(html)
 
 
+def capital(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters alone: M is not m."""
+    return text[:1].upper() + text[1:]
+
+
 @cache
 def tex(source: str) -> Markup:
     return wrapping(convert(source))
@@ -65,9 +70,16 @@ def wrapping(mathml: str) -> Markup:
         elif symbol in BREAKS and outside and not after_sign:
             html += piece
             child.set("form", "infix")  # or it would be spaced as the sign of a number
-        html += ElementTree.tostring(child, "unicode", method="html") + clause * (words.strip() == ",")
-        depth += (symbol in OPENING) - (symbol in CLOSING)
-        in_norm, after_sign = in_norm != (symbol == "‖"), symbol in BREAKS
+        html += ElementTree.tostring(child, "unicode", method="html")
+        if words.strip() == ",":
+            html += clause
+        if symbol in OPENING:
+            depth += 1
+        elif symbol in CLOSING:
+            depth -= 1
+        elif symbol == "‖":
+            in_norm = not in_norm
+        after_sign = symbol in BREAKS
     return Markup(f'<span class="clause">{html}</math></span>')
 
 
@@ -80,7 +92,7 @@ def _symbol(element: Element) -> str | None:
 
 def located(value: Interval) -> str:
     shown = enclosure(value)
-    return f"∈ {shown}" if shown.startswith("[") else f"= {shown}"
+    return f"= {shown}" if is_one_number(value) else f"∈ {shown}"
 
 
 def rounded(value: float, digits: int = 3) -> str:
@@ -89,4 +101,4 @@ def rounded(value: float, digits: int = 3) -> str:
         return "out of range"
     near = float(f"{abs(value):.{digits}g}")
     size = re.sub(r"e([+-])0", r"e\1", f"{near:.{max(digits, 5)}g}")
-    return ("-" * bool(value < 0) + size).replace("-", "−")
+    return (f"-{size}" if value < 0 else size).replace("-", "−")

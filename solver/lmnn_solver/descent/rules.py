@@ -73,8 +73,12 @@ def make_rule(
     # The size of the pull term stands in for a norm that is zero. Then any positive step leaves M in place.
     pull = max(len(subgradient.i), 1) * _spread(subgradient)
 
-    given = "radius" if radius is not None else "step size" if step_size is not None else None
-    remedy = f"change the {given}, or {RESCALE}" if given else RESCALE
+    if radius is not None:
+        remedy = f"change the radius, or {RESCALE}"
+    elif step_size is not None:
+        remedy = f"change the step size, or {RESCALE}"
+    else:
+        remedy = RESCALE
 
     def divide(length: float, norm: float) -> float:
         return _ratio("the step size eta", length, norm, subgradient.exp, remedy)

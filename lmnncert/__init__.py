@@ -3,11 +3,10 @@
 The names below, `lmnncert.testing`, `lmnncert.estimator` and the command line are the public interface.
 """
 
-from lmnn_verify.audit import Audit
-from lmnn_verify.bracket import Bracket
 from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.audit import Audit
 from lmnn_verify.kernel.hypotheses import Run
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.kernel.results import Bracket, Result
 from lmnn_verify.numbers.interval import Interval
 
 from .api.checking import certify, verify

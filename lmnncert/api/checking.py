@@ -2,19 +2,24 @@
 
 import os
 import warnings
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from lmnn_verify import replay as checker
-from lmnn_verify.bracket import Bracket, nonnegative
-from lmnn_verify.engine import require_replay
+from lmnn_solver.witnesses import Finder
+from lmnn_verify.findings import Cause, Verdict
+from lmnn_verify.input.arrays import nonnegative
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.kernel.hypotheses import Run
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.kernel.ranges import Answer, Task
+from lmnn_verify.kernel.results import Bracket, Result
+from lmnn_verify.kernel.verdict import Mapper, check_run
+from lmnn_verify.replays import require_replay
 
-from ..execution import cost, parallel
+from ..execution import cost, parallel, schedule
 from ..execution.heap import keep_freed_arrays
 from ..execution.progress import Progress
 from ..io.storage import load
@@ -44,40 +49,46 @@ def verify(
 
     >>> run = Run([[0], [1], [3]], ["A", "A", "B"], [(0, 1)], 0.25, eta=[0.125], M=[[[0]], [[0.25]]])
     >>> verify(run).first_failure.message
-    'M_1 is not the projection of M_0 - eta*G. Residual 1.7e-1, tolerance 1e-10.'
+    'M_1 is not the projection of M_0 - eta*G: it misses by 9.3e-2. Residual 2.3e-1, tolerance 1e-10.'
     """
     require_settings(replay, tolerance, comparator, workers, scheduler)
     if not isinstance(run, Run):
         run = load(run)
     keep_freed_arrays()
-    with parallel.mapper(workers, scheduler) as mapper:
-        check = partial(
-            checker.replay,
-            run,
-            method=replay,
-            tolerance=tolerance,
-            precision=precision,
-            comparator=choose_comparator(run, comparator),
-            mapper=mapper,
-            workers=mapper.width,
-            progress=progress,
-        )
-        result = check(search=_search_kinks)
-        if mapper.failure:
-            lost = f"no worker checked the steps from {result.steps_checked} on. {mapper.failure}"
+    with parallel.mapper(workers, scheduler) as pool:
+        chosen = choose_comparator(run, comparator)
+
+        def check(mapper: Mapper, withheld: Collection[int] = ()) -> Result:
+            return check_run(
+                run,
+                require_replay(replay),
+                partial(Finder, run.problem, withheld=withheld),
+                tolerance=tolerance,
+                precision=precision,
+                comparator=chosen,
+                cuts=schedule.cuts(run, replay, pool.width),
+                mapper=mapper,
+            )
+
+        result = check(partial(_reporting, pool, progress, run.T) if progress else pool)
+        if pool.failure:
+            lost = f"No worker checked the steps from {result.steps_checked:,} on. {pool.failure}"
             warnings.warn(lost, RuntimeWarning, stacklevel=2)
-        if result.verdict != "refuted":
+            if result.finding and result.finding.cause is Cause.UNCHECKED:
+                result = replace(result, reason=lost)
+        if result.verdict != Verdict.REFUTED:
             return result
         from ..diagnosis import diagnosed
 
-        return diagnosed(result, lambda search: check(search=search, progress=None))
+        return diagnosed(result, partial(check, pool))
 
 
-def _search_kinks(*step: Any) -> Any:
-    """Loads the search only when a step needs it."""
-    from lmnn_solver.witnesses.kinks import search
-
-    return search(*step)
+def _reporting(
+    mapper: Mapper, progress: Progress, T: int, check: Callable[[Task], Answer], tasks: Iterable[Task]
+) -> Iterator[Answer]:
+    for answer in mapper(check, tasks):
+        yield answer
+        progress(answer.summary.stop, T)
 
 
 def certify(

@@ -3,25 +3,28 @@
 import os
 import warnings
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from lmnn_verify import audit as audits
-from lmnn_verify import bracket as brackets
-from lmnn_verify.audit import Audit, Model
-from lmnn_verify.bracket import Bracket
+from lmnn_solver.witnesses import Finder
+from lmnn_verify import stored
+from lmnn_verify.findings import Status, Verdict
 from lmnn_verify.input.archive import Archive
+from lmnn_verify.input.arrays import nonnegative
 from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel import audit as kernel
+from lmnn_verify.kernel.audit import Audit, Model
+from lmnn_verify.kernel.duality import Dual, bracket, remarked
 from lmnn_verify.kernel.hypotheses import Problem, Run
+from lmnn_verify.kernel.results import Bracket
 from lmnn_verify.numbers.exact import Exact
-from lmnn_verify.stored import read_problem
+from lmnn_verify.replays import fast, require_replay
 
 from ..data.model import listed
 from ..execution.progress import Progress
-from ..io.proofs import DIGIT
 from .problems import make_problem
 
 if TYPE_CHECKING:
@@ -53,29 +56,26 @@ def optimum(
     """
     from lmnn_solver.optimum import find, held_back
 
-    gap = brackets.nonnegative("gap", gap)
+    gap = nonnegative("gap", gap)
     problem = make_problem(X, y, k=k, mu=mu, targets=targets)
     found = find(problem.X, problem.labels, problem.targets, problem.mu, gap, _digits(progress, gap))
+    duals = [
+        Dual(d.triples, d.weights, None if d.relations is None else Exact(d.relations)) for d in found.duals
+    ]
+    prove = partial(bracket, problem, fast, Finder, gap=gap)
     try:
-        proved = upper = brackets.upper_bracket(problem, found.components, gap)
-        for dual in found.duals:
-            relations = None if dual.relations is None else Exact(dual.relations)
-            tried = brackets.with_dual(upper, dual.triples, dual.weights, relations)
-            if not tried.first_failure:
-                proved = tried
-                break
-        if problem.mu == 1 and proved.verdict == "undecided":
+        proved = prove(found.components, [*duals, Dual()])
+        if problem.mu == 1 and proved.verdict == Verdict.UNDECIDED:
             for L in held_back(problem.X, problem.labels, problem.targets, gap):
-                other = brackets.upper_bracket(problem, L, gap)
-                if other.upper.high < proved.upper.high:
-                    proved = brackets.with_dual(other, proved.triples, proved.weights, proved.relations)
-                if proved.verdict == "certified":
+                if prove(L, []).upper.high < proved.upper.high:
+                    proved = prove(L, [Dual(proved.triples, proved.weights, proved.relations)])
+                if proved.verdict == Verdict.CERTIFIED:
                     break
     except InputError as error:
         raise RuntimeError(f"the search proposed a malformed witness: {error}") from error
     if progress:
         progress(TICKS, TICKS)
-    return replace(proved, notes=_notes(found, proved) if proved.verdict == "undecided" else ())
+    return remarked(proved, notes=_notes(found, proved) if proved.verdict == Verdict.UNDECIDED else ())
 
 
 def audit(
@@ -112,38 +112,31 @@ def audit(
     problem = make_problem(X, y, k=k, mu=mu, targets=targets)
     _warn_of_other_settings(estimator, problem, k if targets is None and not isinstance(X, Run) else None)
     if metric is not None:
-        model = Model(problem, "metric", metric, tolerance)
+        model = read_model(problem, "metric", metric, tolerance)
     else:
         assert components is not None
-        model = Model(problem, "components", components, tolerance)
+        model = read_model(problem, "components", components, tolerance)
     return audit_model(problem, model, gap, progress)
+
+
+def read_model(problem: Problem, form: str, given: ArrayLike, tolerance: float | None) -> Model:
+    """On wide data, it is not worth an elimination to tell "proved" from "within_tolerance"."""
+    return Model(problem, partial(Finder, patient=False), form, given, tolerance)
 
 
 def audit_model(problem: Problem, model: Model, gap: float, progress: Progress | None) -> Audit:
     """The audit of a model that has been read. An indefinite one is refuted without a search."""
-    if model.psd == "refuted":
-        return audits.audit(model, brackets.upper_bracket(problem, np.zeros((1, problem.d)), gap))
-    return audits.audit(model, optimum(problem, gap=gap, progress=progress))
+    if model.standing.status == Status.REFUTED:
+        proved = bracket(problem, fast, Finder, np.zeros((1, problem.d)), [], gap)
+    else:
+        proved = optimum(problem, gap=gap, progress=progress)
+    return kernel.audit(model, proved, fast, Finder)
 
 
 def check_proof(path: str | os.PathLike[str], *, replay: str = "fast") -> Bracket | Audit:
     """Check a stored proof again, without solving. It is refuted unless it proves all that it claims."""
     with Archive(path) as archive:
-        kind, array = archive.kind(), archive.array
-        if kind not in ("optimum", "audit"):
-            raise InputError(f"{path} is of kind {kind!r:.40}, not a proof from `optimum` or `audit`")
-        problem = read_problem(archive)
-        relations = _relations(array("relations"), problem.d) if "relations" in archive else None
-        proved = brackets.upper_bracket(problem, array("L"), array("gap"), replay)
-        proved = brackets.with_dual(proved, array("triples"), array("weights"), relations)
-        proved = brackets.against_claim(proved, array("F_star"))
-        if kind == "optimum":
-            return proved
-        if ("metric" in archive) == ("components" in archive):
-            raise InputError(f"{path} must hold one model: an array named metric, or one named components")
-        form = "metric" if "metric" in archive else "components"
-        model = Model(problem, form, array(form), array("tolerance"))
-        return audits.against_claim(audits.audit(model, proved, replay), array("F_model"))
+        return stored.check_proof(archive, require_replay(replay), Finder)
 
 
 def _warn_of_other_settings(estimator: Any, problem: Problem, k: int | None) -> None:
@@ -154,14 +147,6 @@ def _warn_of_other_settings(estimator: Any, problem: Problem, k: int | None) -> 
         if isinstance(trained, int | float) and judged is not None and abs(trained - judged) > 1e-12:
             message = f"the estimator was fitted with {name} = {trained:g}, but it is judged with {judged:g}"
             warnings.warn(f"{message}: pass {name}={trained:g} to judge it by its own", stacklevel=3)
-
-
-def _relations(digits: NDArray[Any], d: int) -> Exact:
-    if digits.dtype.kind != "i" or digits.ndim != 3 or not 0 < len(digits) <= 1024:
-        raise InputError("relations must hold integers, in the shape (digits, rows, features)")
-    if digits.shape[2] != d or digits.shape[1] > d:
-        raise InputError(f"relations has shape {digits.shape}, but the data has {d} features")
-    return Exact.from_digits(digits, DIGIT, 0)
 
 
 def _notes(found: "Witnesses", proved: Bracket) -> tuple[str, ...]:

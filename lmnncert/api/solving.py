@@ -6,12 +6,13 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from lmnn_verify.comparator import require_psd
+from lmnn_solver.witnesses import Finder
 from lmnn_verify.input import limits
 from lmnn_verify.input.arrays import real_array
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.input.iterates import IterateLog
 from lmnn_verify.kernel.hypotheses import Run
+from lmnn_verify.kernel.psd import require_psd
 from lmnn_verify.kernel.tolerances import TOLERANCES
 
 from ..execution.heap import keep_freed_arrays
@@ -61,7 +62,7 @@ def solve(
         M0 = real_array("M0", M0, 2)
         if M0.shape != (d, d):
             raise InputError(f"M0 has shape {M0.shape}, but the data has {d} features")
-        require_psd("M0", M0, TOLERANCES["float64"])
+        require_psd("M0", M0, TOLERANCES["float64"], Finder())
     if eta is not None:
         eta = real_array("eta", eta, 1)
         steps = len(eta) or 1

@@ -4,12 +4,13 @@ from typing import Any
 
 import click
 
-from lmnn_verify.audit import Audit, Model
-from lmnn_verify.bracket import Bracket, nonnegative
+from lmnn_verify.input.arrays import nonnegative
 from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.audit import Audit
 from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.results import Bracket
 
-from ..api.optimum import GAP, audit_model, optimum
+from ..api.optimum import GAP, audit_model, optimum, read_model
 from ..data import read_matrix
 from ..data.model import about
 from ..execution import cost
@@ -85,7 +86,7 @@ def audit_command(
         nonnegative("tolerance", tolerance)
     matrix, problem = read_matrix(path), _problem(data, gap, output, options)
     with about(path):
-        model = Model(problem, form, matrix, tolerance)
+        model = read_model(problem, form, matrix, tolerance)
     _announce(problem, gap)
     return _finish(audit_model(problem, model, gap, progress("Proving the optimum")), output, as_json)
 

@@ -7,12 +7,11 @@ from typing import Any
 
 import click
 
-from lmnn_verify.audit import Audit
-from lmnn_verify.bracket import Bracket
 from lmnn_verify.input.archive import Archive
 from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.audit import Audit
 from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.kernel.results import Bracket, Result
 from lmnn_verify.stored import read_problem
 
 from ..api.problems import make_problem

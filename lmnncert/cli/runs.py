@@ -5,15 +5,14 @@ from typing import Any
 
 import click
 
-from lmnn_verify.audit import Audit
-from lmnn_verify.bracket import Bracket
-from lmnn_verify.engine import REPLAYS
 from lmnn_verify.input import limits
 from lmnn_verify.input.archive import Archive
 from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.audit import Audit
 from lmnn_verify.kernel.hypotheses import Problem, Run
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.kernel.results import Bracket, Result
 from lmnn_verify.kernel.tolerances import TOLERANCES
+from lmnn_verify.replays import REPLAYS
 
 from ..api import checking, solving
 from ..api.optimum import GAP, check_proof

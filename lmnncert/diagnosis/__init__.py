@@ -3,20 +3,14 @@
 It is all floating point, and comes after the verdict, which it cannot change.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
 import numpy as np
 
-from lmnn_solver.witnesses.kinks import search
-from lmnn_verify.input.arrays import Floats
-from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.kernel.results import Result
 from lmnn_verify.kernel.tolerances import TOLERANCES
-from lmnn_verify.kinks import Search
 
 from . import mistakes, triples
 from .guess import Guess, Mistake
@@ -35,8 +29,8 @@ UNKNOWN = (
 SAY_FLOAT32 = 'say so with --precision float32, or precision="float32" in Python.'
 
 
-def diagnosed(result: Result, replay: Callable[[Search], Result]) -> Result:
-    """A refuted result with its likely cause. `replay` checks the run again with another kink search."""
+def diagnosed(result: Result, replay: Callable[[Collection[int]], Result]) -> Result:
+    """A refuted run with its likely cause. `replay` checks it again, with no kink weights at some steps."""
     assert result.first_failure is not None
     t, guess = result.first_failure.step, None
     # A run that has diverged may overflow the floats here, which must not cost the user the verdict.
@@ -51,13 +45,9 @@ def diagnosed(result: Result, replay: Callable[[Search], Result]) -> Result:
                 break
             t, guess = t - 1, f"step {t - 1} matches {earlier.cause}."
     if t < result.first_failure.step:
-        again = replay(partial(_search_except, result.run.M[t], result.run.M[t + 1]))
+        again = replay({t})
         result = again if again.verdict == "refuted" else result
     return replace(result, diagnosis=f"A guess, not proved: {guess}" if guess else UNKNOWN)
-
-
-def _search_except(M_t: Floats, P_t: Floats, problem: Problem, M: Floats, P: Floats, *rest: Any) -> Any:
-    return () if (M_t == M).all() and (P_t == P).all() else search(problem, M, P, *rest)
 
 
 class Match:

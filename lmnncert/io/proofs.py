@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from lmnn_verify.audit import Audit
-from lmnn_verify.bracket import Bracket
+from lmnn_verify.kernel.audit import Audit
+from lmnn_verify.kernel.results import Bracket
+from lmnn_verify.stored import DIGIT
 
 from .files import atomic
-
-DIGIT = 32  #: bits in each stored digit of a relation
 
 
 def save_proof(proof: Bracket | Audit, path: str | os.PathLike[str]) -> None:

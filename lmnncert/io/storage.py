@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from lmnn_verify.audit import Audit
-from lmnn_verify.bracket import Bracket
 from lmnn_verify.input.archive import Archive
 from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.audit import Audit
 from lmnn_verify.kernel.hypotheses import Run
+from lmnn_verify.kernel.results import Bracket
 from lmnn_verify.stored import read_run
 
 from ..data import read_mat_run

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from lmnn_verify.bracket import Bracket
+from lmnn_verify.kernel.results import Bracket
 
 from ..api.optimum import optimum
 from ..presentation.rounding import enclosure

@@ -1,7 +1,8 @@
 """A bracket or an audit in plain words. Each number is rounded so that its sentence stays true."""
 
-from lmnn_verify.audit import Audit
-from lmnn_verify.bracket import FLOOR, Bracket
+from lmnn_verify.kernel.audit import Audit
+from lmnn_verify.kernel.results import Bracket
+from lmnn_verify.kernel.tolerances import WIDTH_FLOOR
 from lmnn_verify.numbers.interval import Interval
 
 from ..text import count, wrap
@@ -67,8 +68,8 @@ def remarks(result: Bracket | Audit) -> list[str]:
         said.append(f"The lower end is proved by dual weights on {weights}, the upper by a PSD matrix.")
     else:
         said.append("The lower end is just F >= 0. The upper end is proved by a PSD matrix.")
-    if bracket.lower.low < FLOOR:
-        said.append(f"So near 0, the width is taken relative to {FLOOR:g}.")
+    if bracket.lower.low < WIDTH_FLOOR:
+        said.append(f"So near 0, the width is taken relative to {WIDTH_FLOOR:g}.")
     if bracket.verdict == "undecided":
         said.append("The bracket is proved all the same, and a larger --gap would have accepted it.")
         said.extend(bracket.notes)

@@ -1,8 +1,7 @@
 """The terminal's text for a result of any kind."""
 
-from lmnn_verify.audit import Audit
-from lmnn_verify.bracket import Bracket
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.kernel.audit import Audit
+from lmnn_verify.kernel.results import Bracket, Result
 
 from . import gap_words, words
 

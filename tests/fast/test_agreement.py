@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from lmnn_verify.replay import replay
 
 from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.replay import replay
 from lmnncert import Run, solve
 from support import cases, soundness
 

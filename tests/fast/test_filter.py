@@ -4,15 +4,15 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from lmnn_verify.filter.definite import FILTER
+from lmnn_verify.filter.engine import FastEngine
 
 from lmnn_verify import engine as reference
 from lmnn_verify.filter import engine, gradient, hinges, rows, windows
-from lmnn_verify.filter.definite import FILTER
-from lmnn_verify.filter.engine import FastEngine
 from lmnn_verify.filter.rows import Rows
 from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.numbers.exact import Exact
-from lmnn_verify.objective import Objective
 from support import cases
 from support.filter_cases import APART, ROUGH, STRETCHED, TIED, Case, tiny_blocks
 

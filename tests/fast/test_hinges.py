@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from lmnn_verify import engine as reference
 from lmnn_verify.filter import engine, gradient, hinges, rows, scan, windows
 from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.numbers.exact import Exact
-from lmnn_verify.objective import Objective
 from lmnncert import solve, verify
 from support import cases, soundness
 

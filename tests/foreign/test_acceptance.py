@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kinks import ROUNDING, accept
+from lmnn_verify.kernel.kinks import accept
+from lmnn_verify.kernel.tolerances import ROUNDING
 from lmnn_verify.numbers.exact import Exact
 from support import literal
 

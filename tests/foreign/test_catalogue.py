@@ -1,10 +1,10 @@
 """Each planted fault is refuted at the step where it strikes, by both replays, and named."""
 
 import pytest
+from lmnn_verify.replay import replay
 
 import lmnncert
 from lmnn_solver.witnesses.kinks import search
-from lmnn_verify.replay import replay
 from support.faults import DATA, FAULTS, WITH_MEMORY, planted
 from support.textbook import Loop
 

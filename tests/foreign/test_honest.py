@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from lmnn_verify.replay import replay
 
 import lmnncert
 from lmnn_solver.witnesses.kinks import near, search
-from lmnn_verify.replay import replay
 from support import literal
 from support.textbook import Loop, by_differences, by_factor, by_gram, dataset, float_targets
 

@@ -5,14 +5,15 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from lmnn_verify.conclusion import Conclusion
+from lmnn_verify.ledger import Ledger
+from lmnn_verify.objective import ONE
 
 from formal.runs import RUNS
 from formal.tie import disagreements
 from lmnn_verify import definite, kinks
-from lmnn_verify.conclusion import Conclusion
-from lmnn_verify.ledger import Ledger
+from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.numbers.exact import Exact
-from lmnn_verify.objective import ONE, Objective
 
 TINY = Exact(1, -200)
 

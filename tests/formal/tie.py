@@ -8,10 +8,10 @@ from fractions import Fraction
 from unittest import mock
 
 import numpy as np
+from lmnn_verify.ledger import Ledger
 
 import lmnncert
 from formal.proofs import gate
-from lmnn_verify.ledger import Ledger
 
 HEADER = """From Coq Require Import QArith.
 From LMNN Require Import Base Fractions Executable ByComputation Tie.

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from lmnn_verify.congruence import is_psd_with, transformed
 
 from lmnn_solver.optimum.span import relations
-from lmnn_verify.congruence import is_psd_with, transformed
 from lmnn_verify.numbers.exact import Exact, identity
 from support import literal
 

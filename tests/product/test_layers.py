@@ -22,7 +22,7 @@ PACKAGES = {
 LAYERS = {
     "lmnn_verify": [
         ["input", "numbers"],
-        ["findings"],
+        ["facts", "findings"],
         ["kernel"],
         ["filter"],
         ["*"],
@@ -51,14 +51,6 @@ LAYERS = {
         ["__init__", "__main__"],
     ],
 }
-
-#: Imports that are let through, each as the start of the importer's name and of the imported name.
-EXCEPTIONS = [
-    ("lmnn_verify.kernel.results", "lmnn_verify.kinks"),
-    ("lmnn_verify.filter", "lmnn_verify.checks"),
-    ("lmnn_verify.filter", "lmnn_verify.engine"),
-    ("lmnn_verify.filter", "lmnn_verify.objective"),
-]
 
 
 def source_files():
@@ -89,14 +81,7 @@ def imports(module, source):
             yield from (name for name in FILES if name.rpartition(".")[0] == package and name != module)
 
 
-def excepted(importer, imported):
-    return any(importer.startswith(first) and imported.startswith(second) for first, second in EXCEPTIONS)
-
-
-IMPORTS = {
-    module: {name for name in imports(module, file.read_text("utf-8")) if not excepted(module, name)}
-    for module, file in FILES.items()
-}
+IMPORTS = {module: set(imports(module, file.read_text("utf-8"))) for module, file in FILES.items()}
 
 
 def package_of(module):

@@ -11,8 +11,8 @@ from dataclasses import replace
 import numpy as np
 import psutil
 import pytest
-
 from lmnn_verify.replay import replay
+
 from lmnncert import InputError, save, solve, summary, verify
 from lmnncert.cli import main
 from lmnncert.execution import cluster

@@ -1,12 +1,12 @@
 """Small stacks of matrices for the filter, with the exact objective at each."""
 
 import numpy as np
+from lmnn_verify.filter.engine import FastEngine
 
 from lmnn_verify.filter import gradient, hinges, rows, scan
-from lmnn_verify.filter.engine import FastEngine
 from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.numbers.exact import Exact
-from lmnn_verify.objective import Objective
 from support import cases
 
 

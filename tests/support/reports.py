@@ -6,9 +6,9 @@ from functools import cache
 from html.parser import HTMLParser
 
 import numpy as np
+from lmnn_verify.replay import replay
 
 import lmnncert
-from lmnn_verify.replay import replay
 
 from .faults import planted
 from .textbook import Loop, by_gram, dataset

@@ -4,15 +4,15 @@ import operator
 from fractions import Fraction
 
 import numpy as np
+from lmnn_verify.filter.engine import FastEngine
 
 from lmnn_verify.filter.ball import Ball
-from lmnn_verify.filter.engine import FastEngine
 from lmnn_verify.filter.hinges import Hinges
 from lmnn_verify.filter.rows import Rows
 from lmnn_verify.filter.scan import close_pairs
 from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.numbers.exact import Exact
-from lmnn_verify.objective import Objective
 from support import cases, literal
 from support.literal import fractions, from_exact
 

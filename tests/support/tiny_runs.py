@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-
 from lmnn_verify.conclusion import Conclusion
-from lmnn_verify.kernel.hypotheses import Problem, Run
 from lmnn_verify.replay import replay
+
+from lmnn_verify.kernel.hypotheses import Problem, Run
 from support import cases, literal
 from support.cases import holds, honest, parts
 from support.literal import fractions, from_exact

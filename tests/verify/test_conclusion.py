@@ -4,17 +4,17 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-
 from lmnn_verify.conclusion import Conclusion
 from lmnn_verify.engine import MOST_SEEN, Engine, union
-from lmnn_verify.filter.ball import Ball
-from lmnn_verify.kernel.hypotheses import Run
 from lmnn_verify.ledger import Ledger, Sums
-from lmnn_verify.numbers.exact import FALSE, TRUE, UNKNOWN, Exact
-from lmnn_verify.numbers.interval import Interval
 from lmnn_verify.objective import Point
 from lmnn_verify.replay import _statuses
 from lmnn_verify.stretch import Entry
+
+from lmnn_verify.filter.ball import Ball
+from lmnn_verify.kernel.hypotheses import Run
+from lmnn_verify.numbers.exact import FALSE, TRUE, UNKNOWN, Exact
+from lmnn_verify.numbers.interval import Interval
 
 
 def interval(value):

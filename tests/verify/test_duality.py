@@ -6,9 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from lmnn_verify.bracket import against_claim, upper_bracket, with_dual
 
 from lmnn_verify import bracket, value
-from lmnn_verify.bracket import against_claim, upper_bracket, with_dual
 from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.kernel.hypotheses import Problem

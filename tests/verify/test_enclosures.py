@@ -5,10 +5,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from hypothesis import example, given, settings
-
 from lmnn_verify.engine import engine
-from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.ledger import Ledger
+
+from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.numbers.exact import Exact
 from lmnncert import verify
 from support import cases, literal

@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-
-from lmnn_verify.kernel.hypotheses import Problem, Run
 from lmnn_verify.replay import replay
 from lmnn_verify.stretch import Stretch
+
+from lmnn_verify.kernel.hypotheses import Problem, Run
 from support.cases import changed, parts
 from support.tiny_runs import LINE, methods, replayed
 

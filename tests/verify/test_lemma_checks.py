@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-
 from lmnn_verify.checks import Steps
 from lmnn_verify.conclusion import Conclusion
 from lmnn_verify.engine import Engine
 from lmnn_verify.filter.engine import FastEngine
+
 from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.numbers.interval import Interval
-from lmnn_verify.objective import Objective
 from lmnncert import Run, solve, summary, verify
 from support.cases import blobs, changed
 

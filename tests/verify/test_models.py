@@ -4,11 +4,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from lmnn_verify.audit import against_claim, audit
+from lmnn_verify.bracket import upper_bracket, with_dual
 
 from lmnn_verify import audit as audits
-from lmnn_verify.audit import Model, against_claim, audit
-from lmnn_verify.bracket import upper_bracket, with_dual
 from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.audit import Model
 from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.numbers.exact import Exact
 from support import cases, literal

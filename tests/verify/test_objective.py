@@ -4,11 +4,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from lmnn_verify.objective import Scatter
 
 from lmnn_verify import kinks, objective
 from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.numbers.exact import Exact
-from lmnn_verify.objective import Objective, Scatter
 from support import literal
 from support.cases import parts
 from support.literal import fractions, from_exact

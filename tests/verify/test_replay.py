@@ -2,16 +2,17 @@
 
 import numpy as np
 import pytest
-
 from lmnn_verify.bracket import upper_bracket, with_dual
-from lmnn_verify.comparator import lifted, require_psd
-from lmnn_verify.filter.ball import Ball
+from lmnn_verify.comparator import lifted
 from lmnn_verify.filter.engine import FastEngine
-from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.hypotheses import Problem, Run
-from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.objective import Point
 from lmnn_verify.replay import replay
+
+from lmnn_verify.filter.ball import Ball
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Problem, Run
+from lmnn_verify.kernel.psd import require_psd
+from lmnn_verify.numbers.exact import Exact
 from support import literal
 from support.cases import changed, honest
 from support.literal import from_exact

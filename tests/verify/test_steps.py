@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-
 from lmnn_verify.checks import EXACT, Arithmetic, Steps
 from lmnn_verify.filter.definite import FILTER
-from lmnn_verify.numbers.exact import FALSE, TRUE, UNKNOWN, Exact
 from lmnn_verify.stretch import Stretch
+
+from lmnn_verify.numbers.exact import FALSE, TRUE, UNKNOWN, Exact
 from support import literal
 from support.literal import fractions, from_exact
 

@@ -7,22 +7,22 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-
-from lmnn_verify import ranges
-from lmnn_verify import replay as module
 from lmnn_verify.bracket import upper_bracket
 from lmnn_verify.checks import EXACT, Steps
 from lmnn_verify.conclusion import Conclusion
 from lmnn_verify.engine import engine
-from lmnn_verify.filter import probe
 from lmnn_verify.filter.engine import FastEngine
-from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.ledger import Ledger
-from lmnn_verify.numbers.exact import Exact
-from lmnn_verify.objective import Objective
 from lmnn_verify.replay import replay
 from lmnn_verify.stretch import Stretch
+
+from lmnn_verify import ranges
+from lmnn_verify import replay as module
+from lmnn_verify.filter import probe
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.numbers.exact import Exact
 from support import literal
 from support.cases import changed, honest
 from support.literal import from_exact

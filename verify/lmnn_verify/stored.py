@@ -1,11 +1,24 @@
-"""Reading stored runs."""
+"""Stored runs and proofs, from an open archive to the kernel."""
+
+from dataclasses import replace
+from typing import Any
+
+from numpy.typing import NDArray
 
 from .input import limits
 from .input.archive import Archive
 from .input.arrays import real_array
 from .input.errors import InputError
 from .input.iterates import Iterates
-from .kernel.hypotheses import Problem, Run, _precision, _require_shape
+from .kernel.audit import Audit, Model, audit
+from .kernel.duality import Dual, bracket, overclaim, remarked
+from .kernel.hypotheses import Problem, Run, precision_of, require_shape
+from .kernel.objective import Replay
+from .kernel.results import Bracket
+from .kernel.witnesses import Search
+from .numbers.exact import Exact
+
+DIGIT = 32  #: bits in each stored digit of a relation
 
 
 def read_problem(archive: Archive) -> Problem:
@@ -29,7 +42,37 @@ def read_run(archive: Archive) -> Run:
     eta = real_array("eta", archive.array("eta"), 1)
     iterates = Iterates(problem.d)
     with archive.stream("M") as (header, stream):
-        _require_shape(header.shape, len(eta), problem.d)
+        require_shape(header.shape, len(eta), problem.d)
         iterates.extend_from(stream, header)
-    precision = str(archive.setting("precision", _precision(archive.header("X").dtype, header.dtype)))
+    precision = str(archive.setting("precision", precision_of(archive.header("X").dtype, header.dtype)))
     return Run(problem.X, problem.y, problem.targets, problem.mu, eta, iterates, precision)
+
+
+def check_proof(archive: Archive, replay: Replay, search: Search) -> Bracket | Audit:
+    """It is refuted unless it proves all that it claims."""
+    kind, array = archive.kind(), archive.array
+    if kind not in ("optimum", "audit"):
+        raise InputError(f"{archive.path} is of kind {kind!r:.40}, not a proof from `optimum` or `audit`")
+    problem = read_problem(archive)
+    relations = _relations(array("relations"), problem.d) if "relations" in archive else None
+    dual = Dual(array("triples"), array("weights"), relations)
+    proved = bracket(problem, replay, search, array("L"), [dual], array("gap"))
+    proved = remarked(proved, flaw=overclaim("F_star", proved.values["F_star"], array("F_star")))
+    if kind == "optimum":
+        return proved
+    if ("metric" in archive) == ("components" in archive):
+        raise InputError(
+            f"{archive.path} must hold one model: an array named metric, or one named components"
+        )
+    form = "metric" if "metric" in archive else "components"
+    found = audit(Model(problem, search, form, array(form), array("tolerance")), proved, replay, search)
+    flaw = overclaim("F_model", found.values["F_model"], array("F_model"))
+    return replace(found, first_failure=found.first_failure or flaw)
+
+
+def _relations(digits: NDArray[Any], d: int) -> Exact:
+    if digits.dtype.kind != "i" or digits.ndim != 3 or not 0 < len(digits) <= 1024:
+        raise InputError("relations must hold integers, in the shape (digits, rows, features)")
+    if digits.shape[2] != d or digits.shape[1] > d:
+        raise InputError(f"relations has shape {digits.shape}, but the data has {d} features")
+    return Exact.from_digits(digits, DIGIT, 0)

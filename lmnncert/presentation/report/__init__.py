@@ -3,10 +3,9 @@
 import os
 from collections.abc import Callable
 
-from lmnn_verify.audit import Audit
-from lmnn_verify.bracket import Bracket
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.kernel.audit import Audit
+from lmnn_verify.kernel.results import Bracket, Result
 from lmnncert.io.files import atomic
 
 

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from lmnn_solver.descent.subgradient import Subgradient
-from lmnn_verify.audit import Audit
-from lmnn_verify.bracket import Bracket
 from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.kernel.audit import Audit
+from lmnn_verify.kernel.results import Bracket, Result
 from lmnncert.execution import cost
 
 from .geometry import scan_seconds

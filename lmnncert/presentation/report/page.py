@@ -12,9 +12,8 @@ import numpy as np
 from markupsafe import Markup
 
 from lmnn_proofs import LETTERS
-from lmnn_verify.audit import Audit
-from lmnn_verify.bracket import Bracket
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.kernel.audit import Audit
+from lmnn_verify.kernel.results import Bracket, Result
 from lmnncert.text import count, plain
 
 from .. import gap_words, words

@@ -13,7 +13,7 @@ from .packing import doubles, finite, spread
 
 STEPS = 10_000  # the most steps whose figures the page holds
 AVERAGES, AVERAGE_SECONDS = 60, 4.0  # the most evaluations of F at running averages, and their time
-TRACED = ("F", "F_next", "G_norm", "w", "epsilon", "kappa", "lift", "residual")
+TRACED = ("F", "F_next", "G_norm", "w", "epsilon", "kappa", "lift")
 SLACKS = ("convexity", "convexity_next", "descent")
 
 
@@ -72,6 +72,7 @@ class Series:
     def describe(self) -> dict[str, Any]:
         result, excess = self.result, self.F_Z - self.base
         columns = {name: self.trace[name] for name in TRACED + SLACKS} | {
+            "residual": np.nan_to_num(self.trace["miss"] / self.trace["scale"]),
             "step": np.arange(self.run.T),
             "eta": self.run.eta,
             "distance": self.distance[:-1],

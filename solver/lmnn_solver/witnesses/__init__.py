@@ -1,1 +1,59 @@
-"""The search for the witnesses that the kernel accepts or rejects."""
+"""The search for the witnesses that the kernel accepts or rejects. A bad one can only cost a certificate."""
+
+from collections.abc import Collection, Iterator
+
+from numpy.typing import ArrayLike
+
+from lmnn_verify.filter.ball import Ball
+from lmnn_verify.input.arrays import Floats, Indices
+from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.witnesses import Direction, Factor, Offer, Sketch
+from lmnn_verify.numbers.bounds import Number
+from lmnn_verify.numbers.exact import Exact
+
+from . import definite, factors, spectra, windows
+from .kinks import KinkSearch
+
+#: One finder spends at most this Σ d³ on spectra that are finer than floats.
+FINE_WORK = 64**3
+#: Above this many features, a finder that is not patient only asks floats whether a matrix is PSD.
+PATIENCE = 40
+
+
+class Finder:
+    """Our search. Given a run's problem it also offers kink weights, but for the `withheld` steps."""
+
+    def __init__(
+        self, problem: Problem | None = None, *, patient: bool = True, withheld: Collection[int] = ()
+    ) -> None:
+        self._patient = patient
+        self._kinks = KinkSearch(problem, withheld) if problem else None
+        self._fine_work = 0
+
+    def spectra(self, start: int, Y: Number) -> Iterator[tuple[Offer, Offer]]:
+        if not isinstance(Y, Exact):
+            yield spectra.of_floats(Y.floats())
+            return
+        yield spectra.of_exact(Y)
+        self._fine_work += Y.shape[-1] ** 3
+        if self._fine_work <= FINE_WORK:
+            U, spectrum = spectra.fine(Y[0])
+            yield U[None], spectrum[None]
+
+    def factors(self, A: Number) -> tuple[Offer, Offer]:
+        if isinstance(A, Ball):
+            return factors.of_floats(A.mid, A.radius)
+        assert isinstance(A, Exact)
+        witness = factors.of_exact(A[0])
+        return Exact.of(witness.R)[None], Exact.of(witness.weights)[None]
+
+    def definite(self, A: Exact, relations: Exact | None) -> Iterator[Factor | Direction]:
+        if self._patient or A.shape[0] <= PATIENCE:
+            return definite.witnesses(A, relations)
+        return definite.by_floats(A)
+
+    def kinks(self, sketch: Sketch) -> dict[int, tuple[ArrayLike, ArrayLike]]:
+        return self._kinks.offers(sketch) if self._kinks else {}
+
+    def windows(self, Z: Floats, labels: Indices, M: Floats, reach: Floats) -> list[tuple[int, Floats]]:
+        return [(window.steps.stop, window.Ref) for window in windows.plan(Z, labels, M, reach)]

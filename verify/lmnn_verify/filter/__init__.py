@@ -1,1 +1,1 @@
-"""The float64 filter. It answers only where `bounds` proves the answer; the mpmath replay never loads it."""
+"""The float64 filter. It answers only where `bounds` proves the answer. The mpmath replay never calls it."""

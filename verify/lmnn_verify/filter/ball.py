@@ -1,17 +1,18 @@
 """Arrays of real numbers, each proved to lie within a float radius of a float midpoint."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..input.arrays import Floats
 from ..numbers.exact import FALSE, TRUE, UNKNOWN, Exact, Truth
 from . import bounds
 
 LARGE = 2.0**400
+COLUMNS = 128
 
 
 class Ball:
@@ -43,9 +44,6 @@ class Ball:
                     return ball
         return Ball(np.zeros_like(mid), np.full_like(mid, np.inf))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Ball, (self.mid, self.rad)
-
     def __bool__(self) -> bool:
         raise TypeError("an enclosure has no truth value: ask whether it is nonnegative")
 
@@ -56,6 +54,13 @@ class Ball:
     @property
     def radius(self) -> Floats:
         return np.zeros_like(self.mid) if self.rad is None else self.rad
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.mid.shape
+
+    def copy(self) -> "Ball":
+        return self.moved(np.copy)
 
     def moved(self, move: Callable[[Floats], Floats]) -> "Ball":
         """The same numbers, rearranged."""
@@ -97,6 +102,11 @@ class Ball:
     def __matmul__(self, other: "Ball") -> "Ball":
         return self._product(np.matmul, other, self.mid.shape[-1])
 
+    def gram(self) -> "Ball":
+        """R Rᵀ, a few columns at a time: the error bound grows with the length of a sum."""
+        parts = [self[..., start : start + COLUMNS] for start in range(0, self.shape[-1], COLUMNS)]
+        return reduce(Ball.__add__, (part @ part.mT for part in parts))
+
     def inner(self, other: "Ball") -> "Ball":
         """The Frobenius product over the last two axes, row by row so that the sums stay short."""
         return self._product(lambda a, b: np.vecdot(a, b).sum(-1), other, sum(self.mid.shape[-2:]))
@@ -124,10 +134,8 @@ class Ball:
     def symmetric(self) -> "Ball":
         return self if self.is_symmetric() else (self + self.mT) * 0.5
 
-    def root(self) -> "Ball":
-        """Holds the square root of a number that is not negative, and `Exact.root` of it."""
-        low, high = np.sqrt(np.maximum(self.mid - self.radius, 0)), np.sqrt(self.mid + self.radius)
-        return Ball((low + high) / 2, bounds.outward((high - low) / 2 + bounds.root(high)))
+    def known_zero(self) -> NDArray[np.bool_]:
+        return np.asarray(self.mid == 0) if self.rad is None else np.zeros(self.shape, dtype=bool)
 
     def nonnegative(self) -> Truth:
         # A comparison does not round. After an overflow, nothing is known.
@@ -140,6 +148,8 @@ class Ball:
         return bool(self.size.max() < LARGE and (self.rad is None or self.rad.max() < LARGE))
 
     def bounds(self) -> tuple[Exact, Exact]:
+        if not (np.isfinite(self.mid).all() and np.isfinite(self.radius).all()):
+            raise OverflowError("an enclosure has overflowed")
         mid = Exact.of(self.mid)
         if self.rad is None:
             return mid, mid

@@ -57,15 +57,6 @@ def product(magnitudes: Floats, k: int) -> Floats:
     return magnitudes * (k * U)
 
 
-def root(high: Floats) -> Floats:
-    """For the midpoint of two computed roots, of which `high` is the greater.
-
-    Each is off by 1.5 u: half of one rounding under the root, and one of its own. The midpoint adds u,
-    and `Exact.root`, which must be enclosed too, lies up to 2 u above the true root.
-    """
-    return high * (8 * U)
-
-
 def distance(sizes: Floats, d: int) -> Floats:
     """Row a's share of the error in q(a, b) = z_aᵀMz_a + z_bᵀMz_b − 2 z_aᵀMz_b, and in a hinge made of it.
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..engine import union
 from ..input.arrays import Floats, Indices
 from . import bounds
 from .ball import Ball
@@ -12,6 +11,15 @@ from .hinges import Bools, Triples
 from .rows import BLOCK, Rows
 
 LENGTH = 1024  # terms in one product: the error bound grows with it
+MOST_SEEN = 1 << 21
+
+
+def union(a: Indices | None, b: Indices | None) -> Indices | None:
+    """Of two sorted sets, where None stands for everything."""
+    if a is None or b is None or max(len(a), len(b)) > MOST_SEEN:
+        return None
+    both = np.sort(np.concatenate([a, b]), kind="stable")
+    return both[np.diff(both, prepend=-1) > 0]
 
 
 class Gradient:
@@ -20,8 +28,6 @@ class Gradient:
     def __init__(self, rows: Rows, mu: float, steps: int, found: Iterable[Triples]) -> None:
         self.rows, self.mu = rows, mu
         self.active = np.zeros(steps, dtype=np.int64)  # how many hinges are
-        self.changed = np.zeros(steps, dtype=bool)  # whether any differs from the step before
-        self.changed[0] = True
         # Row `steps` of each array is the part that all steps share.
         self._G, self._terms = np.zeros((steps + 1, rows.d, rows.d)), np.zeros(steps + 1)
         self._diagonal = np.zeros((steps + 1, rows.d))  # of the sum with every sign positive
@@ -77,10 +83,10 @@ class Gradient:
     def _exceptions(self, triples: Triples, varying: Indices, usual: Bools) -> None:
         rows, pair, target = self.rows, triples.pair[varying], triples.target[varying]
         active, usual = np.ascontiguousarray(triples.active[varying].T), usual[varying]
-        self.changed[1:] |= (active[1:] != active[:-1]).any(axis=1)
         on, off = active & ~usual, usual & ~active
         self.active += np.count_nonzero(on, axis=1) - np.count_nonzero(off, axis=1)
-        # A hinge adds C_ij − C_il when it is on, against its habit, and the opposite when it is off.
+        # The shared sum has the hinges that are usually active. A step adds C_ij − C_il for each other
+        # hinge that is `on`, and takes it away for each usual one that is `off`.
         W = self._differences(np.r_[rows.i[target], triples.a[pair]], np.r_[rows.j[target], triples.b[pair]])
         norms = np.vecdot(W, W) * np.where(np.r_[usual, usual], -self.mu, self.mu)
         for sign, chosen in ((self.mu, np.c_[on, off]), (-self.mu, np.c_[off, on])):

@@ -6,14 +6,16 @@ inner products, distances from differences, and exact arithmetic.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..input.arrays import Floats, Indices
+from ..input.arrays import Floats, Indices, frozen
+from ..kernel.objective import forms
+from ..kernel.psd import lifts
+from ..kernel.witnesses import Finder, own
 from ..numbers.exact import TRUE, UNKNOWN, Exact
-from ..objective import forms
-from . import definite, windows
 from .ball import Ball
 from .rows import BLOCK, Rows
 from .scan import close_pairs
@@ -37,9 +39,11 @@ class Triples:
 class Hinges:
     """`listed` spares the scan: it must hold a·n + b for every pair a < b that is in an active hinge."""
 
-    def __init__(self, rows: Rows, M: Ball, scaled: Ball, source: Source, listed: Indices | None) -> None:
+    def __init__(
+        self, rows: Rows, finder: Finder, M: Ball, scaled: Ball, source: Source, listed: Indices | None
+    ) -> None:
         self.rows, self.M, self.scaled, self.source, self.listed = rows, M, scaled, source, listed
-        self.escalations = 0
+        self.finder, self.escalations = finder, 0
         everyone = np.arange(rows.n)
         products = rows.products(scaled.mid, np.r_[everyone, rows.i], np.r_[everyone, rows.j])
         self.lengths = products[: rows.n].copy()
@@ -53,13 +57,15 @@ class Hinges:
 
     def windows(self) -> Iterator[tuple[slice, Iterator[Triples]]]:
         """Ranges that cover the steps in order. Each lists, once, every hinge that is ever active in it."""
-        start = 0
-        for window in windows.plan(self.rows, self.scaled.mid, self.reach):
-            steps = slice(start, window.steps.stop)
-            yield steps, self._triples(steps, window.Ref)
-            start = steps.stop
-        if start != len(self.M.mid):
-            raise RuntimeError("the windows do not cover the steps")
+        rows, count = self.rows, len(self.M.mid)
+        guesses: dict[int, Floats] = {count: self.scaled.mid[-1]}
+        if count > 1:
+            shown = map(frozen, (rows.Z, rows.labels, self.scaled.mid, self.reach))
+            for stop, guess in islice(self.finder.windows(*shown), count):
+                if 0 < int(stop) <= count:
+                    guesses[int(stop)] = Ball.of(own(guess, (rows.d, rows.d))).mid
+        for start, stop in pairwise([0, *sorted(guesses)]):
+            yield slice(start, stop), self._triples(slice(start, stop), guesses[stop])
 
     def _triples(self, steps: slice, guess: Floats) -> Iterator[Triples]:
         rows, M = self.rows, self.scaled[steps]
@@ -75,7 +81,7 @@ class Hinges:
 
         pairs: Iterator[tuple[Indices, Indices]]
         if self.listed is None:
-            pairs = close_pairs(rows, _below(M, guess), reach.max(axis=1), batch)
+            pairs = close_pairs(rows, _below(M, guess, self.finder), reach.max(axis=1), batch)
         else:
             pairs = (
                 np.divmod(self.listed[at : at + batch], rows.n) for at in range(0, len(self.listed), batch)
@@ -123,12 +129,13 @@ def _distances(lengths: Floats, products: Floats, a: Indices, b: Indices) -> Flo
     return products
 
 
-def _below(M: Ball, guess: Floats) -> Ball:
+def _below(M: Ball, guess: Floats, finder: Finder) -> Ball:
     """Lemma screening: a Ref with every M_t − Ref PSD, so that q_Ref(i, l) ≥ 1 + q_t(i, j) gives h ≤ 0."""
     if len(M.mid) == 1:
         return M[0]
     Ref = Ball(guess).symmetric()
-    Ref = Ref - Ball(np.diag(np.full(len(guess), definite.shift(M - Ref).mid.max())))
+    lift = lifts(M - Ref, Ball.of, finder)
+    Ref = Ref - Ball(np.eye(len(guess))) * Ball.of(lift[int(lift.ints.argmax())])
     if not Ref.moderate():
         raise OverflowError("the matrices are too large to screen")
     return Ref

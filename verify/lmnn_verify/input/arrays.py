@@ -11,6 +11,11 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
 
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """A copy that nobody can make writable, since it is a view of bytes."""
+    return np.ndarray(array.shape, array.dtype, array.tobytes())
+
+
 def as_array(name: str, value: ArrayLike) -> NDArray[Any]:
     if np.ma.is_masked(value):
         raise InputError(f"{name} has masked entries")
@@ -38,7 +43,7 @@ def real_array(name: str, value: ArrayLike, ndim: int) -> Floats:
         wanted = f"have {ndim} dimension{'s' * (ndim > 1)}" if ndim else "be a single number"
         raise InputError(f"{name} must {wanted}, but its shape is {given.shape}")
     with np.errstate(all="ignore"):
-        array = np.array(given, dtype=np.float64, order="C")
+        array = np.asarray(given, dtype=np.float64)
         for bad, cause in (
             (~np.isfinite(given), "every number must be finite"),
             (array.astype(given.dtype) != given, "float64 cannot hold it exactly"),
@@ -46,8 +51,7 @@ def real_array(name: str, value: ArrayLike, ndim: int) -> Floats:
             if bad.any():
                 at = [int(i) for i in np.argwhere(bad)[0]]
                 raise InputError(f"{name}{at or ''} is {given[tuple(at)]}: {cause}")
-    array.flags.writeable = False
-    return array
+    return frozen(array)
 
 
 def index_array(name: str, value: ArrayLike, width: int, n: int) -> Indices:
@@ -63,14 +67,12 @@ def index_array(name: str, value: ArrayLike, width: int, n: int) -> Indices:
     if outside.any():
         row = int(outside.argmax())
         raise InputError(f"{name}[{row}] is {given[row].tolist()}, but rows are numbered 0 to {n - 1}")
-    table = given.astype(np.int64)
-    table.flags.writeable = False
-    return table
+    return frozen(given.astype(np.int64, copy=False))
 
 
 def label_array(value: ArrayLike, n: int) -> NDArray[Any]:
     """A read-only copy of n labels, all integers or all strings."""
-    y = as_array("y", value).copy()
+    y = as_array("y", value)
     if y.shape != (n,):
         raise InputError(f"y must have shape ({n},), one label for each row of X, but its shape is {y.shape}")
     if y.dtype.kind in "OT":
@@ -84,5 +86,11 @@ def label_array(value: ArrayLike, n: int) -> NDArray[Any]:
             raise InputError(f"y[{bad.argmax()}] is {y[bad.argmax()]}: labels must be integers or strings")
     elif y.dtype.kind not in "biuUS":
         raise InputError(f"y must hold integers or strings, but its type is {y.dtype}")
-    y.flags.writeable = False
-    return y
+    return frozen(y)
+
+
+def nonnegative(name: str, number: ArrayLike) -> float:
+    checked = float(real_array(name, number, 0))
+    if checked < 0:
+        raise InputError(f"{name} is {checked}, but it cannot be negative")
+    return checked

@@ -1,4 +1,4 @@
-"""A run: the data, the step sizes and every iterate, taken at face value."""
+"""The theorem's data and runs. Making one checks its hypotheses: `valid` and `steps`."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..input import limits
-from ..input.arrays import Indices, as_array, index_array, label_array, real_array
+from ..input.arrays import Indices, as_array, frozen, index_array, label_array, real_array
 from ..input.errors import InputError
 from ..input.iterates import Iterates
 from .tolerances import TOLERANCES
@@ -19,6 +19,9 @@ class Frozen:
         if name in vars(self):
             raise AttributeError(f"{name} cannot be changed: make a new {type(self).__name__}")
         super().__setattr__(name, value)
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"{name} cannot be removed: make a new {type(self).__name__}")
 
 
 class Problem(Frozen):
@@ -37,7 +40,7 @@ class Problem(Frozen):
         limits.require("features", self.d, limits.FEATURES)
         self.y = label_array(y, self.n)
         #: The labels as 0, 1, 2, ...
-        self.labels: Indices = np.unique(self.y, return_inverse=True)[1].astype(np.int64)
+        self.labels: Indices = frozen(np.unique(self.y, return_inverse=True)[1].astype(np.int64))
         self.mu = float(real_array("mu", mu, 0))
         if not 0 <= self.mu <= 1:
             raise InputError(f"mu is {self.mu}, but the theorem needs 0 <= mu <= 1")
@@ -51,6 +54,13 @@ class Problem(Frozen):
         ):
             if bad.any():
                 raise InputError(f"targets[{bad.argmax()}] is {self.targets[bad.argmax()].tolist()}: {cause}")
+
+    def copy(self) -> "Problem":
+        return Problem(self.X, self.y, self.targets, self.mu)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An unpickled array would be writable, and unchecked."""
+        return Problem, (self.X, self.y, self.targets, self.mu)
 
     def triples(self, name: str, value: ArrayLike) -> Indices:
         """Rows (i, j, l) from an untrusted source, checked to be distinct hinges of F."""
@@ -100,10 +110,13 @@ class Run(Frozen):
             t = (self.eta <= 0).argmax()
             raise InputError(f"eta[{t}] is {self.eta[t]}, but the theorem needs positive step sizes")
         matrices = M if isinstance(M, Iterates) else as_array("M", M)
-        _require_shape(matrices.shape, self.T, problem.d)
+        require_shape(matrices.shape, self.T, problem.d)
         self.M = matrices if isinstance(matrices, Iterates) else Iterates.of(matrices)
-        found = _precision(X.dtype, getattr(matrices, "dtype", X.dtype))
+        found = precision_of(X.dtype, getattr(matrices, "dtype", X.dtype))
         self.precision = require_precision(found if precision is None else precision)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Run, (self.X, self.y, self.targets, self.mu, self.eta, self.M, self.precision)
 
     def __repr__(self) -> str:
         return f"<Run: {self.T} steps on {self.problem.n} rows and {self.problem.d} features>"
@@ -115,11 +128,11 @@ def require_precision(precision: str) -> str:
     return precision
 
 
-def _precision(*dtypes: np.dtype[Any]) -> str:
+def precision_of(*dtypes: np.dtype[Any]) -> str:
     return "float32" if any(dtype.kind == "f" and dtype.itemsize < 8 for dtype in dtypes) else "float64"
 
 
-def _require_shape(shape: tuple[int, ...], T: int, d: int) -> None:
+def require_shape(shape: tuple[int, ...], T: int, d: int) -> None:
     if T == 0:
         raise InputError("eta is empty, but the theorem needs at least one step")
     limits.require("steps", T, limits.STEPS)

@@ -1,29 +1,26 @@
-"""What a replay found."""
+"""What the kernel found: of a run, of the optimum, and of a model. docs/reference.md lists the values."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 
-from ..input.arrays import Floats
-from ..kinks import Kinks
+from ..findings import Failure, Finding, Status, Verdict
+from ..input.arrays import Floats, Indices
+from ..numbers.exact import Exact
 from ..numbers.interval import Interval
-from .hypotheses import Run
-
-
-@dataclass(frozen=True)
-class Failure:
-    step: int
-    check: str
-    message: str
+from .hypotheses import Problem, Run
+from .kinks import Kinks
+from .step import Setting
+from .tolerances import WIDTH_FLOOR
 
 
 @dataclass(frozen=True)
 class Result:
-    """The verdict on a run: "certified", "refuted" or "undecided". docs/reference.md lists the values."""
+    """The verdict on a run: "certified", "refuted" or "undecided"."""
 
-    verdict: str
-    checks: dict[str, str]
+    verdict: Verdict
+    checks: dict[str, Status]
     first_failure: Failure | None
     best_index: int | None
     values: dict[str, Interval]
@@ -36,13 +33,16 @@ class Result:
     comparator: str | None = None  # "given", "optimum" or "best"
     minimiser: str = "unknown"
     diagnosis: str | None = None  # a guess, which no check backs
-    #: Each step's kink weights, and rounded figures for pictures. Their layout is not a public interface.
+    reason: str | None = None  # why it is undecided, and the remedy
+    not_psd: tuple[str, ...] = ()  # of "best" and "average", those that are no metric, and so have no gap
+    #: What decided the verdict, each step's kink weights, and rounded figures for pictures. Not public.
+    finding: Finding | None = field(default=None, repr=False)
     kink_weights: dict[int, Kinks] = field(default_factory=dict, repr=False)
     trace: dict[str, Floats] = field(default_factory=dict, repr=False)
 
     @property
     def certified(self) -> bool:
-        return self.verdict == "certified"
+        return self.verdict == Verdict.CERTIFIED
 
     def __bool__(self) -> bool:
         """So that `assert verify(run)` can fail."""
@@ -60,7 +60,7 @@ class Result:
 
     @property
     def steps_below_tolerance(self) -> int:
-        """How many steps are so short that standing still would pass `update` too. A rounded count."""
+        """How many steps are so short that standing still would be within the tolerance. A rounded count."""
         if not self.trace:
             return 0
         with np.errstate(all="ignore"):
@@ -70,11 +70,13 @@ class Result:
     def to_json(self) -> dict[str, Any]:
         return {
             "format": 1,
-            "verdict": self.verdict,
-            "checks": dict(self.checks),
+            "verdict": str(self.verdict),
+            "reason": self.reason,
+            "checks": {name: str(status) for name, status in self.checks.items()},
             "first_failure": asdict(self.first_failure) if self.first_failure else None,
             "best_index": self.best_index,
-            "values": {name: list(value.decimals()) for name, value in self.values.items()},
+            "values": decimals(self.values),
+            "not_psd": list(self.not_psd),
             "steps": self.run.T,
             "steps_checked": self.steps_checked,
             "tolerance": self.tolerance,
@@ -88,3 +90,88 @@ class Result:
             "gamma_one_at_kinks": self.gamma_one_at_kinks,
             "diagnosis": self.diagnosis,
         }
+
+
+def decimals(values: dict[str, Interval]) -> dict[str, list[str]]:
+    return {name: list(value.decimals()) for name, value in values.items()}
+
+
+def pictures(figures: list[dict[str, Floats]], setting: Setting, comparator: Exact) -> dict[str, Floats]:
+    """A result's `trace`. Each step's convexity and descent are at Z, which may not be the comparator."""
+    columns = {name: np.concatenate([part[name] for part in figures]) for name in figures[0]}
+    return columns | {
+        "Z": setting.Z.floats(),
+        "F_Z": setting.F_Z.floats(),
+        "comparator": comparator.floats(),
+    }
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """Why a claim was refuted."""
+
+    check: str
+    message: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {"step": None, "check": self.check, "message": self.message}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Bracket:
+    """`values["F_star"]` holds inf F, whatever the verdict.
+
+    The verdict is "certified" if the bracket is as narrow as was asked, "undecided" if it is wider,
+    and "refuted" if the witnesses do not prove what was claimed for them.
+    """
+
+    problem: Problem
+    components: Floats  #: the primal witness L
+    triples: Indices  #: the dual witness: rows (i, j, l) ...
+    weights: Floats  #: ... and their weights a_k
+    relations: Exact  #: null vectors of the dual matrix, which only help to find its PSD witness
+    lower: Interval  #: Σ a_k, or 0 if the dual witness fails
+    upper: Interval  #: F(LᵀL)
+    gap: float  #: the relative width that was asked for
+    first_failure: Rejection | None = None
+    notes: tuple[str, ...] = ()  #: the search's remarks, which are not proved
+
+    @property
+    def values(self) -> dict[str, Interval]:
+        """F_star, and the bracket's width relative to its lower end."""
+        top = Interval(self.upper.high, self.upper.high)
+        return {
+            "F_star": Interval(self.lower.low, self.upper.high),
+            "width": (top - self.lower) / self.lower.max(WIDTH_FLOOR),
+        }
+
+    @property
+    def minimiser(self) -> str:
+        """Whether some PSD matrix attains inf F: "exists" or "unknown"."""
+        return "exists" if self.problem.mu < 1 or self.upper.high <= self.lower.low else "unknown"
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.first_failure:
+            return Verdict.REFUTED
+        narrow = self.values["width"].high <= Interval.of(self.gap).low
+        return Verdict.CERTIFIED if narrow else Verdict.UNDECIDED
+
+    @property
+    def M(self) -> Floats:
+        """LᵀL rounded to floats. The upper end is F at the unrounded product."""
+        with np.errstate(all="ignore"):
+            return self.components.T @ self.components
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": 1,
+            "verdict": str(self.verdict),
+            "first_failure": self.first_failure and self.first_failure.to_json(),
+            "minimiser": self.minimiser,
+            "values": decimals(self.values),
+            "notes": list(self.notes),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Bracket {self.verdict}: inf F in {self.values['F_star']}>"

@@ -1,6 +1,29 @@
-"""The tolerances."""
+"""Every threshold that a verdict depends on. No proved bound does."""
 
-#: For each precision that a solver may work in, the default tolerance of the `update` check.
-#: In float32, honest loops mostly miss by 1e-7, and by up to 1e-5 where long sums cancel. One lost triple
-#: on iris misses by 1e-4, so there is no room for more.
+#: τ by the solver's precision: a step may miss the exact step by τ s. In float32, honest loops mostly miss
+#: by 1e-7 s, and by up to 1e-5 s where long sums cancel. One lost triple on iris misses by 1e-4 s.
 TOLERANCES = {"float64": 1e-10, "float32": 2e-5}
+
+#: A certified step also misses by at most one part in this many of the longest exact move so far.
+MOVE_PARTS = 100
+
+#: In a certified run, W exceeds its limit by at most one part in this many.
+LIMIT_PARTS = 1000
+
+#: For each precision, `level` and `cap`. A hinge is at rounding level when |h| is at most both
+#:   level · (1 + ‖M‖ (‖x_i‖² + ‖x_j‖² + ‖x_l‖²)), the error of distances from a Gram matrix, and
+#:   cap · (1 + |a|ᵀ|M||a| + |b|ᵀ|M||b|), with a = x_i − x_j and b = x_i − x_l,
+#: so that moving the data far from the origin cannot turn every hinge into a kink.
+ROUNDING = {"float64": (2.0**-49, 2.0**-24), "float32": (2.0**-20, 2.0**-8)}
+
+#: The margin is 1. Where rounding reaches past this |h|, it cannot be told from a wrong margin.
+KINK_REACH = 1 / 16
+
+#: How far a model may be from PSD, relative to its norm, by the bytes in one entry.
+MODEL_TOLERANCES = {2: 1e-2, 4: 1e-5, 8: 1e-10}
+
+#: A model that is not quite PSD is refuted if that buys it an F this far below the optimum, relatively.
+MODEL_UNDERCUT = 1e-3
+
+#: An optimum of 0 has no relative width, so widths are relative to at least this. One hinge at M = 0 is μ.
+WIDTH_FLOOR = 1e-6

@@ -1,8 +1,8 @@
 """Arrays of dyadic numbers, as integer mantissas under one exponent. Nothing here rounds."""
 
+import operator
 from dataclasses import dataclass
 from fractions import Fraction
-from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -70,7 +70,10 @@ class Exact:
 
     def __matmul__(self, other: "Exact") -> "Exact":
         exp = self.exp + other.exp
-        if self.ints.ndim != 2 or other.ints.ndim != 2 or min(self.ints.shape + other.ints.shape) < 12:
+        if len(self.shape) == len(other.shape) == 3 and self.shape[0] == other.shape[0] == 1:
+            return (self[0] @ other[0])[None]
+        small = len(self.shape) != 2 or len(other.shape) != 2 or min(self.shape + other.shape) < 12
+        if small or self.bits() * other.bits() > 1 << 18:  # Python is quicker on long mantissas
             return Exact(self.ints @ other.ints, exp)
         # Large products run on int64 digits, so narrow that no sum below can reach 2**63.
         width = (62 - (len(other.ints) * (1 + min(self.bits(), other.bits()))).bit_length()) // 2
@@ -85,6 +88,15 @@ class Exact:
 
     def __bool__(self) -> bool:
         raise TypeError("a number has no truth value: ask for its sign")
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.ints.shape)
+
+    def copy(self) -> "Exact":
+        """Shares nothing that can change. A mantissa that is no integer raises TypeError."""
+        ints = np.array([int(operator.index(x)) for x in self.ints.flat], dtype=object)
+        return Exact(ints.reshape(self.shape), int(operator.index(self.exp)))
 
     @property
     def mT(self) -> "Exact":
@@ -102,22 +114,28 @@ class Exact:
         """The Frobenius product over the last two axes."""
         return (self * other).sum((-2, -1))
 
-    def trace(self) -> "Exact":
-        return Exact(self.ints.diagonal(0, -2, -1), self.exp).sum(-1)
+    def gram(self) -> "Exact":
+        """R Rᵀ."""
+        return self @ self.mT
 
-    def root(self) -> "Exact":
-        """The one exception: square roots, rounded up to 53 bits. They only scale the tolerance."""
-        squares = self.under(self.exp - 106 - self.exp % 2)
-        roots = [isqrt(x - 1) + 1 if x else 0 for x in np.ravel(Exact(squares).ints)]
-        cuts = [max(r.bit_length() - 53, 0) for r in roots]
-        rounded = np.array([-(-r >> cut) << cut for r, cut in zip(roots, cuts, strict=True)], dtype=object)
-        return Exact(rounded.reshape(self.ints.shape), self.exp // 2 - 53)
+    def diagonal(self) -> "Exact":
+        return Exact(self.ints.diagonal(0, -2, -1), self.exp)
+
+    def trace(self) -> "Exact":
+        return self.diagonal().sum(-1)
+
+    def positive(self) -> "Exact":
+        """[z]₊ of each entry."""
+        return Exact(self.ints * (self.sign() > 0).astype(object), self.exp)
 
     def sign(self) -> NDArray[np.int8]:
         return np.asarray(self.ints > 0, dtype=np.int8) - np.asarray(self.ints < 0, dtype=np.int8)
 
     def nonnegative(self) -> Truth:
         return truth(self.ints >= 0)
+
+    def known_zero(self) -> NDArray[np.bool_]:
+        return np.asarray(self.ints == 0, dtype=bool)
 
     def bounds(self) -> tuple["Exact", "Exact"]:
         return self, self
@@ -159,3 +177,9 @@ class Exact:
 
 def identity(d: int) -> Exact:
     return Exact(np.eye(d, dtype=np.int64))
+
+
+def stack(*arrays: Exact) -> Exact:
+    """Along a new first axis."""
+    exp = min(array.exp for array in arrays)
+    return Exact(np.stack([Exact(array.under(exp)).ints for array in arrays]), exp)

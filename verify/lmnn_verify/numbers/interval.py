@@ -19,9 +19,9 @@ def _mpf(x: Exact) -> Any:
     return mp.make_mpf(libmp.from_man_exp(x.ints.item(), x.exp))
 
 
-def _fraction(x: Any) -> Fraction:
-    numerator, denominator = libmp.to_rational(x._mpf_)
-    return Fraction(int(numerator), int(denominator))
+def _exact(x: Any) -> Exact:
+    numerator, power_of_two = libmp.to_rational(x._mpf_)
+    return Exact(int(numerator), 1 - int(power_of_two).bit_length())
 
 
 def _decimal(x: Fraction, digits: int, rounding: str) -> str:
@@ -44,6 +44,10 @@ class Interval:
     @staticmethod
     def between(low: Exact, high: Exact) -> "Interval":
         return Interval(_mpf(low), _mpf(high))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As integers, because some versions of mpmath round a number when they unpickle it."""
+        return Interval.between, self.ends()
 
     def __add__(self, other: "Interval | Exact | float") -> "Interval":
         other = Interval.of(other)
@@ -96,9 +100,12 @@ class Interval:
     def nonnegative(self) -> int:
         return TRUE if self.low >= 0 else FALSE if self.high < 0 else UNKNOWN
 
+    def ends(self) -> tuple[Exact, Exact]:
+        return _exact(self.low), _exact(self.high)
+
     def fractions(self) -> tuple[Fraction, Fraction]:
         """Both ends, exactly."""
-        return _fraction(self.low), _fraction(self.high)
+        return _exact(self.low).fraction(), _exact(self.high).fraction()
 
     def decimals(self, digits: int = 20) -> tuple[str, str]:
         """Two decimal strings that enclose the number."""

@@ -4,18 +4,57 @@ Nothing here is trusted. The checker accepts weights only on hinges that it find
 and then checks the step with them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lmnn_verify.input.arrays import Floats, Indices
 from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.tolerances import TOLERANCES
+from lmnn_verify.kernel.kinks import accept
+from lmnn_verify.kernel.tolerances import MOVE_PARTS, TOLERANCES
+from lmnn_verify.kernel.witnesses import Sketch
+from lmnn_verify.numbers.exact import Exact
 
 from .fit import fits
 from .formulas import usual_weights
 from .misfit import Misfit
 from .near import near_zero
+from .scan import norm, symmetric
+
+
+class KinkSearch:
+    """For one range of steps, taken in order. It gives up after a step that no weights explain."""
+
+    def __init__(self, problem: Problem, withheld: Collection[int]) -> None:
+        self._problem, self._withheld = problem, withheld
+        self._longest, self._searching = 0.0, True
+
+    def offers(self, sketch: Sketch) -> dict[int, tuple[ArrayLike, ArrayLike]]:
+        # A loose tolerance must not hide kinks, or W would depend on it.
+        strict = min(sketch.tolerance, TOLERANCES[sketch.precision])
+        found: dict[int, tuple[ArrayLike, ArrayLike]] = {}
+        for k, t in enumerate(range(sketch.start, sketch.start + len(sketch.eta))):
+            self._longest = max(self._longest, sketch.move[k])
+            wanted = min(strict * sketch.scale[k], self._longest / MOVE_PARTS)
+            if self._searching and sketch.miss[k] > wanted and t not in self._withheld:
+                miss, offer = self._closest(sketch, k, wanted)
+                if offer:
+                    found[t] = offer
+                self._searching = miss <= sketch.tolerance * sketch.scale[k]
+        return found
+
+    def _closest(self, sketch: Sketch, k: int, wanted: float) -> tuple[float, tuple[Indices, Floats] | None]:
+        M, P, eta, G = sketch.M[k], sketch.M[k + 1], sketch.eta[k], sketch.G[k]
+        least, best = sketch.miss[k], None
+        for offer in search(self._problem, M, P, eta, G, sketch.precision):
+            if kinks := accept(self._problem, Exact.of(M).symmetric(), *offer, sketch.precision):
+                values, U = np.linalg.eigh(symmetric(M - eta * (G + kinks.G.floats())))
+                if (miss := norm(P - (U * np.maximum(values, 0)) @ U.T)) < least:
+                    least, best = miss, offer
+                if least <= wanted:
+                    break
+        return least, best
 
 
 def search(

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from lmnn_verify.input.arrays import Floats, Indices
 from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kinks import ROUNDING, hinges
+from lmnn_verify.kernel.kinks import hinges
+from lmnn_verify.kernel.tolerances import ROUNDING
 from lmnn_verify.numbers.exact import Exact
 
 from .scan import BLOCK, Least, blocks, centred, differences, forms, norm, symmetric

@@ -1,26 +1,17 @@
 """Kink weights: a witness that a solver took some near-zero hinges the other way (lemma kink_weights)."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .input.arrays import Floats, Indices, real_array
-from .input.errors import InputError
-from .kernel.hypotheses import Problem
-from .numbers.exact import Exact
+from ..input.arrays import Floats, Indices, real_array
+from ..input.errors import InputError
+from ..numbers.bounds import norm
+from ..numbers.exact import Exact
+from .hypotheses import Problem
 from .objective import ONE, forms
-
-#: Untrusted code that proposes triples and their weights, given the problem, M_t, M_{t+1}, η_t, the
-#: subgradient under γ (rounded) and the precision.
-Search = Callable[[Problem, Floats, Floats, float, Floats, str], Iterable[tuple[ArrayLike, ArrayLike]]]
-
-#: For each precision, `level` and `cap`. A hinge is at rounding level when |h| is at most both
-#:   level · (1 + ‖M‖ (‖x_i‖² + ‖x_j‖² + ‖x_l‖²)), the error of distances from a Gram matrix, and
-#:   cap · (1 + |a|ᵀ|M||a| + |b|ᵀ|M||b|), with a = x_i − x_j and b = x_i − x_l,
-#: so that moving the data far from the origin cannot turn every hinge into a kink.
-ROUNDING = {"float64": (2.0**-49, 2.0**-24), "float32": (2.0**-20, 2.0**-8)}
+from .tolerances import KINK_REACH, ROUNDING
 
 
 @dataclass(frozen=True)
@@ -30,6 +21,7 @@ class Kinks:
     triples: Indices
     weights: Floats
     closed: bool  # all have h = 0 and g = 1: the solver's convention is γ = 1 at the kink
+    far: bool  # one has |h| above KINK_REACH, so the step cannot be certified
     G: Exact  # G(g) − G(γ)
     terms: Exact
     kappa: Exact
@@ -44,7 +36,7 @@ def hinges(
     a, b, squares = X[i] - X[j], X[i] - X[l], (X * X).sum(1)
     h = forms(M, a) - forms(M, b) + 1
     level, cap = ROUNDING[precision]
-    gram = ((squares[i] + squares[j] + squares[l]) * M.inner(M).root() + 1) * level
+    gram = ((squares[i] + squares[j] + squares[l]) * norm(M).low + 1) * level
     local = (forms(abs(M), abs(a)) + forms(abs(M), abs(b)) + 1) * cap
     return a, b, h, ((gram - abs(h)).sign() >= 0) & ((local - abs(h)).sign() >= 0)
 
@@ -67,7 +59,9 @@ def accept(
     if not moved.any():
         return None
     closed = bool(((h.sign() == 0) & ((ONE - g).sign() == 0))[moved].all())
+    far = bool(((abs(h) - KINK_REACH).sign() > 0)[moved].any())
     change = change * problem.mu
     plus, minus = (a * change[:, None]).mT @ a, (b * change[:, None]).mT @ b
     kappa = -(change * h).sum()  # [h]₊ − g h = (γ − g) h
-    return Kinks(table[moved], given[moved], closed, plus - minus, plus.trace() + minus.trace(), kappa)
+    terms = plus.trace() + minus.trace()
+    return Kinks(table[moved], given[moved], closed, far, plus - minus, terms, kappa)

@@ -1,17 +1,19 @@
 """F, its subgradient G and B_data, in exact arithmetic."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Generic, TypeVar
+from functools import cached_property, lru_cache
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from .input.arrays import Indices
-from .kernel.hypotheses import Problem
-from .numbers.exact import Exact
+from ..input.arrays import Floats, Indices
+from ..numbers.bounds import Bounds, Number
+from ..numbers.exact import Exact
+from .hypotheses import Problem
+from .witnesses import Finder
 
-N = TypeVar("N")
+N = TypeVar("N", bound=Number)
 ONE = Exact(1)
 BLOCK = 1 << 18  # entries of a temporary array
 DIGIT = 30  # bits. A row has under 2**32 impostor terms in any problem that can finish; `Scatter` checks it.
@@ -25,13 +27,26 @@ class Point(Generic[N]):
     G: N
     terms: N  # the sum of the norms of G's terms
 
+    def __getitem__(self, index: Any) -> "Point[N]":
+        return Point(self.F[index], self.G[index], self.terms[index])
+
 
 class Objective:
-    """The definitions of the theorem, evaluated on pairs of rows rather than on triples."""
+    """The definitions of the theorem, evaluated on pairs of rows rather than on triples.
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    This class is the mpmath replay. The filter overrides the methods that say so.
+    """
+
+    name = "mpmath"
+
+    def __init__(self, problem: Problem, finder: Finder) -> None:
+        self.problem, self.finder = problem, finder
         self.mu = Exact.of(problem.mu)
+        #: How many decisions floats could not make.
+        self.escalations = 0
+        #: For the filter: the pairs of rows that are in an active hinge at some iterate, if they are known.
+        self.seen: Indices | None = None
+        self._recent = lru_cache(4)(self._at_bytes)
 
     @cached_property
     def X(self) -> Exact:
@@ -48,8 +63,8 @@ class Objective:
         return Scatter(self).add(i, j, np.ones_like(i)).total()
 
     @cached_property
-    def B(self) -> Exact:
-        """B_data. Over the rows l of other classes, Σ ‖x_i − x_l‖² follows from sums of x_l and ‖x_l‖²."""
+    def B_data(self) -> Exact:
+        """Over the rows l of other classes, Σ ‖x_i − x_l‖² follows from sums of x_l and ‖x_l‖²."""
         labels, (i, j) = self.problem.labels, self.problem.targets.T
         B = Exact(0)
         squares, total = (self.X * self.X).sum(1), self.X.sum(0)
@@ -64,8 +79,11 @@ class Objective:
             B += (ONE - self.mu) * near + self.mu * (near * others + far)
         return B
 
-    def at(self, M: Exact, margin: Exact = ONE) -> Point[Exact]:
-        """The objective at a symmetric M. With a margin c > 0 it gives c·F(M/c), and G at M/c."""
+    def at(self, M: Exact, margin: Exact = ONE, *, among_iterates: bool = False) -> Point[Exact]:
+        """The objective at a symmetric M. With a margin c > 0 it gives c·F(M/c), and G at M/c.
+
+        The filter is quicker `among_iterates`: where M/c is an iterate, or an average of iterates.
+        """
         i, j = self.problem.targets.T
         XM = self.X @ M
         norms = (XM * self.X).sum(1)
@@ -82,6 +100,26 @@ class Objective:
             push.add(i[pairs[pair]], others[l], np.ones_like(l))
         return Point((ONE - self.mu) * near.sum() + self.mu * hinges, *self.gradient(pull, push))
 
+    def at_iterate(self, stored: Floats) -> Point[Exact]:
+        return self._recent(stored.tobytes())
+
+    def _at_bytes(self, stored: bytes) -> Point[Exact]:
+        matrix = np.frombuffer(stored).reshape(self.problem.d, self.problem.d)
+        return self.at(Exact.of(matrix).symmetric(), among_iterates=True)
+
+    def enclose(self, stored: Floats) -> tuple[Point[Any], Callable[[Any], Any]] | None:
+        """The filter gives enclosures at a stack of iterates, and a way into their arithmetic."""
+        return None
+
+    def enclose_F(
+        self, M: Bounds, margin: Exact, exact: Callable[[], Exact], *, among_iterates: bool
+    ) -> Bounds:
+        """c·F(M/c). The filter needs only bounds on M, and seldom calls for the `exact` matrix."""
+        return Bounds.of(self.at(exact(), margin, among_iterates=among_iterates).F)
+
+    def learn(self, seen: Indices | None, *, first: bool) -> None:
+        """The filter adds what one more range of steps has `seen`."""
+
     def gradient(self, pull: Indices, push: "Scatter") -> tuple[Exact, Exact]:
         """G and its terms, given each target pair's count of active hinges and Σ γ C_il."""
         i, j = self.problem.targets.T
@@ -97,6 +135,10 @@ class Objective:
             pairs, others = order[labels[i[order]] == label], np.flatnonzero(labels != label)
             for start in range(0, len(pairs), size):
                 yield pairs[start : start + size], others
+
+
+#: An arithmetic for a problem. `lmnn_verify.replays` has the two.
+Replay = Callable[[Problem, Finder], Objective]
 
 
 def forms(M: Exact, rows: Exact) -> Exact:

@@ -1,12 +1,11 @@
-"""Guesses at which steps can share a scan, and under what matrix. A bad guess only costs time."""
+"""Guesses at which steps the filter can check with one scan, and under what matrix."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from ..input.arrays import Floats
-from .rows import Rows
+from lmnn_verify.input.arrays import Floats, Indices
 
 SAMPLE = 96  # rows whose close pairs are counted, against at most 40 times as many
 
@@ -17,14 +16,13 @@ class Window(NamedTuple):
     cost: float  # in nanoseconds, roughly
 
 
-def plan(rows: Rows, M: Floats, reach: Floats) -> list[Window]:
+def plan(Z: Floats, labels: Indices, M: Floats, reach: Floats) -> list[Window]:
     """Halves the steps for as long as shorter lists of pairs repay another scan."""
-    if len(M) == 1:
-        return [Window(slice(0, 1), M[0], 0)]
-    pairs = (rows.n**2 - int((np.bincount(rows.labels) ** 2).sum())) / 2
-    scan, measure = pairs * (0.9 + rows.d / 36) + rows.n * rows.d * 20 + 3e5, 12 + rows.d / 8
-    a, b = (np.linspace(0, rows.n - 1, min(size, rows.n)).astype(int) for size in (SAMPLE, 40 * SAMPLE))
-    left, right, differ = rows.Z[a], rows.Z[b], rows.labels[a, None] != rows.labels[b]
+    n, d = Z.shape
+    pairs = (n**2 - int((np.bincount(labels) ** 2).sum())) / 2
+    scan, measure = pairs * (0.9 + d / 36) + n * d * 20 + 3e5, 12 + d / 8
+    a, b = (np.linspace(0, n - 1, min(size, n)).astype(int) for size in (SAMPLE, 40 * SAMPLE))
+    left, right, differ = Z[a], Z[b], labels[a, None] != labels[b]
 
     def window(start: int, stop: int) -> Window:
         Ref, far = below(M[start:stop]), reach[:, start:stop]

@@ -5,15 +5,15 @@ from functools import cached_property, partial, reduce
 
 import numpy as np
 
-from ..engine import Engine, union
 from ..input.arrays import Floats, Indices
 from ..kernel.hypotheses import Problem
+from ..kernel.objective import ONE, Objective, Point, Scatter
+from ..kernel.psd import Convert
+from ..kernel.witnesses import Finder
+from ..numbers.bounds import Bounds
 from ..numbers.exact import Exact
-from ..numbers.interval import Interval
-from ..objective import ONE, Point, Scatter
 from .ball import Ball
-from .definite import FILTER
-from .gradient import Gradient
+from .gradient import Gradient, union
 from .hinges import Hinges, Source
 from .rows import Rows
 
@@ -21,61 +21,71 @@ EXTENT = 2.0**100  # of the data about its centre; `bounds.scatter` relies on it
 HELD = 1 << 23  # distances of target pairs that are held at a time
 
 
-class FastEngine(Engine):
-    """Each h is affine, so a hinge that is active at an average of iterates is active at one of them.
+class FilteredObjective(Objective):
+    """A hinge that is active at an average of iterates is active at one of them (lemma hinge_at_average).
 
     The pairs in `seen` therefore serve at every iterate and at the average, with no further scan.
     """
 
     name = "fast"
-    arithmetic = FILTER
 
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(problem)
-        self.problem = problem
+    def __init__(self, problem: Problem, finder: Finder) -> None:
+        super().__init__(problem, finder)
         self._hinged = problem.mu > 0 and len(problem.targets) > 0
+        self._last: tuple[list[Indices], tuple[Exact, Exact]] | None = None
 
     @cached_property
     def rows(self) -> Rows:
         return Rows(self.problem)
 
-    def enclose(self, stored: Floats) -> tuple[Point[Ball], Indices] | None:
+    def learn(self, seen: Indices | None, *, first: bool) -> None:
+        self.seen = seen if first else union(self.seen, seen)
+
+    def enclose(self, stored: Floats) -> tuple[Point[Ball], Convert] | None:
         M = Ball(stored).symmetric()
         parts = self._gradients(M, lambda t: (Exact.of(stored[t]).symmetric(), ONE), None)
         if not parts:
             return None
         self.seen = reduce(union, (part.seen for part in parts))
-        changed = np.concatenate([part.changed for part in parts])
-        return self._point(M, parts), np.maximum.accumulate(np.arange(len(changed)) * changed)
+        return self._point(M, parts), Ball.of
 
-    def average(self, low: Exact, high: Exact, A: Exact, exact: Callable[[], Exact]) -> Interval:
-        M = Ball.around(low, high, A)[None].symmetric()
-        parts = self._gradients(M, lambda _: (exact(), A), self.seen)
-        if parts and (F := self._point(M, parts).F[0]).moderate():
-            return Interval.between(*F.bounds()) * A
-        return super().average(low, high, A, exact)
+    def enclose_F(
+        self, M: Bounds, margin: Exact, exact: Callable[[], Exact], *, among_iterates: bool
+    ) -> Bounds:
+        ball = Ball.around(M.low, M.high, margin)[None].symmetric()
+        parts = self._gradients(ball, lambda _: (exact(), margin), self.seen if among_iterates else None)
+        if parts and (F := self._point(ball, parts).F[0]).moderate():
+            return Bounds.of(F).scaled(margin)
+        return super().enclose_F(M, margin, exact, among_iterates=among_iterates)
 
-    def exactly(self, M: Exact, margin: Exact = ONE, *, among_iterates: bool = False) -> Point[Exact]:
+    def at(self, M: Exact, margin: Exact = ONE, *, among_iterates: bool = False) -> Point[Exact]:
         """The filter finds the active hinges, so that only they are summed."""
-        rows, objective, listed = self.rows, self.objective, self.seen if among_iterates else None
-        pull, push = np.zeros(len(rows.i), dtype=np.int64), Scatter(objective)
+        rows, listed = self.rows, self.seen if among_iterates else None
+        pull, push = np.zeros(len(rows.i), dtype=np.int64), Scatter(self)
         if self._hinged:
             hinges = self._hinges(Ball.around(M, M, margin)[None].symmetric(), lambda _: (M, margin), listed)
             if hinges is None:
-                return objective.at(M, margin)
+                return super().at(M, margin)
             for triples in (triples for _, found in hinges.windows() for triples in found):
                 active = triples.active[:, 0]
                 pull += np.bincount(rows.target_order[triples.target[active]], minlength=len(pull))
                 pairs, counts = np.unique(triples.pair[active], return_counts=True)
                 push.add(rows.order[triples.a[pairs]], rows.order[triples.b[pairs]], counts)
             self.escalations += hinges.escalations
-        G, terms = objective.gradient(pull, push)
-        return Point(objective.mu * margin * int(pull.sum()) + M.inner(G), G, terms)  # lemma linear_piece
+        G, terms = self.gradient(pull, push)
+        return Point(self.mu * margin * int(pull.sum()) + M.inner(G), G, terms)  # lemma linear_piece
+
+    def gradient(self, pull: Indices, push: Scatter) -> tuple[Exact, Exact]:
+        """Iterates that need exact values are often close, and then share their active hinges."""
+        sums = [pull, push.degree, push.neighbours]
+        if self._last is None or not all(map(np.array_equal, sums, self._last[0])):
+            self._last = sums, super().gradient(pull, push)
+        return self._last[1]
 
     def _hinges(self, M: Ball, source: Source, listed: Indices | None) -> Hinges | None:
         """None if the numbers are out of the filter's range."""
         scaled = self.rows.scaled(M)
-        return None if scaled is None else Hinges(self.rows, M, scaled, source, listed)
+        return None if scaled is None else Hinges(self.rows, self.finder, M, scaled, source, listed)
 
     def _gradients(self, M: Ball, source: Source, listed: Indices | None) -> list[Gradient]:
         """One for each window of the stack, or none if the numbers are out of the filter's range."""

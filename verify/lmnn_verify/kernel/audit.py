@@ -1,0 +1,126 @@
+"""The proved gap F(M) − inf F of a model from any trainer."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..findings import Status, Verdict
+from ..input.arrays import Floats, as_array, frozen, nonnegative, real_array
+from ..input.errors import InputError
+from ..numbers.exact import Exact
+from ..numbers.interval import Interval
+from .duality import believed, factor, metric
+from .hypotheses import Frozen, Problem
+from .objective import Replay
+from .psd import Standing, is_psd, standing_of_stored
+from .results import Bracket, Rejection, decimals
+from .tolerances import MODEL_TOLERANCES, MODEL_UNDERCUT
+from .witnesses import Search
+
+
+class Model(Frozen):
+    """A user's M or L, taken at face value, and how near M is to being PSD."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        search: Search,
+        form: str,
+        given: ArrayLike,
+        tolerance: ArrayLike | None = None,
+    ) -> None:
+        array = as_array(form, given)
+        self.form = form  #: "metric" or "components"
+        self.rounding = MODEL_TOLERANCES[min(array.itemsize, 8) if array.dtype.kind == "f" else 8]
+        self.tolerance = self.rounding if tolerance is None else nonnegative("tolerance", tolerance)
+        if form == "components":
+            self.standing = Standing(metric(factor(problem, array)), Status.PROVED, Exact(0))
+        else:
+            self.standing = _standing(problem, search, real_array(form, array, 2), self.tolerance)
+        self.given: NDArray[Any] = frozen(array)
+        self.M = self.standing.M  # F sees only the symmetric part
+
+
+def _standing(problem: Problem, search: Search, M: Floats, tolerance: float) -> Standing:
+    advice = "If it is a factor L with M = L'L, give it as components"
+    if M.shape != (problem.d, problem.d):
+        raise InputError(f"metric has shape {M.shape}, but the data has {problem.d} features. {advice}")
+    if (found := standing_of_stored(M, tolerance, search())) is None:
+        raise InputError(f"metric is not symmetric. {advice}")
+    return found
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Audit:
+    """`values["gap"]` holds F(M) − inf F for the model's M, exactly as given.
+
+    The verdict is the bracket's, or "refuted" if M is indefinite: then `witness` is a v with vᵀMv < 0.
+    "certified" says that the gap is known precisely, not that it is small.
+    """
+
+    bracket: Bracket
+    model: Model
+    psd: Status
+    values: dict[str, Interval]
+    first_failure: Rejection | None = None
+    witness: Floats | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.first_failure:
+            return Verdict.REFUTED
+        return Verdict.UNDECIDED if self.psd == Status.UNDECIDED else self.bracket.verdict
+
+    @property
+    def minimiser(self) -> str:
+        return self.bracket.minimiser
+
+    @property
+    def problem(self) -> Problem:
+        return self.bracket.problem
+
+    def to_json(self) -> dict[str, Any]:
+        return self.bracket.to_json() | {
+            "verdict": str(self.verdict),
+            "checks": {"psd": str(self.psd)},
+            "first_failure": self.first_failure and self.first_failure.to_json(),
+            "witness": None if self.witness is None else self.witness.tolist(),
+            "tolerance": self.model.tolerance,
+            "values": decimals(self.values),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Audit {self.verdict}: gap in {self.values['gap']}>"
+
+
+@np.errstate(all="ignore")
+def audit(model: Model, given: Bracket, replay: Replay, search: Search) -> Audit:
+    """Measure the model against a bracket, on the bracket's problem."""
+    objective = replay(given.problem.copy(), search())
+    bracket, standing = believed(given, objective), model.standing
+    F, F_star, psd = Interval.of(objective.at(model.M).F), bracket.values["F_star"], standing.status
+    # On badly scaled data a tiny negative eigenvalue can buy an F that no PSD matrix has: not rounding.
+    if psd == Status.WITHIN_TOLERANCE and (F + bracket.lower.max(1) * MODEL_UNDERCUT).high < F_star.low:
+        psd = Status.REFUTED
+    gap = (F - F_star).max(0) if psd == Status.PROVED else F - F_star
+    values = bracket.values | {"F_model": F, "gap": gap, "shift": Interval.of(standing.shift)}
+    if F_star.low > 0:
+        values["relative_gap"] = gap / F_star
+    if psd != Status.REFUTED:
+        return Audit(bracket, model, psd, values, bracket.first_failure)
+    direction = is_psd(model.M, objective.finder)[1] if standing.direction is None else standing.direction
+    witness, message = _witness(model.M, direction)
+    return Audit(bracket, model, psd, values, Rejection("psd", message), witness)
+
+
+def _witness(M: Exact, direction: Exact | None) -> tuple[Floats | None, str]:
+    """The direction in floats, if M is still negative on it after that rounding, and what it shows."""
+    if direction is not None:
+        rounded = Exact(direction.ints, -direction.bits()).floats()
+        v = Exact.of(rounded)
+        quotient = Interval.of(v @ M @ v) / (v @ v)
+        if quotient.high < 0:
+            return rounded, f"M is not PSD: it has an eigenvalue of {quotient.decimals(3)[1]} or less"
+    return None, "M is not PSD, by less than a vector of floats can show"

@@ -1,0 +1,85 @@
+"""What a summary leaves open about single steps and iterates, decided exactly and only as far as needed."""
+
+from dataclasses import dataclass
+
+from ..findings import Cause, Status
+from ..numbers.bounds import norm
+from ..numbers.exact import TRUE, Exact
+from .hypotheses import Run
+from .objective import Objective
+from .psd import Standing, is_psd, standing
+from .ranges import ONLY, check_exactly
+from .step import Checked, Setting, is_exact_step
+from .summary import ZERO, Doubt, Summary, summarise
+
+ACCEPTED = (Status.PROVED, Status.WITHIN_TOLERANCE)
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """Its findings go into `total`."""
+
+    run: Run
+    objective: Objective
+    setting: Setting
+    total: Summary
+
+    def settle_update(self) -> None:
+        """Confirm the first step that misses. If none does, find the first doubt that remains."""
+        if missed := self.total.findings.get((Cause.MISSED, "update")):
+            checked = self._step(missed.step)
+            if checked.update[0] == TRUE:
+                raise RuntimeError(f"the fast and the exact arithmetic disagree at step {missed.step}")
+            P = self._iterate(missed.step + 1)
+            missed.figures["skew"] = norm(Exact.of(self.run.M[missed.step + 1]) - P).interval()
+            if (eigenvalue := standing(P, checked.allowed[0], self.objective.finder).eigenvalue) is not None:
+                missed.figures["eigenvalue"] = eigenvalue
+            return
+        longest = ZERO
+        for doubt in self.total.doubts:
+            again = summarise(self._step(doubt.t), ONLY)
+            longest = longest.max(doubt.longest).max(again.move)
+            if again.doubts and Doubt(doubt.t, again.miss, longest).remains():
+                self.total.note(Cause.SWAMPED, doubt.t, "update", miss=again.miss, longest=longest)
+                return
+
+    def psd(self, start: Standing, b: int) -> tuple[Status, set[str]]:
+        """The status, and which of "best" and "average" are not PSD within the tolerance.
+
+        The average is PSD whenever M_0 ... M_{T−1} are, and after the same shift (lemma psd).
+        """
+        finder, far = self.objective.finder, self.total.far_lifted
+        if start.status == Status.PROVED and all(
+            is_psd(self._iterate(t), finder)[0] == TRUE for t in self.total.lifted
+        ):
+            return Status.PROVED, set()
+
+        def status(t: int) -> Status:
+            if t in far:
+                return standing(self._iterate(t), far[t], finder).status
+            return start.status if t == 0 else Status.WITHIN_TOLERANCE
+
+        first = next((t for t in (0, *far) if status(t) not in ACCEPTED), None)
+        if first is None:
+            return Status.WITHIN_TOLERANCE, set()
+        self.total.note(Cause.NOT_SHOWN_PSD, first, "psd")
+        lacking = {"best": status(b) not in ACCEPTED, "average": first < self.run.T}
+        return status(first), {name for name, lacks in lacking.items() if lacks}
+
+    def all_exact(self, b: int) -> bool:
+        """Whether every step is the theorem's with no tolerance at all. G is already known at the best."""
+        if self.total.kinks or self.total.miss.low > 0:
+            return False
+        return bool(self.total.miss.high == 0) or all(map(self._is_exact, (b, *range(self.run.T))))
+
+    def _is_exact(self, t: int) -> bool:
+        G = self.objective.at_iterate(self.run.M[t]).G
+        N = self._iterate(t + 1) - self._iterate(t) + G * self.run.eta[t]
+        return is_exact_step(self.run.M[t + 1], N, self.objective.finder)
+
+    def _iterate(self, t: int) -> Exact:
+        return Exact.of(self.run.M[t]).symmetric()
+
+    def _step(self, t: int) -> Checked:
+        M, eta = self.run.M[t : t + 2], self.run.eta[t : t + 1]
+        return check_exactly(self.objective, self.setting, t, M, eta, self.total.kinks.get(t))

@@ -1,0 +1,75 @@
+"""What the kernel asks of an untrusted search. A search is shown copies, and its answers are copied."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..input.arrays import Floats, Indices, real_array
+from ..numbers.bounds import Number
+from ..numbers.exact import Exact
+
+Offer = Exact | ArrayLike
+#: The most witnesses that are tried for one claim.
+OFFERS = 16
+
+
+class Factor(NamedTuple):
+    """Shows that A is PSD: TᵀAT − RRᵀ is diagonally dominant, with these weights on its columns."""
+
+    R: Offer
+    weights: Offer
+    T: Offer | None = None
+
+
+class Direction(NamedTuple):
+    """Shows that A is not PSD: vᵀAv < 0."""
+
+    v: Offer
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """Consecutive steps under the theorem's γ, in rounded figures."""
+
+    tolerance: float
+    precision: str
+    start: int
+    M: Floats  #: as stored, one more than there are steps
+    eta: Floats
+    G: Floats
+    miss: Floats
+    move: Floats
+    scale: Floats  #: s
+
+
+class Finder(Protocol):
+    def spectra(self, start: int, Y: Number) -> Iterable[tuple[Offer, Offer]]:
+        """U and λ for a stack of steps. Later offers are finer."""
+
+    def factors(self, A: Number) -> tuple[Offer, Offer]:
+        """R and weights for each of a stack of matrices, PSD or not."""
+
+    def definite(self, A: Exact, relations: Exact | None) -> Iterable[Factor | Direction]:
+        """Witnesses for or against A being PSD. Rows of `relations` may lie in its null space."""
+
+    def kinks(self, sketch: Sketch) -> dict[int, tuple[ArrayLike, ArrayLike]]:
+        """Triples and their weights, for those steps of the run that need them."""
+
+    def windows(self, Z: Floats, labels: Indices, M: Floats, reach: Floats) -> Iterable[tuple[int, Floats]]:
+        """For the filter: where each group of steps that shares a scan stops, and a matrix below them."""
+
+
+#: Makes a finder. Each range of steps gets one of its own.
+Search = Callable[[], Finder]
+
+
+def own(offer: Any, shape: tuple[int, ...]) -> Exact | Floats:
+    """A private copy of an offer. Any numbers are sound, so one that is malformed counts as zeros."""
+    try:
+        copy = Exact.copy(offer) if isinstance(offer, Exact) else real_array("a witness", offer, len(shape))
+    except (TypeError, ValueError):
+        return np.zeros(shape)
+    return copy if copy.shape == shape else np.zeros(shape)

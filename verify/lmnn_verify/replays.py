@@ -1,0 +1,27 @@
+"""The two arithmetics in which the kernel's rules can run."""
+
+import warnings
+
+from .filter import probe
+from .filter.objective import FilteredObjective
+from .input.errors import InputError
+from .kernel.hypotheses import Problem
+from .kernel.objective import Objective, Replay
+from .kernel.witnesses import Finder
+
+
+def fast(problem: Problem, finder: Finder) -> Objective:
+    """Behind the filter, unless the floats of this thread cannot be trusted."""
+    if (flaw := probe.flaw()) is None:
+        return FilteredObjective(problem, finder)
+    warnings.warn(f"{flaw} on this machine, so mpmath does all the checking", RuntimeWarning, stacklevel=1)
+    return Objective(problem, finder)
+
+
+REPLAYS: dict[str, Replay] = {"fast": fast, "mpmath": Objective}
+
+
+def require_replay(name: str) -> Replay:
+    if name not in tuple(REPLAYS):
+        raise InputError(f"replay is {name!r:.40}, but it must be {' or '.join(REPLAYS)}")
+    return REPLAYS[name]

@@ -51,18 +51,13 @@ class Process:
     def ask(self, job: bytes) -> bytes:
         self._ready = self._ready or any(line.endswith(READY) for line in self._replies)
         if not self._ready:
-            raise WorkerError(
-                f"A worker process {self._ending()} as it started. See that {sys.executable} can import "
-                "lmnncert, or check the run without --workers."
-            )
+            raise self._death()
         try:
             pickle.dump(job, self._jobs)
             self._jobs.flush()
             reply: bytes = pickle.load(self._replies)
         except (OSError, EOFError, pickle.UnpicklingError):
-            raise WorkerError(
-                f"A worker process {self._ending()}. The usual cause is a lack of memory: use fewer workers."
-            ) from None
+            raise self._death() from None
         return reply
 
     def kill(self) -> None:
@@ -74,12 +69,20 @@ class Process:
         self._replies.close()
         self._process.wait()
 
-    def _ending(self) -> str:
+    def _death(self) -> WorkerError:
+        remedy = "The usual cause is a lack of memory: use fewer workers."
         try:
             status = self._process.wait(5)
         except subprocess.TimeoutExpired:
-            return "stopped answering"
-        return f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
+            return WorkerError(f"A worker process stopped answering. {remedy}")
+        if status < 0:
+            return WorkerError(f"A worker process was killed by signal {-status}. {remedy}")
+        if self._ready:
+            return WorkerError(f"A worker process ended with status {status}. {remedy}")
+        return WorkerError(
+            f"A worker process ended with status {status} as it started. See that {sys.executable} can "
+            "import lmnncert, or check the run without --workers."
+        )
 
 
 @contextmanager

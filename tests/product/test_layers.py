@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+import lmnncert
+
 #: What each package may import of the others.
 PACKAGES = {
     "lmnn_verify": set(),
@@ -149,13 +151,20 @@ def loaded_by(code):
     return done.stderr.split()
 
 
-def test_the_mpmath_replay_loads_neither_the_filter_nor_the_descent():
-    loaded = loaded_by("""
-import lmnncert
-run = lmnncert.Run([[0], [1], [3]], [0, 0, 1], [(0, 1)], 0.25, [0.125], [[[0]], [[0.15625]]])
-assert lmnncert.verify(run, replay="mpmath").certified
-""")
-    assert [name for name in loaded if name.startswith(("lmnn_verify.filter", "lmnn_solver.descent"))] == []
+def test_the_mpmath_replay_runs_neither_the_filter_nor_the_descent():
+    run = lmnncert.solve([[0, 0], [1, 0], [3, 1], [4, 2]], ["a", "a", "b", "b"], steps=3)
+
+    def parts_run_by(replay):
+        modules = set()
+        sys.setprofile(lambda frame, event, _: modules.add(frame.f_globals.get("__name__", "")))
+        try:
+            assert lmnncert.verify(run, replay=replay).certified
+        finally:
+            sys.setprofile(None)
+        return {".".join(module.split(".")[:2]) for module in modules}
+
+    assert "lmnn_verify.filter" in parts_run_by("fast")
+    assert not parts_run_by("mpmath") & {"lmnn_verify.filter", "lmnn_solver.descent"}
 
 
 def test_starting_up_loads_no_slow_library():

@@ -3,16 +3,20 @@
 import json
 import multiprocessing
 import os
+import re
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import psutil
 import pytest
-from lmnn_verify.replay import replay
 
+from lmnn_solver.witnesses import Finder
+from lmnn_verify.kernel.verdict import check_run
+from lmnn_verify.replays import require_replay
 from lmnncert import InputError, save, solve, summary, verify
 from lmnncert.cli import main
 from lmnncert.execution import cluster
@@ -27,6 +31,11 @@ def good():
 @pytest.fixture(scope="module")
 def bad(good):
     return cases.changed(good, eta=good.eta * np.where(np.arange(300) == 290, 1.01, 1))
+
+
+def replay(run, mapper):
+    search = partial(Finder, run.problem)
+    return check_run(run, require_replay("fast"), search, cuts=range(0, run.T, 60), mapper=mapper)
 
 
 def assert_unchecked(result):
@@ -47,7 +56,7 @@ def assert_unchecked(result):
         lambda answers: answers[:-1] + answers[-2:-1],
         lambda answers: answers[::-1],
         lambda answers: [*answers[:-1], replace(answers[-1], token="another run")],
-        lambda answers: [*answers[:-1], replace(answers[-1], entries=[])],
+        lambda answers: [*answers[:-1], replace(answers[-1], summary=answers[0].summary)],
     ],
 )
 def test_a_missing_repeated_or_foreign_answer_is_never_certified(good, mangle):
@@ -83,8 +92,10 @@ def test_a_local_worker_that_dies_leaves_the_run_undecided(good):
         for worker in set(psutil.Process().children()).difference(before):
             worker.kill()
 
-    with pytest.warns(RuntimeWarning, match="killed by signal 9.*use fewer workers"):
-        assert_unchecked(verify(good, replay="mpmath", workers=2, progress=progress))
+    with pytest.warns(RuntimeWarning, match="killed by signal 9"):
+        result = verify(good, replay="mpmath", workers=2, progress=progress)
+    assert_unchecked(result)
+    assert re.search("killed by signal 9.*use fewer workers", result.reason)
 
 
 def test_an_interrupt_ends_the_workers(good):

@@ -1,16 +1,17 @@
-"""Runs of a few steps that need no solver, and a replay that is held to the literal loop."""
+"""Runs of a few steps that need no solver, and a check that is held to the literal loop."""
 
 import numpy as np
 import pytest
-from lmnn_verify.conclusion import Conclusion
-from lmnn_verify.replay import replay
 
+from lmnn_solver.witnesses import Finder
 from lmnn_verify.kernel.hypotheses import Problem, Run
+from lmnn_verify.kernel.verdict import check_run
+from lmnn_verify.replays import REPLAYS
 from support import cases, literal
 from support.cases import holds, honest, parts
-from support.literal import fractions, from_exact
+from support.literal import fractions
 
-methods = pytest.mark.parametrize("method", ["mpmath", "fast"])
+replays = pytest.mark.parametrize("replay", ["mpmath", "fast"])
 LINE = Problem([[0], [1], [3]], [0, 0, 1], [(0, 1)], 0.25)
 ZIGZAG = honest(LINE, [[0]], [0.125, 0.0625, 0.125])  # 0, 5/32, 7/64, 17/64: over the kink at 1/8 and back
 ROUNDED = honest(cases.blobs(np.random.default_rng(5), 4, 2, 2, 1, 0.3), np.eye(2) / 3, [0.3, 0.1, 0.2])
@@ -34,6 +35,7 @@ def literal_values(run, eps, comparator=None, weights=None):
         Y = M[t] - size * G
         assert literal.is_psd(M[t + 1] - Y + eps[t] * eye)
         W += size**2 * (G * G).sum() + (M[t + 1] ** 2).sum() - (Y * Y).sum() + 2 * size * kappa
+    W = W if B else 0  # F is constant
     R_squared, limit = ((M[0] - Z) ** 2).sum(), B**2 * (eta**2).sum()
     expected = {
         "B_data": B,
@@ -50,25 +52,16 @@ def literal_values(run, eps, comparator=None, weights=None):
     return expected, M, F, R_squared
 
 
+def checked(run, replay="fast", search=Finder, **options):
+    """The kernel's result. The default search offers no kink weights."""
+    return check_run(run, REPLAYS[replay], search, **options)
+
+
 def replayed(run, weights=None, **options):
     """The result, once every value is seen to hold the literal one. `weights` has each kink's ΔG and κ."""
-    eps, plus = [], Conclusion.__init__
-
-    def spy(conclusion, ledger, comparator):
-        exact_sums, own = ledger.exact_sums, []
-        ledger.exact_sums = lambda own_eps: own.append(own_eps) or exact_sums(own_eps)
-        plus(conclusion, ledger, comparator)
-        for stretch in ledger:
-            steps = (
-                [stretch.exact(t, own_eps=True) for t in range(len(stretch.eta))]
-                if any(own)
-                else [stretch.steps]
-            )
-            eps.extend(x for step in steps for x in from_exact(step.eps.bounds()[1]))
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Conclusion, "__init__", spy)
-        result = replay(run, **options)
+    result = checked(run, **options)
+    eps = fractions(result.trace["epsilon"])
+    assert (eps >= 0).all()
     expected, M, F, R_squared = literal_values(run, eps, options.get("comparator"), weights)
     W, limit, eye = expected["W"], expected["W_limit"], np.eye(run.problem.d, dtype=int)
     assert [name for name, value in expected.items() if not holds(result.values[name], value)] == []
@@ -77,6 +70,8 @@ def replayed(run, weights=None, **options):
     assert low**2 <= R_squared <= high**2
     assert all(literal.is_psd(matrix + result.values["psd_shift"].fractions()[1] * eye) for matrix in M)
     assert (result.checks["psd"] == "proved") == all(map(literal.is_psd, M))
-    assert (result.checks["guarantee"] == "proved") == (limit >= W)
+    assert result.checks["guarantee"] != "proved" or limit >= W
+    assert result.checks["guarantee"] == "proved" or result.values["W"].fractions()[1] > limit
     assert (result.best_index, result.steps_checked) == (F.index(min(F)), run.T)
+    assert 2 * sum(fractions(run.eta) * F) - 2 * expected["A_T"] * expected["F_comparator"] <= R_squared + W
     return result

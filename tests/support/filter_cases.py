@@ -1,13 +1,22 @@
 """Small stacks of matrices for the filter, with the exact objective at each."""
 
 import numpy as np
-from lmnn_verify.filter.engine import FastEngine
 
+from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter import gradient, hinges, rows, scan
 from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.objective import Objective
-from lmnn_verify.numbers.exact import Exact
-from support import cases
+from support import cases, soundness
+
+
+class Guessing(Finder):
+    """Offers the filter the windows that `guess` makes of a stack of matrices."""
+
+    def __init__(self, guess):
+        super().__init__()
+        self.guess = guess
+
+    def windows(self, Z, labels, M, reach):
+        return self.guess(M)
 
 
 class Case:
@@ -15,23 +24,10 @@ class Case:
 
     def __init__(self, problem, M):
         self.problem, self.M = problem, np.array(M, dtype=float)
-        self.points = [Objective(problem).at(Exact.of(matrix).symmetric()) for matrix in self.M]
+        self.points = soundness.exact_points(problem, self.M)
 
-    def check(self):
-        source = FastEngine(self.problem)
-        point, pieces = source.enclose(self.M)
-        for name in ("F", "G", "terms"):
-            low, high = getattr(point, name).bounds()
-            for t, expected in enumerate(getattr(exact, name) for exact in self.points):
-                assert min((expected - low[t]).sign().min(), (high[t] - expected).sign().min()) >= 0, (
-                    name,
-                    t,
-                )
-        assert not any(
-            (self.points[piece].G - exact.G).sign().any()
-            for piece, exact in zip(pieces, self.points, strict=True)
-        )
-        return source, pieces
+    def check(self, finder=None, steps=slice(None)):
+        return soundness.objective(self.problem, self.M[steps], finder, self.points[steps])
 
 
 def scattered(seed, grid=None, spread=0.0):

@@ -4,14 +4,16 @@ import operator
 from fractions import Fraction
 
 import numpy as np
-from lmnn_verify.filter.engine import FastEngine
 
+from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter.ball import Ball
 from lmnn_verify.filter.hinges import Hinges
+from lmnn_verify.filter.objective import FilteredObjective
 from lmnn_verify.filter.rows import Rows
 from lmnn_verify.filter.scan import close_pairs
 from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.numbers.bounds import norm
 from lmnn_verify.numbers.exact import Exact
 from support import cases, literal
 from support.literal import fractions, from_exact
@@ -46,10 +48,9 @@ def arithmetic(rng):
     assert np.all(a.nonnegative() * np.where(x >= 0, 1, -1) >= 0)
     low, high = map(from_exact, a.bounds())
     assert np.all((low <= x) & (x <= high))
-    root = abs(a).root()
-    low, high = map(from_exact, root.bounds())
-    assert np.all((np.maximum(low, 0) ** 2 <= abs(x)) & (abs(x) <= high**2))
-    assert inside(root, from_exact(abs(Exact.of(a.mid)).root()))
+    assert inside(a.gram(), x @ x.T)
+    low, high = norm(a).interval().fractions()
+    assert low >= 0 and low**2 <= (x * x).sum() <= high**2
 
 
 def near_kinks(rng, steps=3, n=12, d=3, spread=0.0):
@@ -70,14 +71,20 @@ def near_kinks(rng, steps=3, n=12, d=3, spread=0.0):
     return problem, np.array(matrices)
 
 
-def objective(problem, M):
-    """`enclose` against the exact objective, which the tests of the reference hold to a literal loop."""
-    point, pieces = FastEngine(problem).enclose(M)
-    exact = [Objective(problem).at(Exact.of(matrix).symmetric()) for matrix in M]
-    for t, expected in enumerate(exact):
+def exact_points(problem, M):
+    """The exact objective at each matrix. The kernel's own tests hold it to a literal loop."""
+    return [Objective(problem, Finder()).at(Exact.of(matrix).symmetric()) for matrix in M]
+
+
+def objective(problem, M, finder=None, exact=None):
+    """The filter, once its enclosures at these matrices are seen to hold the exact objective."""
+    filtered = FilteredObjective(problem, finder or Finder())
+    with np.errstate(all="ignore"):
+        point, _ = filtered.enclose(M)
+    for t, expected in enumerate(exact or exact_points(problem, M)):
         for name in ("F", "G", "terms"):
-            assert inside(getattr(point, name)[t], from_exact(getattr(expected, name))), name
-        assert np.all(from_exact(exact[pieces[t]].G) == from_exact(expected.G))
+            assert inside(getattr(point, name)[t], from_exact(getattr(expected, name))), (name, t)
+    return filtered
 
 
 def gradients(rng):
@@ -89,7 +96,7 @@ def uncertain_hinges(rng):
     problem = cases.blobs(rng, 12)
     M, rows = cases.psd_matrix(rng, 3), Rows(problem)
     rough = Ball((M * rng.choice([0.9, 1.1]))[None], np.abs(M)[None] / 9)
-    hinges = Hinges(rows, rough, rows.scaled(rough), lambda _: (Exact.of(M), Exact(1)), None)
+    hinges = Hinges(rows, Finder(), rough, rows.scaled(rough), lambda _: (Exact.of(M), Exact(1)), None)
     count = sum(int(triples.active.sum()) for _, found in hinges.windows() for triples in found)
     M = fractions(M)
     assert count == sum(1 + a @ M @ a > b @ M @ b for a, b in literal.hinges(*cases.parts(problem)[:3]))

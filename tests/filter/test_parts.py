@@ -3,21 +3,21 @@
 import numpy as np
 import pytest
 
-from lmnn_verify.filter import bounds, gradient, hinges, rows, scan, windows
+from lmnn_solver.witnesses import Finder
+from lmnn_verify.filter import bounds, gradient, hinges, rows, scan
 from lmnn_verify.filter.ball import Ball
 from lmnn_verify.filter.rows import Rows
-from lmnn_verify.numbers.exact import Exact
+from lmnn_verify.kernel.hypotheses import Problem
 from support import cases
-from support.filter_cases import ROUGH, TALL, tiny_blocks
-from support.literal import fractions, from_exact
+from support.filter_cases import ROUGH, TALL, Case, Guessing, tiny_blocks
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # a replay turns numpy's warnings off
 
 
-@pytest.mark.parametrize("count", [2, 3])
-def test_the_screens_matrix_is_below_every_step(count):
-    M = np.array([np.diag(diagonal) for diagonal in ([5.0, 5], [1, 6], [4, 4])])[:count]
-    assert np.linalg.eigvalsh(M - hinges._below(Ball(M), np.eye(2) * 4).mid).min() >= 0
+@pytest.mark.parametrize("order", [[0, 1], [0, 1, 2], [1, 0, 2], [0, 2, 1]], ids=str)
+def test_the_screen_keeps_an_impostor_that_only_one_step_has(order):
+    M = np.array([np.diag(diagonal) for diagonal in ([1.0, 5], [1, 0.2], [1, 4])])
+    Case(TALL, M[order]).check(Guessing(lambda scaled: [(len(order), scaled.max(axis=0))]))
 
 
 def test_the_slack_covers_the_largest_matrix_and_its_radius():
@@ -61,15 +61,28 @@ def test_the_scan_keeps_each_pair_that_its_slack_could_hide(share, size, batch, 
 
 
 @pytest.mark.parametrize("height", [1, 8, 128])
-def test_the_tiles_cover_each_pair_of_classes_once(height, monkeypatch):
+def test_the_scan_meets_each_pair_of_classes_once(height, monkeypatch):
     monkeypatch.setattr(scan, "HEIGHT", height)
     monkeypatch.setattr(scan, "WIDTH", 4)
-    labels = np.repeat(np.arange(6), [1, 1, 11, 2, 1, 1])
-    covered = np.zeros((17, 17), dtype=int)
-    for top, bottom, start, stop in scan._tiles(labels):
-        covered[top:bottom, start:stop] += 1
-        assert stop <= 17
-    assert (covered[labels[:, None] < labels] == 1).all()
+    rng, labels = np.random.default_rng(0), np.repeat(np.arange(6), [1, 1, 11, 2, 1, 1])
+    table, met = Rows(Problem(rng.random((17, 2)), labels, [], 0.5)), np.zeros((17, 17), dtype=int)
+    for pairs in scan.close_pairs(table, Ball(np.eye(2)), rng.uniform(9, 99, 17), 5):
+        np.add.at(met, pairs, 1)
+    assert (met == (labels[:, None] < labels)).all()
+
+
+@pytest.mark.parametrize("far", [0, 150, 299])
+def test_one_row_of_long_reach_among_many_of_short_reach(far):
+    rng = np.random.default_rng(0)
+    table, reach = Rows(cases.blobs(rng, 300, k=0)), rng.uniform(0, 0.01, 300)
+    reach[far], differences = 0.5, table.Z[:, None] - table.Z
+    due = np.vecdot(differences, differences) < np.maximum(reach[:, None], reach)
+    met = np.zeros((300, 300), dtype=int)
+    for pairs in scan.close_pairs(table, Ball(np.eye(3)), reach, 1000):
+        np.add.at(met, pairs, 1)
+    due &= table.labels[:, None] < table.labels
+    assert (met[due] == 1).all()
+    assert 50 < due.sum() <= met.sum() < due.sum() + 10
 
 
 @pytest.mark.parametrize("count", [5, 700])
@@ -109,10 +122,11 @@ def test_a_plan_covers_the_steps_with_matrices_below_them():
     rng = np.random.default_rng(0)
     table = Rows(cases.blobs(rng, 12))
     M = np.array([cases.psd_matrix(rng, 3) for _ in range(4)])
-    (window,) = windows.plan(table, M, np.ones((12, 4)))
-    assert window.steps == slice(0, 4)
-    assert 0 <= np.linalg.eigvalsh(M - window.Ref).min() < np.abs(M).max() / 2
-    assert (fractions(windows.below(M[[0, 0]])) == from_exact(Exact.of(M[0]))).all()
+    ((stop, Ref),) = Finder().windows(table.Z, table.labels, M, np.ones((12, 4)))
+    assert stop == 4
+    assert 0 <= np.linalg.eigvalsh(M - Ref).min() < np.abs(M).max() / 2
+    ((_, Ref),) = Finder().windows(table.Z, table.labels, M[[0, 0]], np.ones((12, 2)))
+    assert (M[0] == Ref).all()
 
 
 @pytest.mark.parametrize("length", [1, 1000])

@@ -65,6 +65,42 @@ def test_a_faulty_product_is_found(product, flaw):
     assert flaw in probe.flaw(product)
 
 
+def only_on_syrk(faulty, dtype, side):
+    """numpy calls syrk when one factor is a view of the other's transpose: A Aᵀ or Aᵀ A, by its layout."""
+
+    def product(A, B):
+        own = A.ndim == 2 and np.shares_memory(A, B) and A.strides == B.strides[::-1] and A.shape == B.T.shape
+        return faulty(A, B) if own and A.dtype == dtype and A.flags[side] else A @ B
+
+    return product
+
+
+def coarse(A, B):
+    """Drops the last bit of each result that is a normal number."""
+    C = A @ B
+    even = (C.view(f"i{C.itemsize}") & ~1).view(C.dtype)
+    return np.where(np.abs(C) < np.finfo(C.dtype).smallest_normal, C, even)
+
+
+def strassen_on_most_columns(A, B):
+    return strassen(A, B) if A[0, :100].all() else A @ B
+
+
+@pytest.mark.parametrize("side", ["C_CONTIGUOUS", "F_CONTIGUOUS"])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize(
+    ("faulty", "flaw"),
+    [
+        (coarse, "rounding is not to nearest"),
+        (flushing, "underflow is not gradual"),
+        (ignoring_subnormals, "underflow is not gradual"),
+        (strassen_on_most_columns, "matrix products are not sums of their terms"),
+    ],
+)
+def test_a_product_that_is_faulty_only_for_a_matrix_and_its_transpose_is_found(faulty, flaw, dtype, side):
+    assert probe.flaw(only_on_syrk(faulty, dtype, side)) == flaw
+
+
 on_x86 = pytest.mark.skipif(
     (platform.system(), platform.machine()) != ("Linux", "x86_64"),
     reason="the modes' numbers are those of x86",

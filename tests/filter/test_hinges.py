@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from lmnn_verify import engine as reference
-from lmnn_verify.filter import engine, gradient, hinges, rows, scan, windows
+from lmnn_solver.witnesses import Finder
+from lmnn_verify.filter import gradient, hinges, objective, rows, scan
 from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.numbers.exact import Exact
 from lmnncert import solve, verify
 from support import cases, soundness
+from support.filter_cases import Guessing
 
 
 def drifting(rng):
@@ -33,7 +34,7 @@ def test_with_tiny_blocks(seed):
             (gradient, "LENGTH", 3),
             (scan, "HEIGHT", 8),
             (scan, "WIDTH", 7),
-            (engine, "HELD", 600),
+            (objective, "HELD", 600),
         ]:
             patch.setattr(module, name, size)
         soundness.objective(*drifting(np.random.default_rng(seed)))
@@ -44,19 +45,11 @@ def test_with_tiny_blocks(seed):
 def test_with_wrong_guesses_at_the_windows(seed):
     rng = np.random.default_rng(seed)
 
-    def plan(rows, M, reach):
-        for steps in (slice(0, 1), slice(1, 3), slice(3, len(M))):
-            yield windows.Window(steps, M.mean(axis=0) * rng.choice([0, 1, 5]) + rng.normal(size=(3, 3)), 0)
+    def guess(M):
+        for stop in (1, 3, len(M)):
+            yield stop, M.mean(axis=0) * rng.choice([0, 1, 5]) + rng.normal(size=(3, 3))
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(windows, "plan", plan)
-        soundness.objective(*drifting(rng))
-
-
-def test_windows_that_leave_steps_out_are_an_error(monkeypatch):
-    monkeypatch.setattr(windows, "plan", lambda rows, M, reach: [windows.Window(slice(0, 2), M[0], 0)])
-    with pytest.raises(RuntimeError, match="do not cover"):
-        soundness.objective(*drifting(np.random.default_rng(0)))
+    soundness.objective(*drifting(rng), Guessing(guess))
 
 
 def test_the_screen_serves_many_steps_and_leaves_out_most_pairs(monkeypatch):
@@ -74,18 +67,15 @@ def test_the_screen_serves_many_steps_and_leaves_out_most_pairs(monkeypatch):
     assert sizes[-1] < 120_000 / 10
 
 
-@pytest.mark.parametrize("most", [0, reference.MOST_SEEN])
+@pytest.mark.parametrize("most", [0, gradient.MOST_SEEN])
 def test_the_pairs_seen_in_a_run_serve_at_its_average(most, monkeypatch):
-    monkeypatch.setattr(reference, "MOST_SEEN", most)
+    monkeypatch.setattr(gradient, "MOST_SEEN", most)
     problem = cases.blobs(np.random.default_rng(2), 30)
     run = solve(problem, steps=200, M0=np.diag([30, 0, 0]))
     result, eta = verify(run), Exact.of(run.eta)
     total, A = (Exact.of(run.M[:-1]) * eta[:, None, None]).sum(0), eta.sum()
-    assert cases.holds(
-        result.values["F_average"], Objective(problem).at(total, A).F.fraction() / A.fraction()
-    )
-    assert cases.holds(
-        result.values["F_best"], Objective(problem).at(Exact.of(run.M[result.best_index])).F.fraction()
-    )
+    exact, best = Objective(problem, Finder()), Exact.of(run.M[result.best_index])
+    assert cases.holds(result.values["F_average"], exact.at(total, A).F.fraction() / A.fraction())
+    assert cases.holds(result.values["F_best"], exact.at(best).F.fraction())
     elsewhere = verify(run, comparator=np.zeros((3, 3))).values["F_comparator"]
-    assert cases.holds(elsewhere, Objective(problem).at(Exact.of(np.zeros((3, 3)))).F.fraction())
+    assert cases.holds(elsewhere, exact.at(Exact.of(np.zeros((3, 3)))).F.fraction())

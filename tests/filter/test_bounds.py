@@ -21,7 +21,6 @@ NEEDED_BY = {
     "addition": soundness.arithmetic,
     "summation": soundness.arithmetic,
     "product": soundness.arithmetic,
-    "root": soundness.arithmetic,
     "distance": soundness.gradients,
     "scatter": soundness.gradients,
     "scatter_trace": soundness.gradients,

@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 import pytest
 
-from lmnn_verify.filter import ball, bounds, definite
+from lmnn_verify.filter import ball, bounds
 from lmnn_verify.filter.ball import Ball
-from lmnn_verify.numbers.exact import FALSE, TRUE, UNKNOWN, Exact
-from support import literal
+from lmnn_verify.numbers.bounds import norm
+from lmnn_verify.numbers.exact import Exact
 from support.literal import fractions, from_exact
 from support.soundness import inside
 
@@ -42,7 +42,6 @@ def test_each_bound_covers_its_count_of_roundings(k, size):
     assert covers(bounds.addition(-x), u * exact)
     assert covers(bounds.summation(x, k), gamma(k - 1) * exact)
     assert covers(bounds.product(x, k), gamma(k) * exact)
-    assert covers(bounds.root(x), 9 * u / 2 * exact)
     assert covers(bounds.uncertain_matrix(x), 2 * exact)
     assert covers(bounds.single_precision(x), exact * 2**29)
     assert covers(bounds.distance(x, k // 4), gamma(3 * (k // 4) + 16) * (2 * exact + Fraction(1, 2)))
@@ -66,7 +65,7 @@ def test_each_operation_charges_for_all_its_roundings():
         (a.inner(c), gamma(7 + 2) * (x * z).sum((1, 2))),
         (a.mT.inner(c.mT), gamma(3 + 6) * (x * z).sum((1, 2))),
         (a.sum(2), gamma(6) * x.sum(2)),
-        (abs(a).root(), 9 * u / 2 * fractions(np.sqrt(abs(A)))),
+        (a.gram(), gamma(7) * x @ x.mT),
     ]:
         assert (worst <= fractions(found.rad)).all()
         assert (fractions(found.rad) <= 4 * worst).all()
@@ -104,8 +103,9 @@ def test_results_hold_every_corner(a, b):
             (a.sum(1), x.sum(1)),
             (a.trace(), x.trace(0, 1, 2)),
             (a.symmetric(), (x + x.mT) / 2),
-            (abs(a).root(), np.sqrt(abs(x))),
-            (definite.FILTER.skew(a), ((x - x.mT) ** 2).sum((1, 2))),
+            (a.gram(), x @ x.mT),
+            (a.diagonal(), x.diagonal(0, 1, 2)),
+            (a.copy(), x),
         ]:
             assert holds(found, values)
     low, high = map(from_exact, a.bounds())
@@ -117,12 +117,14 @@ def test_a_symmetric_midpoint_is_not_a_symmetric_matrix():
         Ball(np.ones((1, 2, 2)), np.array([rad])) for rad in ([[0, 1.0], [0, 0]], np.ones((2, 2)))
     )
     assert holds(lopsided.symmetric(), np.array([[[1, 1.5], [1.5, 1]]]))
-    assert holds(definite.FILTER.skew(even), np.array([8.0]))
-    assert definite.FILTER.skew(Ball(even.mid)).bounds()[1].sum().fraction() == 0
+    assert norm(even - even.mT).high.sum().fraction() ** 2 >= 8
+    assert not (even - even.mT).known_zero().any()
 
 
-def test_a_root_reaches_down_to_zero():
-    assert holds(Ball(np.array([0.25]), np.array([0.5])).root(), np.zeros(1))
+def test_a_norm_reaches_down_to_zero():
+    low, high = norm(Ball(np.array([[0.25]]), np.array([[0.5]]))).interval().fractions()
+    assert low == 0
+    assert 0.75 <= high < 0.76
 
 
 @pytest.mark.parametrize("guess", [[0, 1], [1, 0], [0, -1], [-1, 0]])
@@ -154,53 +156,3 @@ def test_one_huge_entry_is_not_moderate(huge):
     assert Ball(small, small).moderate()
     assert not Ball(np.array([1, huge]), small).moderate()
     assert not Ball(small, np.array([1, abs(huge)])).moderate()
-
-
-#: Midpoints, radii, and the least eigenvalue of the worst matrix inside.
-CONE = [
-    ([[1, 0], [0, -1]], 0, -1),
-    ([[1, -2], [-2, 1]], 0, -1),
-    ([[0, 1], [1, 0]], 0, -1),
-    ([[0, 2], [2, 3]], 0, -1),
-    ([[0, 0], [0, -0.5]], 0, -0.5),
-    ([[0, 0], [0, 0]], 0.25, -0.5),
-    ([[2, 1], [1, 2]], 0.75, -0.5),
-    ([[1, 5], [5, 1]], 0.5, -5),
-    ([[4, 0], [0, 4]], 0, 4),
-]
-
-
-@pytest.mark.parametrize("lie", [None, 0, 0.5, 2])
-@pytest.mark.parametrize("exact", [True, False])
-def test_the_psd_test_holds_for_the_whole_ball_whatever_lapack_says(lie, exact, monkeypatch):
-    if lie is not None:
-        monkeypatch.setattr(np.linalg, "cholesky", lambda A: np.zeros_like(A) + np.tri(2) * lie)
-    mid, rad, least = (np.array(column, dtype=float) for column in zip(*CONE, strict=True))
-    A = Ball(mid[rad == 0]) if exact else Ball(mid, np.ones_like(mid) * rad[:, None, None])
-    least = least[rad == 0] if exact else least
-    answers, eps = definite.psd(A), definite.shift(A).mid
-    assert (least[answers == TRUE] >= 0).all()
-    assert (eps >= np.maximum(-least, 0)).all()
-    if lie is None:
-        assert answers.tolist() == [FALSE] * 5 + [UNKNOWN, UNKNOWN, FALSE] * (not exact) + [TRUE]
-        assert eps[:5].tolist() == pytest.approx(-least[:5])
-
-
-def test_a_dominant_diagonal_is_weighted_by_positive_numbers(monkeypatch):
-    monkeypatch.setattr(np.linalg, "cholesky", np.zeros_like)
-    for corner in (1 - 1e-9, 1 + 1e-9):
-        A = np.array([[2.0**-20, corner], [corner, 2.0**20]])
-        assert (definite.psd(Ball(A[None]))[0] == TRUE) == literal.is_psd(fractions(A))
-
-
-def test_a_shortfall_is_rounded_up(monkeypatch):
-    monkeypatch.setattr(
-        definite, "_dominance", lambda *_: Ball(np.array([[-1.0, 5]]), np.array([[1e-30, 0]]))
-    )
-    assert definite.shift(Ball(-np.eye(2)[None], np.zeros((1, 2, 2)))).mid[0] > 1
-
-
-def test_a_factor_is_taken_off_a_few_columns_at_a_time(monkeypatch):
-    monkeypatch.setattr(definite, "COLUMNS", 2)
-    stack = np.ones((2, 5, 5)) + np.eye(5) * np.array([1e-9, -1e-9])[:, None, None]
-    assert definite.psd(Ball(stack)).tolist() == [TRUE, FALSE]

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lmnn_verify.replay import replay
 
 from lmnn_verify.kernel.hypotheses import Problem
-from lmnncert import Run, solve
+from lmnncert import Run, solve, verify
 from support import cases, soundness
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -15,7 +14,7 @@ few = settings(max_examples=20)
 
 
 def agree(run, **options):
-    fast, exact = (replay(run, method=method, **options) for method in ("fast", "mpmath"))
+    fast, exact = (verify(run, replay=method, **options) for method in ("fast", "mpmath"))
     assert fast.replay == "fast"
     assert cases.outcome(fast) == cases.outcome(exact)
     for name in ("B_data", "F_best", "F_average", "W_limit"):
@@ -25,8 +24,8 @@ def agree(run, **options):
     return fast
 
 
-def agree_honest_and_faulty(run, rng):
-    assert agree(run).verdict == "certified"
+def agree_honest_and_faulty(run, rng, verdict="certified"):
+    assert agree(run).verdict == verdict
     t, M = rng.integers(run.T), np.array(run.M)
     # Misses from well inside the tolerance to well outside it.
     M[t + 1] += np.eye(len(M[0])) * np.abs(M[t]).max() * rng.choice([-1, 1]) * 10 ** rng.uniform(-12, -6)
@@ -44,7 +43,7 @@ def test_hinges_an_ulp_from_zero(seed, spread):
 def test_exact_kinks_are_escalated_and_counted():
     run = cases.honest(Problem([[0], [1], [3]], [0, 0, 1], [(0, 1)], 0.25), [[0.125]], [0.0625])
     assert agree(run).escalations >= 1
-    assert replay(run, method="mpmath").escalations == 0
+    assert verify(run, replay="mpmath").escalations == 0
 
 
 @few
@@ -72,10 +71,10 @@ def test_scales(power):
     base = cases.blobs(rng, 9, 2, k=1)
     problem = Problem(base.X * scale, base.y, base.targets, 0.5)
     for unit in (1.0, scale**-2):  # the margin is lost beside the distances, or is of their size
-        eta = (
-            float(np.clip(0.01 * unit / scale**2, 1e-300, 1e300)) if abs(power) < 75 or unit == 1 else 1e-300
-        )
-        agree_honest_and_faulty(cases.honest(problem, np.eye(2) * unit, [eta] * 2), rng)
+        eta = float(np.clip(0.01 * unit / scale**2, 1e-300, 1e300))
+        lost = eta * scale**2 < 1e-16 * unit  # no float is a long enough step size, so M never moves
+        run = cases.honest(problem, np.eye(2) * unit, [eta] * 2)
+        agree_honest_and_faulty(run, rng, "undecided" if lost else "certified")
 
 
 @few

@@ -5,11 +5,11 @@ from itertools import product
 
 import numpy as np
 
-from lmnn_solver.witnesses.kinks.scan import norm, symmetric
+from lmnn_solver.witnesses.kinks.scan import clip, norm, symmetric
 from lmnn_verify.input.arrays import Floats
 
 from .guess import Guess, Mistake
-from .step import Push, Step, clip, push, spectral
+from .step import Push, Step, push, spectral
 
 
 def guesses(step: Step) -> Iterator[Guess]:

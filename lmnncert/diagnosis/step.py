@@ -8,7 +8,7 @@ import numpy as np
 
 from lmnn_solver.witnesses.kinks.formulas import usual_weights
 from lmnn_solver.witnesses.kinks.near import Near, near_zero
-from lmnn_solver.witnesses.kinks.scan import blocks, centred, norm, scatter, symmetric
+from lmnn_solver.witnesses.kinks.scan import blocks, centred, clip, norm, scatter, symmetric
 from lmnn_verify.input.arrays import Floats, Indices
 from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.kernel.results import Result
@@ -20,10 +20,6 @@ def spectral(Y: Floats, change: Callable[[Floats], Floats]) -> Floats:
         return Y
     values, U = np.linalg.eigh(Y)
     return np.asarray((U * change(values)) @ U.T)
-
-
-def clip(Y: Floats) -> Floats:
-    return spectral(Y, lambda values: np.maximum(values, 0))
 
 
 @dataclass(frozen=True)

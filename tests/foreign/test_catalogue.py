@@ -1,10 +1,8 @@
 """Each planted fault is refuted at the step where it strikes, by both replays, and named."""
 
 import pytest
-from lmnn_verify.replay import replay
 
 import lmnncert
-from lmnn_solver.witnesses.kinks import search
 from support.faults import DATA, FAULTS, WITH_MEMORY, planted
 from support.textbook import Loop
 
@@ -18,7 +16,7 @@ def outcome(result):
 def test_both_replays_refute_a_fault_where_it_strikes(fault, data):
     at, after = (1, 0) if data == "balance_scale" else (2, 1)  # mpmath is slow on 625 rows
     run, strike = planted(fault, data, at, after=after)
-    fast, reference = lmnncert.verify(run), replay(run, method="mpmath", search=search)
+    fast, reference = lmnncert.verify(run), lmnncert.verify(run, replay="mpmath")
     assert (fast.replay, reference.replay) == ("fast", "mpmath")
     assert outcome(fast)[:3] == ("refuted", strike, "update")
     assert outcome(fast) == outcome(reference)

@@ -4,10 +4,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from lmnn_verify.replay import replay
 
 import lmnncert
-from lmnn_solver.witnesses.kinks import near, search
+from lmnn_solver.witnesses import Finder
+from lmnn_solver.witnesses.kinks import near
+from lmnn_verify.kernel.verdict import check_run
+from lmnn_verify.replays import fast
 from support import literal
 from support.textbook import Loop, by_differences, by_factor, by_gram, dataset, float_targets
 
@@ -16,6 +18,10 @@ def at_kinks(choose):
     """γ, but with weights from `choose(rng, shape)` wherever the float hinge is within rounding of zero."""
     rng = np.random.default_rng(1)
     return lambda h: np.where(abs(h) < 4 * np.finfo(h.dtype).eps, choose(rng, h.shape), h > 0)
+
+
+def without_kinks(run):
+    return check_run(run, fast, Finder)
 
 
 def coin():
@@ -37,7 +43,7 @@ def test_a_plain_loop_is_certified(data, distances, dtype):
 
 
 def test_tie_free_data_needs_no_kink_weights():
-    assert replay(Loop.on("tie_free").run(30), search=None).certified
+    assert without_kinks(Loop.on("tie_free").run(30)).certified
 
 
 def wrong_signs(loop, M):
@@ -56,7 +62,7 @@ def test_the_kinks_of_iris_are_found_and_paid_for():
     loop = Loop.on("iris", distances=by_gram)
     run, wrong = loop.run(1), wrong_signs(loop, np.eye(4))
     assert len(wrong) >= 5
-    assert replay(run, search=None).verdict == "refuted"
+    assert without_kinks(run).verdict == "refuted"
     result = lmnncert.verify(run)
     kinks = result.kink_weights[0]
     assert result.certified
@@ -142,11 +148,3 @@ def test_the_search_keeps_the_hinges_nearest_to_zero_when_there_are_too_many(mon
     found = near.near_zero(problem, np.diag([1, 1, 1, 1 + 2.0**-21]), "float32")
     assert len(found.triples) == 100
     assert found.exact_kink.all()
-
-
-def test_nothing_is_proposed_without_kinks():
-    loop = Loop.on("tie_free")
-    run = loop.run(1)
-    assert not list(
-        search(run.problem, run.M[0], 2 * run.M[1], run.eta[0], loop.gradient(run.M[0]), "float64")
-    )

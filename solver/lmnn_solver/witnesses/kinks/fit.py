@@ -1,10 +1,10 @@
 """Kink weights by bounded least squares, for a solver whose formula we do not know.
 
 The first method frees a few groups at a time, so its answer is sparse, as the truth usually is. If that
-takes too many groups, the second moves all of them at once. Neither has a column for every kink.
+stalls or takes too many groups, the second moves them all at once. Neither has a column for every kink.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -22,21 +22,22 @@ BATCH = 256
 CROWD = 64
 
 
-def fits(misfit: Misfit, tolerance: float) -> Iterator[Floats]:
-    """Flips for each group, ever closer to a fit. Whole numbers come first, being what solvers do."""
-    offered, best = misfit.initial, (misfit.initial, 0 * misfit.near.count)
+def fit(misfit: Misfit, goal: float, useful: float) -> Floats:
+    """Flips for each group that come within `goal`, or else the closest found.
+
+    Whole numbers come first, being what solvers do. The search ends once it cannot come within `useful`.
+    """
+    least, best = misfit.initial, 0 * misfit.near.count
+    if misfit.cannot_reach(best, useful):
+        return best
     for size, flips in _attempts(misfit):
-        whole = np.round(flips)
-        if (rounded := misfit.size(whole)) < min(offered / 4, max(4 * size, tolerance)):
-            offered = rounded
-            yield whole
-        if size < min(offered, tolerance) / 4:
-            offered = size
-            yield flips
-        best = min(best, (size, flips), key=lambda attempt: attempt[0])
-    # The checker's scale is larger than the misfit's unit, so this may still pass.
-    if best[0] < 0.9 * offered:
-        yield best[1]
+        if misfit.size(whole := np.round(flips)) <= max(goal, FLOOR):
+            return whole
+        if size < least:
+            least, best = size, flips
+        if least <= goal / 4 or misfit.cannot_reach(flips, useful):
+            break
+    return best
 
 
 def _attempts(misfit: Misfit) -> Iterator[tuple[float, Floats]]:
@@ -44,21 +45,20 @@ def _attempts(misfit: Misfit) -> Iterator[tuple[float, Floats]]:
     flips, size, stalls = 0 * count, misfit.initial, 0
     for number in range(ROUNDS):
         inside = np.flatnonzero((flips > 0) & (flips < count))
-        if len(inside) > CROWD:
-            break
         groups = np.concatenate([inside, _promising(misfit, flips, min(1 << number, BATCH))])
-        if not len(groups) or stalls == 3 or size <= FLOOR:
-            return
+        if len(inside) > CROWD or not len(groups) or stalls == 3 or size <= FLOOR:
+            break
         before = size
         size, flips = _advance(misfit, flips, size, groups, _bounded_step(misfit, flips, size, groups))
         stalls = stalls + 1 if size > 0.999 * before else 0
         yield size, flips
-    yield from _all_at_once(misfit, flips, size)
+    if size > FLOOR:
+        yield from _all_at_once(misfit, flips, size)
 
 
 def _promising(misfit: Misfit, flips: Floats, batch: int) -> Indices:
     """The groups that gain most by leaving their bounds."""
-    count, slopes = misfit.near.count, misfit.slopes(flips)
+    count, slopes = misfit.near.count, misfit.squared(flips)[1]
     gain = np.where(flips <= 0, -slopes, np.where(flips >= count, slopes, 0.0)) / (misfit.effect + 1e-300)
     best = np.argsort(gain, kind="stable")[-batch:]
     return best[gain[best] > 0]
@@ -69,6 +69,8 @@ def _bounded_step(misfit: Misfit, flips: Floats, size: float, groups: Indices) -
     from scipy.optimize import lsq_linear
 
     J, r = misfit.model(flips, groups)
+    if not len(J):  # every eigenvalue is clipped
+        return np.zeros(len(groups))
     if len(J) > len(groups) + 1:  # the same problem, with no more equations than unknowns
         R = np.asarray(np.linalg.qr(np.column_stack([J, r]), mode="r"))
         J, r = R[:, :-1], R[:, -1]
@@ -83,9 +85,10 @@ def _all_at_once(misfit: Misfit, flips: Floats, size: float) -> Iterator[tuple[f
     """L-BFGS, which needs no matrix, in turns with Newton steps on the freest groups for the last digits."""
     count, d = misfit.near.count, misfit.near.a.shape[1]
     room = max(min(ENTRIES // (d * (d + 1)), 3 * d * (d + 1)), CROWD)
+    objective = misfit.squared
     for _ in range(ROUNDS):
         start = size
-        size, flips = _descend(misfit, flips, size)
+        size, flips = _descend(misfit, objective, flips, size)
         yield size, flips
         while size > FLOOR and (leeway := np.minimum(flips, count - flips)).any():
             groups, before = np.argsort(leeway)[np.count_nonzero(leeway == 0) :][-room:], size
@@ -96,8 +99,10 @@ def _all_at_once(misfit: Misfit, flips: Floats, size: float) -> Iterator[tuple[f
             yield size, flips
             if size > 0.7 * before:
                 break
-        if size <= FLOOR or size > 0.95 * start:
+        stalled = size > 0.95 * start
+        if size <= FLOOR or (stalled and objective == misfit.convex):
             return
+        objective = misfit.convex if stalled else misfit.squared
 
 
 def _shortest(J: Floats, r: Floats) -> Floats:
@@ -108,13 +113,16 @@ def _shortest(J: Floats, r: Floats) -> Floats:
     return np.asarray(np.linalg.solve(gram, r) @ J if wide else np.linalg.solve(gram, r @ J), dtype=float)
 
 
-def _descend(misfit: Misfit, flips: Floats, size: float) -> tuple[float, Floats]:
+def _descend(
+    misfit: Misfit, objective: Callable[[Floats], tuple[float, Floats]], flips: Floats, size: float
+) -> tuple[float, Floats]:
     from scipy.optimize import Bounds, minimize
 
     unit = size / np.maximum(misfit.effect, size * 1e-12)
 
     def value(x: Floats) -> tuple[float, Floats]:
-        return (misfit.size(x * unit) / size) ** 2 / 2, misfit.slopes(x * unit) / size * (unit / size)
+        height, slopes = objective(x * unit)
+        return height / size**2, slopes / size * (unit / size)
 
     bounds, options = Bounds(0, misfit.near.count / unit), {"maxiter": 150, "ftol": 0, "gtol": 0}
     found = minimize(value, flips / unit, jac=True, method="L-BFGS-B", bounds=bounds, options=options)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from lmnn_verify.input.arrays import Floats, Indices
 from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.kernel.kinks import hinges
-from lmnn_verify.kernel.tolerances import ROUNDING
+from lmnn_verify.kernel.tolerances import KINK_REACH, ROUNDING
 from lmnn_verify.numbers.exact import Exact
 
 from .scan import BLOCK, Least, blocks, centred, differences, forms, norm, symmetric
@@ -24,6 +24,7 @@ class Near:
     triples: Indices
     gamma: Floats
     exact_kink: NDArray[np.bool_]
+    far: NDArray[np.bool_]  #: past KINK_REACH
     group: Indices
     #: For each group: x_i − x_j, x_i − x_l, its size, and the change in a weight that is flipped, ±1.
     a: Floats
@@ -46,34 +47,62 @@ class Near:
         moved = g != self.gamma
         return self.triples[moved], g[moved]
 
+    def without_far(self) -> "Near | None":
+        if self.far.all():
+            return None
+        close = ~self.far
+        kept, group = np.unique(self.group[close], return_inverse=True)
+        by_triple = self.triples[close], self.gamma[close], self.exact_kink[close], self.far[close], group
+        return Near(*by_triple, self.a[kept], self.b[kept], self.count[kept], self.direction[kept])
+
 
 def near_zero(problem: Problem, stored: Floats, precision: str) -> Near | None:
     triples = _shortlist(problem, symmetric(stored), precision)
-    if not len(triples):
+    sign, far, sure = _in_floats(problem, symmetric(stored), triples, precision)
+    allowed, unsure, size = sure.copy(), np.flatnonzero(~sure), max(BLOCK // problem.d, 1)
+    for start in range(0, len(unsure), size):
+        part = unsure[start : start + size]
+        _, _, h, allowed[part] = hinges(problem, Exact.of(stored).symmetric(), triples[part], precision)
+        sign[part], far[part] = h.sign(), (abs(h) - KINK_REACH).sign() > 0
+    if not allowed.any():
         return None
-    M, size = Exact.of(stored).symmetric(), max(BLOCK // problem.d, 1)
-    signs, allowed = [], []
-    for start in range(0, len(triples), size):
-        _, _, h, near = hinges(problem, M, triples[start : start + size], precision)
-        signs.append(h.sign()[near])
-        allowed.append(near)
-    triples, sign = triples[np.concatenate(allowed)], np.concatenate(signs)
-    if not len(triples):
-        return None
+    triples, sign, far = triples[allowed], sign[allowed], far[allowed]
     gamma = (sign > 0).astype(float)
     a, b = map(_unsigned, differences(problem, triples))
-    keys = np.column_stack([a, b, gamma])
+    keys = np.column_stack([a, b, gamma, far])
     whole_rows = keys.view(np.dtype((np.void, keys[0].nbytes))).ravel()
     _, first, group, count = np.unique(whole_rows, return_index=True, return_inverse=True, return_counts=True)
-    return Near(
-        triples, gamma, sign == 0, group, a[first], b[first], count.astype(float), 1 - 2 * gamma[first]
-    )
+    direction = 1 - 2 * gamma[first]
+    return Near(triples, gamma, sign == 0, far, group, a[first], b[first], count.astype(float), direction)
+
+
+def _in_floats(
+    problem: Problem, M: Floats, triples: Indices, precision: str
+) -> tuple[Floats, NDArray[np.bool_], NDArray[np.bool_]]:
+    """Each hinge's sign, whether it is far, and whether floats suffice for both and for its acceptance."""
+    level, cap = ROUNDING[precision]
+    h, local = _hinges(problem, M, triples)
+    gram = level * (1 + norm(M) * np.einsum("ij,ij->i", problem.X, problem.X)[triples].sum(axis=1))
+    size, error = np.abs(h), _noise(problem) * local
+    inside = (error < size) & (size + error < 0.999 * np.minimum(gram, cap * local)) & np.isfinite(gram)
+    return np.sign(h), size > KINK_REACH, inside & (np.abs(size - KINK_REACH) > error)
+
+
+def _hinges(problem: Problem, M: Floats, triples: Indices) -> tuple[Floats, Floats]:
+    """h, and the sum of the sizes of its terms."""
+    a, b = differences(problem, triples)
+    return 1 + forms(M, a) - forms(M, b), 1 + forms(np.abs(M), np.abs(a)) + forms(np.abs(M), np.abs(b))
+
+
+def _noise(problem: Problem) -> float:
+    """The error of a hinge in float64, relative to its terms."""
+    return (problem.d + 8) * 2.0**-51
 
 
 def _shortlist(problem: Problem, M: Floats, precision: str) -> Indices:
     """Triples that may be at rounding level: the checker's two limits, plus this scan's own error."""
     level, cap = ROUNDING[precision]
-    noise = (problem.d + 8) * 2.0**-51
+    noise = _noise(problem)
     gram = level * (1 / 3 + norm(M) * np.einsum("ij,ij->i", problem.X, problem.X))
     # |M| ≤ diag(its row sums), so |x − x'|ᵀ|M||x − x'| ≤ 2 (size(x) + size(x')).
     sizes = 1 + 4 * (centred(problem.X) ** 2 @ np.abs(M).sum(axis=1))
@@ -84,11 +113,9 @@ def _shortlist(problem: Problem, M: Floats, precision: str) -> Indices:
         own_gram, own_size = gram[triples].sum(axis=1), sizes[triples].sum(axis=1)
         keep = np.abs(h) <= np.fmin(own_gram, cap * own_size) + noise * own_size
         if keep.any():
-            a, b = differences(problem, triples[keep])
-            h = np.abs(1 + forms(M, a) - forms(M, b))
-            local = 1 + forms(np.abs(M), np.abs(a)) + forms(np.abs(M), np.abs(b))
-            close = h <= np.fmin(own_gram[keep], cap * local) + noise * local
-            found.add(triples[keep][close], (h / local)[close])
+            h, local = _hinges(problem, M, triples[keep])
+            close = np.abs(h) <= np.fmin(own_gram[keep], cap * local) + noise * local
+            found.add(triples[keep][close], (np.abs(h) / local)[close])
     return found.triples()
 
 

@@ -118,6 +118,14 @@ def symmetric(A: Floats) -> Floats:
     return A / 2 + A.T / 2
 
 
+def clip(Y: Floats) -> Floats:
+    """Π(Y), or Y itself if it has overflowed."""
+    if not np.isfinite(Y).all():
+        return Y
+    values, U = np.linalg.eigh(Y)
+    return np.asarray((U * np.maximum(values, 0)) @ U.T)
+
+
 def norm(A: Floats) -> float:
     """The Frobenius norm, even where its square is out of range."""
     top = float(np.abs(A).max(initial=0.0))

@@ -84,15 +84,23 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
     def transform(self, X: ArrayLike) -> Floats:
         """X Lᵀ, in which Euclidean distance is the learned metric."""
         check_is_fitted(self, "components_")
-        mapped: Floats = validate_data(self, X, dtype=np.float64, reset=False) @ self.components_.T
-        return mapped
+        return _product(validate_data(self, X, dtype=np.float64, reset=False), self.components_.T)
 
     def get_mahalanobis_matrix(self) -> Floats:
         """M = LᵀL, rounded to floats."""
         check_is_fitted(self, "components_")
-        return self.components_.T @ self.components_
+        return _product(self.components_.T, self.components_)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         return tags
+
+
+def _product(A: Floats, B: Floats) -> Floats:
+    """Some BLAS builds set floating-point flags in a correct product, so its entries are judged instead."""
+    with np.errstate(all="ignore"):
+        product = A @ B
+    if not np.isfinite(product).all():
+        warnings.warn("the result overflows float64: rescale the features", RuntimeWarning, stacklevel=3)
+    return product

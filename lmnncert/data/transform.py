@@ -32,7 +32,7 @@ def pca(X: ArrayLike, D: int) -> Floats:
     exponent = _exponent(given, axis=None)
     Z = _centred(given, exponent)
     # The last bits of a threaded product depend on the number of threads.
-    with threadpool_limits(1):
+    with threadpool_limits(1), np.errstate(all="ignore"):
         # The triangle of a QR has Z's singular vectors. Z'Z would lose the small ones in badly scaled data.
         _, sizes, directions = np.linalg.svd(np.linalg.qr(Z, mode="r"), full_matrices=False)
         V = directions[:D]

@@ -5,6 +5,8 @@ Each is a module with `compute`, which finds its numbers, and `tell`, which puts
 
 import importlib
 
+import numpy as np
+
 from .page import fill
 
 #: Each lesson's title, in reading order.
@@ -19,6 +21,7 @@ LESSONS = {
 }
 
 
+@np.errstate(all="ignore")
 def teach(name: str) -> str:
     lesson = importlib.import_module(f"{__name__}.{name}")
     title = LESSONS[name]

@@ -54,7 +54,7 @@ def descend(
         listed = rules.listed_steps(eta, rule, step_size, radius)
     if M0 is not None and np.abs(M0).max() > LARGEST:
         raise InputError(f"M0 has an entry above {LARGEST:g}, where a step would overflow: scale it down")
-    with np.errstate(over="ignore", under="ignore"):
+    with np.errstate(all="ignore"):
         subgradient = Subgradient(X, labels, targets, mu)
         start = default_start(subgradient) if M0 is None else np.array(M0, dtype=np.float64)
         if eta is not None:

@@ -20,7 +20,7 @@ def iterate(subgradient: Subgradient, M: Floats, steps: int, rule: Rule) -> Iter
     """Yields (eta_t, M_{t+1}), from M_0 = M."""
     for t in range(steps):
         # Left before each yield, since the setting would otherwise leak into the caller's code.
-        with np.errstate(over="ignore", under="ignore"):
+        with np.errstate(all="ignore"):
             G = subgradient(M)
             eta = rule(t, G)
             fraction, power = math.frexp(eta)

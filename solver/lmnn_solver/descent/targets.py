@@ -19,7 +19,7 @@ def nearest(X: Floats, labels: Indices, k: int) -> Indices:
     X = np.asarray(X, dtype=np.float64)
     order = np.argsort(labels, kind="stable")
     found = [np.empty((0, 2), dtype=np.int64)]
-    with np.errstate(under="ignore"):
+    with np.errstate(all="ignore"):
         for rows in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
             if k > 0 and len(rows) > 1:
                 found.append(rows[_within_class(X[rows], min(k, len(rows) - 1))])

@@ -95,6 +95,7 @@ def _components(frame: Frame, search: Search) -> Floats:
     return np.vstack([np.sqrt(2 * margin) * frame.free, factor @ frame.basis])
 
 
+@np.errstate(all="ignore")
 def _duals(X: Floats, searches: list[Search], mu: float) -> tuple[Dual, ...] | None:
     """Candidates, the boldest first, or None if the checker could not decide them in good time."""
     best, last = max(searches, key=lambda search: search.lower), searches[-1]

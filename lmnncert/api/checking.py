@@ -17,13 +17,16 @@ from lmnn_verify.kernel.hypotheses import Run
 from lmnn_verify.kernel.ranges import Answer, Task
 from lmnn_verify.kernel.results import Bracket, Result
 from lmnn_verify.kernel.verdict import Mapper, check_run
-from lmnn_verify.replays import require_replay
 
 from ..execution import cost, parallel, schedule
 from ..execution.heap import keep_freed_arrays
 from ..execution.progress import Progress
 from ..io.storage import load
+from ..verified import certificate
+from ..verified.confirmation import confirmed
+from ..verified.recording import Recording
 from .optimum import GAP, optimum
+from .replays import require_replay
 from .solving import solve
 
 COMPARATORS = ("best", "optimum", "auto")
@@ -42,9 +45,10 @@ def verify(
 ) -> Result:
     """Check every step of a run, from any solver, and prove the theorem's guarantee for it.
 
-    `replay` is "fast" or "mpmath"; both reach the same verdict. `tolerance` only judges whether a step is
+    `replay` is "fast" or "mpmath", which reach the same verdict, or "coq": the fast replay, and then the
+    checker that is extracted from Coq, which must accept too. `tolerance` only judges whether a step is
     the theorem's step, and its default follows `precision`. The bounds are evaluated at the `comparator`:
-    "best" (iterate), "optimum", a result of `optimum`, or a PSD matrix. Ranges of steps are checked by
+    "best" (iterate), "optimum", a result of `optimum`, or a PSD matrix. Python checks ranges of steps in
     `workers` processes, or on the Dask cluster at the address `scheduler`.
 
     >>> run = Run([[0], [1], [3]], ["A", "A", "B"], [(0, 1)], 0.25, eta=[0.125], M=[[[0]], [[0.25]]])
@@ -52,8 +56,33 @@ def verify(
     'M_1 is not the projection of M_0 - eta*G: it misses by 9.3e-2. Residual 2.3e-1, tolerance 1e-10.'
     """
     require_settings(replay, tolerance, comparator, workers, scheduler)
-    if not isinstance(run, Run):
-        run = load(run)
+    check = partial(
+        check_and_export,
+        run if isinstance(run, Run) else load(run),
+        replay="fast" if replay == "coq" else replay,
+        tolerance=tolerance,
+        precision=precision,
+        comparator=comparator,
+        workers=workers,
+        scheduler=scheduler,
+        progress=progress,
+    )
+    return confirmed(check) if replay == "coq" else check(None)
+
+
+def check_and_export(
+    run: Run,
+    sink: certificate.Sink | None,
+    *,
+    replay: str = "fast",
+    tolerance: float | None = None,
+    precision: str | None = None,
+    comparator: str | ArrayLike | Bracket = "best",
+    workers: int = 1,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """The check in Python. If it certifies the run, any `sink` is given the certificate."""
     keep_freed_arrays()
     with parallel.mapper(workers, scheduler) as pool:
         chosen = choose_comparator(run, comparator)
@@ -71,9 +100,14 @@ def verify(
             )
 
         result = check(partial(_reporting, pool, progress, run.T) if progress else pool)
+        if sink and result.certified:
+            recording = Recording(result, pool)
+            result = check(recording)
+            if result.certified:
+                sink(certificate.of_run(result, recording.steps(), chosen))
         if pool.failure:
             lost = f"No worker checked the steps from {result.steps_checked:,} on. {pool.failure}"
-            warnings.warn(lost, RuntimeWarning, stacklevel=2)
+            warnings.warn(lost, RuntimeWarning, stacklevel=3)
             if result.finding and result.finding.cause is Cause.UNCHECKED:
                 result = replace(result, reason=lost)
         if result.verdict != Verdict.REFUTED:

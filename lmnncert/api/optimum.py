@@ -21,11 +21,14 @@ from lmnn_verify.kernel.duality import Dual, bracket, remarked
 from lmnn_verify.kernel.hypotheses import Problem, Run
 from lmnn_verify.kernel.results import Bracket
 from lmnn_verify.numbers.exact import Exact
-from lmnn_verify.replays import fast, require_replay
+from lmnn_verify.replays import fast
 
 from ..data.model import listed
 from ..execution.progress import Progress
+from ..verified import certificate
+from ..verified.confirmation import confirmed
 from .problems import make_problem
+from .replays import require_replay
 
 if TYPE_CHECKING:
     from lmnn_solver.optimum import Witnesses
@@ -134,9 +137,23 @@ def audit_model(problem: Problem, model: Model, gap: float, progress: Progress |
 
 
 def check_proof(path: str | os.PathLike[str], *, replay: str = "fast") -> Bracket | Audit:
-    """Check a stored proof again, without solving. It is refuted unless it proves all that it claims."""
+    """Check a stored proof again, without solving. It is refuted unless it proves all that it claims.
+
+    With `replay="coq"`, it is certified only if the checker that is extracted from Coq accepts it too.
+    """
+    arithmetic = require_replay(replay)
+    if replay == "coq":
+        return confirmed(partial(export_proof, path))
     with Archive(path) as archive:
-        return stored.check_proof(archive, require_replay(replay), Finder)
+        return stored.check_proof(archive, arithmetic, Finder)
+
+
+def export_proof(path: str | os.PathLike[str], sink: certificate.Sink) -> Bracket | Audit:
+    """Check a stored proof, and give `sink` its certificate if it is certified."""
+    proof = check_proof(path)
+    if proof.verdict == Verdict.CERTIFIED:
+        sink(certificate.of_proof(proof))
+    return proof
 
 
 def _warn_of_other_settings(estimator: Any, problem: Problem, k: int | None) -> None:

@@ -27,6 +27,7 @@ COMMANDS = {
     "optimum": "optimum",
     "audit": "optimum",
     "report": "report",
+    "export": "runs",
     "prove": "lemmas",
     "explain": "lemmas",
     "lesson": "lessons",

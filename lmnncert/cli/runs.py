@@ -1,6 +1,8 @@
 """The commands that make and check runs."""
 
+import os
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
@@ -12,15 +14,16 @@ from lmnn_verify.kernel.audit import Audit
 from lmnn_verify.kernel.hypotheses import Problem, Run
 from lmnn_verify.kernel.results import Bracket, Result
 from lmnn_verify.kernel.tolerances import TOLERANCES
-from lmnn_verify.replays import REPLAYS
 
 from ..api import checking, solving
-from ..api.optimum import GAP, check_proof
+from ..api.optimum import GAP, check_proof, export_proof
+from ..api.replays import REPLAYS, require_replay
 from ..data import BUNDLED, bundled, read_matrix
 from ..execution import cost
 from ..io.files import require_writable
 from ..io.storage import is_matlab, load
 from ..text import count, plain
+from ..verified import certificate
 from .options import (
     announce,
     data_options,
@@ -55,8 +58,14 @@ SOLVER: dict[str, dict[str, Any]] = {
     "--radius": {"type": float, "help": "R in the rule 'theorem', whose steps are R/(B_data sqrt(T))."},
     "--eta": {"metavar": "A,B,...", "help": "Every step size, in place of --rule and --steps."},
 }
-CHECKER: dict[str, dict[str, Any]] = {
-    "--replay": {"type": click.Choice(REPLAYS), "help": "The arithmetic of the check.  [default: fast]"},
+REPLAY: dict[str, dict[str, Any]] = {
+    "--replay": {
+        "type": click.Choice(REPLAYS),
+        "help": "The arithmetic of the check. With 'coq', the checker that is extracted from Coq must accept "
+        "too; `make verified` builds it.  [default: fast]",
+    }
+}
+SETTINGS: dict[str, dict[str, Any]] = {
     "--tolerance": {
         "type": float,
         "help": "How far a step may be from the theorem's.  "
@@ -75,6 +84,7 @@ PRECISION: dict[str, dict[str, Any]] = {
         "help": "The precision that the solver worked in.  [default: from the file]",
     }
 }
+CHECKER = REPLAY | SETTINGS
 checker_options = _options(CHECKER | PRECISION)
 
 
@@ -134,17 +144,42 @@ def verify(file: str, as_json: bool, **options: Any) -> int:
     return show(check_file(file, options, "best"), as_json)
 
 
-def check_file(file: str, options: dict[str, Any], comparator: str) -> Result | Bracket | Audit:
+@click.command()
+@click.argument("file")
+@click.option("-o", "--output", metavar="CERTIFICATE", required=True, help="Where to write the certificate.")
+@_options(SETTINGS | PRECISION)
+@json_option
+def export(file: str, output: str, as_json: bool, **options: Any) -> int:
+    """Check a run or a stored proof, and write it for lmnncert-verified.
+
+    That is the checker extracted from Coq, which needs no Python. The certificate holds the data, the
+    claims and their witnesses. Only what is certified has one. The exit status is the verdict's.
+    """
+    require_writable(output, file, options["comparator"])
+    result = check_file(file, options, "best", partial(certificate.save, output))
+    status = show(result, as_json)
+    if result.verdict == "certified":
+        note(f"Saved the certificate in {output}. `lmnncert-verified` checks it, and has not been run.")
+    else:
+        kept = f" {output} is an earlier file." if os.path.exists(output) else ""
+        note(f"The verdict is {result.verdict}, so no certificate was written.{kept}")
+    return status
+
+
+def check_file(
+    file: str, options: dict[str, Any], comparator: str, sink: certificate.Sink | None = None
+) -> Result | Bracket | Audit:
     """Check a run or a proof, as the flags of `checker_options` say. `comparator` is the default."""
     settings = _given(options, CHECKER | PRECISION)
+    require_replay(settings.get("replay", "fast"))
     if not _holds_proof(file):
         run = load(file)
         settings = _settled({"comparator": comparator} | settings, run.problem, run.T)
-        return _checked(run, settings)
+        return _checked(run, settings, sink)
     replay = settings.pop("replay", "fast")
     if settings:
         raise InputError(f"{file} is a proof, not a run, so --{next(iter(settings))} does not apply")
-    return check_proof(file, replay=replay)
+    return export_proof(file, sink) if sink else check_proof(file, replay=replay)
 
 
 def _holds_proof(path: str) -> bool:
@@ -165,17 +200,22 @@ def _settled(settings: dict[str, Any], problem: Problem, steps: int) -> dict[str
     checking.require_settings(**_given(settings, CHECKER))
     if isinstance(settings["comparator"], str) and settings["comparator"] == "optimum":
         announce("Proving the optimum", cost.optimum(problem, GAP), "--comparator best skips it.")
-    if "scheduler" not in settings:
-        replay = settings.get("replay", "fast")
+    replay = settings.get("replay", "fast")
+    if replay == "coq":
+        announce("Checking", cost.checking(problem, steps, replay), "--replay fast leaves out Coq's checker.")
+    elif "scheduler" not in settings:
         remedy = "--replay fast reaches the same verdict." if replay == "mpmath" else "--workers N shares it."
         announce("Checking", cost.checking(problem, steps, replay) / settings.get("workers", 1), remedy)
     return settings
 
 
-def _checked(run: Run, settings: dict[str, Any]) -> Result:
+def _checked(run: Run, settings: dict[str, Any], sink: certificate.Sink | None = None) -> Result:
     comparator = checking.choose_comparator(run, settings["comparator"], progress("Proving the optimum"))
     chosen: dict[str, Any] = {"comparator": "best" if comparator is None else comparator}
-    return checking.verify(run, progress=progress("Checking"), **settings | chosen)
+    if sink:
+        return checking.check_and_export(run, sink, progress=progress("Checking"), **settings | chosen)
+    label = "Checking in Python, before lmnncert-verified" if settings.get("replay") == "coq" else "Checking"
+    return checking.verify(run, progress=progress(label), **settings | chosen)
 
 
 def _solver_settings(options: dict[str, Any], problem: Problem) -> tuple[dict[str, Any], int]:
@@ -198,6 +238,7 @@ def _solver_settings(options: dict[str, Any], problem: Problem) -> tuple[dict[st
 
 
 def _certify(data: str, output: str | None, options: dict[str, Any]) -> Result:
+    require_replay(options.get("replay") or "fast")
     problem = problem_from(data, options)
     solver, steps = _solver_settings(options, problem)
     checker = _settled({"comparator": "auto"} | _given(options, CHECKER), problem, steps)

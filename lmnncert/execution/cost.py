@@ -29,7 +29,8 @@ def checking(problem: Problem, steps: int, replay: str) -> float:
     exact = 1e-8 * n * d * d + 5e-8 * d**3  # G and a PSD test, which even the fast replay needs once
     if replay == "fast":
         return exact + solving(problem, steps) * (1 + d / 200)  # wide matrices leave room for few steps
-    return steps * (2e-3 + _pairs(problem) * (4e-7 + 2e-7 * k + 5e-8 * d) + 4 * exact)
+    mpmath = steps * (2e-3 + _pairs(problem) * (4e-7 + 2e-7 * k + 5e-8 * d) + 4 * exact)
+    return mpmath if replay == "mpmath" else 2 * mpmath  # the checker from Coq also visits every pair
 
 
 def optimum(problem: Problem, gap: float) -> float:

@@ -46,7 +46,7 @@ LAYERS = {
         ["text"],
         ["data", "execution"],
         ["io"],
-        ["diagnosis", "presentation"],
+        ["diagnosis", "presentation", "verified"],
         ["api"],
         ["estimator", "lessons", "testing"],
         ["cli"],

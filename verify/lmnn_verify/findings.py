@@ -29,6 +29,14 @@ class Status(Word):
     UNDECIDED = auto()
 
 
+class Coq(Word):
+    """What came of asking for the checker that is extracted from Coq."""
+
+    ACCEPTED = auto()
+    NOT_ACCEPTED = auto()
+    NOT_RUN = auto()  #: Python did not certify, so there was nothing to accept
+
+
 class Cause(Enum):
     """In the order in which they count. Only MISSED refutes."""
 

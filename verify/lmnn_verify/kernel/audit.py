@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..findings import Status, Verdict
+from ..findings import Coq, Status, Verdict
 from ..input.arrays import Floats, as_array, frozen, nonnegative, real_array
 from ..input.errors import InputError
 from ..numbers.exact import Exact
@@ -15,7 +15,7 @@ from .duality import believed, factor, metric
 from .hypotheses import Frozen, Problem
 from .objective import Replay
 from .psd import Standing, is_psd, standing_of_stored
-from .results import Bracket, Rejection, decimals
+from .results import Bracket, Rejection, coq_keys, decimals
 from .tolerances import MODEL_TOLERANCES, MODEL_UNDERCUT
 from .witnesses import Search
 
@@ -66,12 +66,15 @@ class Audit:
     values: dict[str, Interval]
     first_failure: Rejection | None = None
     witness: Floats | None = None
+    coq: Coq | None = None  #: if the coq replay was asked for
+    reason: str | None = None  #: why it did not accept
 
     @property
     def verdict(self) -> Verdict:
         if self.first_failure:
             return Verdict.REFUTED
-        return Verdict.UNDECIDED if self.psd == Status.UNDECIDED else self.bracket.verdict
+        doubted = self.psd == Status.UNDECIDED or self.coq == Coq.NOT_ACCEPTED
+        return Verdict.UNDECIDED if doubted else self.bracket.verdict
 
     @property
     def minimiser(self) -> str:
@@ -82,7 +85,7 @@ class Audit:
         return self.bracket.problem
 
     def to_json(self) -> dict[str, Any]:
-        return self.bracket.to_json() | {
+        own = {
             "verdict": str(self.verdict),
             "checks": {"psd": str(self.psd)},
             "first_failure": self.first_failure and self.first_failure.to_json(),
@@ -90,6 +93,7 @@ class Audit:
             "tolerance": self.model.tolerance,
             "values": decimals(self.values),
         }
+        return self.bracket.to_json() | own | coq_keys(self.coq, "fast", self.reason)
 
     def __repr__(self) -> str:
         return f"<Audit {self.verdict}: gap in {self.values['gap']}>"

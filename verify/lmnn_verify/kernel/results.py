@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..findings import Failure, Finding, Status, Verdict
+from ..findings import Coq, Failure, Finding, Status, Verdict
 from ..input.arrays import Floats, Indices
 from ..numbers.exact import Exact
 from ..numbers.interval import Interval
@@ -35,6 +35,7 @@ class Result:
     diagnosis: str | None = None  # a guess, which no check backs
     reason: str | None = None  # why it is undecided, and the remedy
     not_psd: tuple[str, ...] = ()  # of "best" and "average", those that are no metric, and so have no gap
+    coq: Coq | None = None  # if the coq replay was asked for
     #: What decided the verdict, each step's kink weights, and rounded figures for pictures. Not public.
     finding: Finding | None = field(default=None, repr=False)
     kink_weights: dict[int, Kinks] = field(default_factory=dict, repr=False)
@@ -89,7 +90,14 @@ class Result:
             "kinks": self.kinks,
             "gamma_one_at_kinks": self.gamma_one_at_kinks,
             "diagnosis": self.diagnosis,
-        }
+        } | coq_keys(self.coq, self.replay, self.reason)
+
+
+def coq_keys(coq: Coq | None, python: str, reason: str | None) -> dict[str, Any]:
+    """The JSON of the coq replay, if it was asked for. Unless it accepted, the replay was Python's."""
+    if coq is None:
+        return {}
+    return {"coq": str(coq), "replay": "coq" if coq == Coq.ACCEPTED else python, "reason": reason}
 
 
 def decimals(values: dict[str, Interval]) -> dict[str, list[str]]:
@@ -135,6 +143,8 @@ class Bracket:
     gap: float  #: the relative width that was asked for
     first_failure: Rejection | None = None
     notes: tuple[str, ...] = ()  #: the search's remarks, which are not proved
+    coq: Coq | None = None  #: if the coq replay was asked for
+    reason: str | None = None  #: why it did not accept
 
     @property
     def values(self) -> dict[str, Interval]:
@@ -155,7 +165,7 @@ class Bracket:
         if self.first_failure:
             return Verdict.REFUTED
         narrow = self.values["width"].high <= Interval.of(self.gap).low
-        return Verdict.CERTIFIED if narrow else Verdict.UNDECIDED
+        return Verdict.CERTIFIED if narrow and self.coq != Coq.NOT_ACCEPTED else Verdict.UNDECIDED
 
     @property
     def M(self) -> Floats:
@@ -171,7 +181,7 @@ class Bracket:
             "minimiser": self.minimiser,
             "values": decimals(self.values),
             "notes": list(self.notes),
-        }
+        } | coq_keys(self.coq, "fast", self.reason)
 
     def __repr__(self) -> str:
         return f"<Bracket {self.verdict}: inf F in {self.values['F_star']}>"

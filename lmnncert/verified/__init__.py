@@ -1,0 +1,11 @@
+"""The way to lmnncert-verified, the checker that is extracted from Coq. docs/verified.md gives its format.
+
+    encoding      exact numbers as the format's words
+    recording     the witnesses that the kernel takes for each step of a run
+    definite      the witnesses that it takes for a PSD matrix
+    certificate   a result's claims and witnesses, as a file
+    program       finding the checker, running it, and reading its answer
+    confirmation  the result once the checker has answered
+
+Nothing here is trusted, and nothing here raises a verdict.
+"""

@@ -1,0 +1,93 @@
+"""The program lmnncert-verified: where it is, and whether it accepts a certificate as that of a result."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from fractions import Fraction
+
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.audit import Audit
+from lmnn_verify.kernel.results import Bracket, Result
+from lmnn_verify.numbers.interval import Interval
+
+from ..text import plain
+from .certificate import STATUSES
+
+NAME = "lmnncert-verified"
+REJECTED = 1  #: its exit status
+PROSE = ("comparator", "meaning")  #: the lines of an acceptance that hold no claim
+DECIMAL = r"(-?[0-9](?:\.[0-9]{1,20})?(?:e-?[0-9]{1,5})?)"
+#: It rounds outward to at least 12 digits.
+ROUNDING = Fraction(1, 10**10)
+
+
+def find() -> str:
+    """Beside the running Python, where `make verified` puts it, or else on PATH."""
+    beside = os.path.dirname(sys.executable)
+    if found := shutil.which(NAME, path=beside) or shutil.which(NAME):
+        return os.path.abspath(found)
+    raise InputError(
+        f"the coq replay needs the program {NAME}, which is neither in {beside} nor on PATH. To build it, "
+        "install Coq and Zarith (on Debian: apt-get install coq libzarith-ocaml-dev), and run "
+        f"`make verified` in lmnncert's source folder. That writes .venv/bin/{NAME}"
+    )
+
+
+def objection(result: Result | Bracket | Audit, certificate: str) -> str | None:
+    """None if the program accepts the file, and lists the result's own claims. Otherwise, what it did."""
+    try:
+        done = subprocess.run(
+            [find(), certificate], stdin=subprocess.DEVNULL, capture_output=True, check=False
+        )
+    except OSError as error:
+        return f"could not be started ({error.strerror or error})"
+    output, errors = (stream.decode("ascii", "replace") for stream in (done.stdout, done.stderr))
+    if done.returncode < 0:
+        return f"was killed by signal {-done.returncode}{_quoted(errors)}, perhaps for lack of memory"
+    if done.returncode == REJECTED and output.startswith("rejected"):
+        return f"disagrees{_quoted(output)}"
+    if done.returncode:
+        return f"ended with status {done.returncode}{_quoted(errors or output)}"
+    difference = _difference(output, _claims(result))
+    return difference and f"printed something other than its acceptance of this certificate: {difference}"
+
+
+def _quoted(message: str) -> str:
+    return f': "{plain(" ".join(message.split())[:300])}"' if message.strip() else ""
+
+
+def _claims(result: Result | Bracket | Audit) -> dict[str, object]:
+    """What an acceptance must list, by the program's names."""
+    claims: dict[str, object]
+    if isinstance(result, Result):
+        problem, claims = result.run.problem, {"accepted": "run", "steps": result.run.T}
+        claims |= {"precision": result.precision, "tolerance": Interval.of(result.tolerance)}
+        claims |= {"kink_weights": result.kinks, "best": result.best_index}
+        claims |= {name: result.checks[name] for name in STATUSES}
+    elif isinstance(result, Audit):
+        problem, claims = result.problem, {"accepted": "audit", "asked_gap": Interval.of(result.bracket.gap)}
+        claims |= {"tolerance": Interval.of(result.model.tolerance), "psd": result.psd}
+    else:
+        problem, claims = result.problem, {"accepted": "optimum", "asked_gap": Interval.of(result.gap)}
+    claims |= {"rows": problem.n, "features": problem.d, "target_pairs": len(problem.targets)}
+    return claims | {"mu": Interval.of(problem.mu)} | result.values
+
+
+def _difference(output: str, claims: dict[str, object]) -> str | None:
+    missing = dict(claims)
+    for line in output.splitlines():
+        name, _, printed = line.partition(": ")
+        if name not in PROSE and not (name in missing and _matches(printed, missing.pop(name))):
+            return f'the line "{plain(line[:100])}" does not belong to it'
+    return f'there is no line "{next(iter(missing))}"' if missing else None
+
+
+def _matches(printed: str, claim: object) -> bool:
+    if not isinstance(claim, Interval):
+        return printed == str(claim)
+    if not (ends := re.fullmatch(rf"\[{DECIMAL}, {DECIMAL}\]", printed)):
+        return False
+    (low, high), (below, above) = claim.fractions(), map(Fraction, ends.groups())
+    return 0 <= low - below <= abs(low) * ROUNDING and 0 <= above - high <= abs(high) * ROUNDING

@@ -9,7 +9,7 @@ Local Open Scope dyadic_scope.
 
 Definition each {A B} (f : A -> B) (l : list A) : list B := rev' (fold_left (fun done a => f a :: done) l []).
 Definition how_many {A} (l : list A) : nat := fold_left (fun n _ => S n) l O.
-Definition total {A} (f : A -> dyadic) (l : list A) : dyadic := fold_left (fun sum a => sum + f a) l d0.
+Definition sum_over {A} (f : A -> dyadic) (l : list A) : dyadic := fold_left (fun sum a => sum + f a) l d0.
 Definition largest {A} (f : A -> dyadic) (l : list A) : dyadic := fold_left (fun top a => dmax top (f a)) l d0.
 Definition is_empty {A} (l : list A) : bool := match l with [] => true | _ => false end.
 
@@ -71,15 +71,15 @@ Definition msub : mat -> mat -> mat := zip_with [] [] vsub d.
 Definition mscale (k : dyadic) : mat -> mat := each (vscale k).
 Definition mabs : mat -> mat := each vabs.
 Definition transpose (A : mat) : mat := tabulate (fun i j => entry A j i).
-Definition symmetric_part (A : mat) : mat := mscale half (madd A (transpose A)).
+Definition symmetric_part (A : mat) : mat := mscale one_half (madd A (transpose A)).
 Definition shifted (A : mat) (s : dyadic) : mat := madd A (tabulate (fun i j => if Nat.eqb i j then s else d0)).
 
 Definition times (A : mat) (v : vec) : vec := each (fun r => vdot r v) A.
 Definition form (A : mat) (v : vec) : dyadic := vdot v (times A v).
-Definition trace_of (A : mat) : dyadic := total (fun i => entry A i i) axes.
-Definition inner (A B : mat) : dyadic := total (fun i => vdot (line A i) (line B i)) axes.
+Definition trace_of (A : mat) : dyadic := sum_over (fun i => entry A i i) axes.
+Definition inner (A B : mat) : dyadic := sum_over (fun i => vdot (line A i) (line B i)) axes.
 Definition squared_norm (A : mat) : dyadic := inner A A.
-Definition norm_of (A : mat) : enclosure := roots (squared_norm A).
+Definition norm_of (A : mat) : enclosure := root_bounds (squared_norm A).
 Definition is_symmetric (A : mat) : bool := is_zero (squared_norm (msub A (transpose A))).
 
 (** sum + u v^T *)

@@ -14,7 +14,7 @@ Definition sample_at (D : data) (i : nat) : sample := List.nth i (samples D) (Sa
 Record psd_witness := PsdWitness { basis : option mat (* T *); factor : list vec (* R's columns *); column_weights : vec }.
 
 (** M + lift_by I is PSD. *)
-Record lift := Lift { lift_by : dyadic; lift_witness : psd_witness }.
+Record lifting := Lift { lift_by : dyadic; lift_witness : psd_witness }.
 
 (** A weight on the hinge (i, j, l). *)
 Record weight := Weight { anchor : nat; neighbour : nat; impostor : nat; amount : dyadic }.
@@ -29,7 +29,7 @@ Record bracket := Bracket {
 
 Record optimum := Optimum { optimum_bracket : bracket; asked_gap : dyadic; width : enclosure }.
 
-Inductive model := Components (L : list vec) | Metric (stored : mat) (its_lift : lift).
+Inductive model := Components (L : list vec) | Metric (stored : mat) (its_lift : lifting).
 
 Record audit := Audit {
   audit_optimum : optimum;
@@ -52,9 +52,9 @@ Inductive projection_witness :=
 Record step := Step {
   step_size : dyadic;
   kinks : list weight;
-  next : mat;  (* as stored, so perhaps not symmetric *)
+  next_matrix : mat;  (* as stored, so perhaps not symmetric *)
   projection : projection_witness;
-  next_lift : option lift }.
+  next_lift : option lifting }.
 
 Record gaps := Gaps {
   gap_best : option enclosure;
@@ -86,7 +86,7 @@ Record run := Run {
   run_precision : precision;
   tolerance : dyadic;
   start : mat;
-  start_lift : lift;
+  start_lift : lifting;
   run_steps : list step;
   run_comparator : comparator;
   status : statuses;

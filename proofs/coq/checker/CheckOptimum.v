@@ -40,7 +40,7 @@ Definition dual_is_psd (b : bracket) : bool :=
 Definition check_bracket (b : bracket) : outcome enclosure :=
   ensure check_weights D "weak_duality" mu (dual_weights b) ;;
   ensure require (dual_is_psd b) "weak_duality" "the dual matrix is not shown to be PSD" ;;
-  let inf := Enclosure (total amount (dual_weights b)) (objective D (gram d (components b))) in
+  let inf := Enclosure (sum_over amount (dual_weights b)) (objective D (gram d (components b))) in
   ensure check_value "F_star" ((low (F_star b) <=? low inf) && (high inf <=? high (F_star b))) ;;
   Passed inf.
 

@@ -25,11 +25,11 @@ Definition is_psd (A : mat) (witness : psd_witness) : bool :=
   end.
 
 (** Shows that M + shift I is PSD. *)
-Definition is_lifted (M : mat) (shift : dyadic) (l : lift) : bool :=
+Definition is_lifted (M : mat) (shift : dyadic) (l : lifting) : bool :=
   (lift_by l <=? shift) && is_psd (shifted d M (lift_by l)) (lift_witness l).
 
 (** A stored matrix is symmetric and PSD up to tau |M|, and M + shift I is PSD. M is its symmetric part. *)
-Definition check_nearly_psd (tau shift : dyadic) (stored : mat) (l : lift) : outcome unit :=
+Definition check_nearly_psd (tau shift : dyadic) (stored : mat) (l : lifting) : outcome unit :=
   let M := symmetric_part d stored in
   let allowed := tau * low (norm_of d M) in
   ensure require (squared_norm d (msub d stored M) <=? allowed * allowed)

@@ -7,7 +7,7 @@ Fixpoint walk (check : mat -> step -> outcome figures) (t : nat) (stored : mat) 
     (done : list figures) : outcome (list figures) :=
   match steps with
   | [] => Passed (rev' done)
-  | s :: rest => bind f <- at_step t (check stored s) ;; walk check (S t) (next s) rest (f :: done)
+  | s :: rest => bind f <- at_step t (check stored s) ;; walk check (S t) (next_matrix s) rest (f :: done)
   end.
 
 (** Each miss is at most 1% of the longest move so far, unless the run is at rest. *)
@@ -33,7 +33,7 @@ Local Notation v := (printed r).
 
 (** The last stored matrix, and the sum of eta_t times each stored matrix before it. *)
 Definition last_and_sum : mat * mat :=
-  fold_left (fun state s => (next s, madd d (snd state) (mscale (step_size s) (fst state)))) (run_steps r) (start r, []).
+  fold_left (fun state s => (next_matrix s, madd d (snd state) (mscale (step_size s) (fst state)))) (run_steps r) (start r, []).
 
 Definition check_iterates : outcome (list figures) :=
   let shift := claimed_shift (psd_proved (status r)) (value_psd_shift v) in
@@ -51,12 +51,12 @@ Definition check_iterates : outcome (list figures) :=
 
 Definition check_ledger (found : list figures) : outcome totals :=
   let (last, weighted_sum) := last_and_sum in
-  let A := total step_size (run_steps r) in
+  let A := sum_over step_size (run_steps r) in
   let B := data_bound D in
-  let limit := B * B * total (fun s => step_size s * step_size s) (run_steps r) in
-  let e := total step_eps found in
+  let limit := B * B * sum_over (fun s => step_size s * step_size s) (run_steps r) in
+  let e := sum_over step_eps found in
   let W := if is_zero B then d0
-           else total step_w found + d2 * e * trace_of d (symmetric_part d last) + total (fun _ => e * e) (axes d) in
+           else sum_over step_w found + d2 * e * trace_of d (symmetric_part d last) + sum_over (fun _ => e * e) (axes d) in
   let F_best := coordinate (each step_F found) (best_index r) in
   let average := scaled_objective D A (symmetric_part d weighted_sum) in
   ensure require (whole 1000 * W <=? whole 1001 * limit) "guarantee" "W is more than 0.1% over its limit" ;;

@@ -37,12 +37,12 @@ Definition at_rounding_level (M : mat) (norm_M : dyadic) (w : weight) : bool :=
 (** mu (g - gamma) *)
 Definition change (M : mat) (w : weight) : dyadic := mu * (amount w - if d0 <? hinge_at M w then d1 else d0).
 
-Definition with_kinks (M : mat) (ws : list weight) (t : tally) : tally :=
-  Tally (active t)
+Definition with_kinks (M : mat) (ws : list weight) (t : sweep) : sweep :=
+  Sweep (active t)
     (add_squares d (change M) (to_neighbour D) ws (pull t))
     (add_squares d (change M) (to_impostor D) ws (push t)).
 
-Definition kink_cost (M : mat) (ws : list weight) : dyadic := dopp (total (fun w => change M w * hinge_at M w) ws).
+Definition kink_cost (M : mat) (ws : list weight) : dyadic := dopp (sum_over (fun w => change M w * hinge_at M w) ws).
 
 (** ** The projection *)
 
@@ -51,7 +51,7 @@ Definition check_splitting (Y stored : mat) (witness : projection_witness) : out
   | Eigenpairs pairs =>
       let P := add_squares d (fun pair => dmax (fst pair) d0) snd pairs [] in
       let N := add_squares d (fun pair => dmax (dopp (fst pair)) d0) snd pairs [] in
-      Passed (Splitting P N (high (norm_of d (madd d (msub d Y P) N)) + high (roots (inner d P N))))
+      Passed (Splitting P N (high (norm_of d (madd d (msub d Y P) N)) + high (root_bounds (inner d P N))))
   | Exact of_P of_N =>
       let N := msub d stored Y in
       ensure require (is_psd d stored of_P && is_psd d N of_N && is_zero (inner d stored N))
@@ -60,7 +60,7 @@ Definition check_splitting (Y stored : mat) (witness : projection_witness) : out
   end.
 
 (** With no witness of its own, M is PSD after a shift of its distance from P'. *)
-Definition next_is_lifted (M P : mat) (shift : dyadic) (l : option lift) : bool :=
+Definition next_is_lifted (M P : mat) (shift : dyadic) (l : option lifting) : bool :=
   match l with
   | Some l => is_lifted d M shift l
   | None => squared_norm d (msub d M P) <=? shift * shift
@@ -71,7 +71,7 @@ Definition next_is_lifted (M P : mat) (shift : dyadic) (l : option lift) : bool 
 Definition check_step (tau shift : dyadic) (stored : mat) (s : step) : outcome figures :=
   let eta := step_size s in
   let M := symmetric_part d stored in
-  let M' := symmetric_part d (next s) in
+  let M' := symmetric_part d (next_matrix s) in
   let norm_M := low (norm_of d M) in
   ensure require (d0 <? eta) "hypotheses" "the step size is not positive" ;;
   ensure check_weights D "kink_weights" d1 (kinks s) ;;
@@ -80,8 +80,8 @@ Definition check_step (tau shift : dyadic) (stored : mat) (s : step) : outcome f
   let weighted := with_kinks M (kinks s) plain in
   let G := gradient D weighted in
   let Y := msub d M (mscale eta G) in
-  bind parts <- check_splitting Y (next s) (projection s) ;;
-  let off := norm_of d (msub d (next s) (positive_part parts)) in
+  bind parts <- check_splitting Y (next_matrix s) (projection s) ;;
+  let off := norm_of d (msub d (next_matrix s) (positive_part parts)) in
   let delta := Enclosure (low off - radius parts) (high off + radius parts) in
   ensure require (high delta <=? tau * (norm_M + eta * terms_of D weighted))
     "update" "the next matrix is not shown to be within the tolerance of the exact step" ;;

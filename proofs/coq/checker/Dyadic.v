@@ -11,7 +11,7 @@ Definition whole (m : Z) := Dyadic m 0.
 Definition d0 := whole 0.
 Definition d1 := whole 1.
 Definition d2 := whole 2.
-Definition half := Dyadic 1 (-1).
+Definition one_half := Dyadic 1 (-1).
 
 (** The entries of a matrix share one exponent, so the first case is the usual one. *)
 Definition dadd (a b : dyadic) : dyadic :=
@@ -34,7 +34,7 @@ Definition dlt a b := negb (dle b a).
 Definition dmax a b := if dle a b then b else a.
 Definition dmin a b := if dle a b then a else b.
 
-(** ** A guess at the root, to 128 bits. Nothing is proved of it: [roots] tests it by squaring. *)
+(** ** A guess at the root, to 128 bits. Nothing is proved of it: [root_bounds] tests it by squaring. *)
 
 Definition powers_of_two := map (Z.pow 2) [19; 18; 17; 16; 15; 14; 13; 12; 11; 10; 9; 8; 7; 6; 5; 4; 3; 2; 1; 0].
 
@@ -61,7 +61,7 @@ Infix "<?" := dlt : dyadic_scope.
 Local Open Scope dyadic_scope.
 
 (** Encloses the square root of a >= 0. *)
-Definition roots (a : dyadic) : enclosure :=
+Definition root_bounds (a : dyadic) : enclosure :=
   if is_zero a then Enclosure d0 d0 else
   let below := dabs (root_guess a) in
   let above := if a <=? below * below then below else dabs (below + Dyadic 1 (exponent below)) in

@@ -3,7 +3,7 @@ From LMNN.checker Require Export Certificate.
 Local Open Scope dyadic_scope.
 
 (** G = pull - push. Each is a sum of matrices C with weights >= 0, so their traces measure G's terms. *)
-Record tally := Tally { active : dyadic; pull : mat; push : mat }.
+Record sweep := Sweep { active : dyadic; pull : mat; push : mat }.
 
 Section Scan.
 Variable D : data.
@@ -41,30 +41,30 @@ Definition add_row (n : nat) (rows : list marked) (sums : running) (a : marked) 
   let q := distance a (vscale d2 (times d M x)) in
   let far := each (fun b => if Nat.eqb (class_of (fst b)) (class_of (fst a)) then None else Some (q b)) rows in
   let near := each (fun j => let b := List.nth j rows a in (features (fst b), margin + q b)) (targets (fst a)) in
-  let c := each (fun far_l => total (fun near_j => hinge_is_on (snd near_j) far_l) near) far in
-  let count := total (fun c_l => c_l) c in
+  let c := each (fun far_l => sum_over (fun near_j => hinge_is_on (snd near_j) far_l) near) far in
+  let count := sum_over (fun c_l => c_l) c in
   let weighted_rows := zip_with d0 a (fun c_l b => (c_l, features (fst b))) n c rows in
   let centre := fold_left (fun sum cx => add_multiple d (fst cx) (snd cx) sum) weighted_rows [] in
   Running
     (so_far sums + count)
-    (add_squares d (fun near_j => d1 - mu + mu * total (hinge_is_on (snd near_j)) far)
+    (add_squares d (fun near_j => d1 - mu + mu * sum_over (hinge_is_on (snd near_j)) far)
                    (fun near_j => vsub d x (fst near_j)) near (pulled sums))
     (add_outer d x (vsub d (vscale count x) (vscale d2 centre)) (cross sums))
     (vadd n (columns sums) c).
 
-Definition scan : tally :=
+Definition scan : sweep :=
   let n := how_many (samples D) in
   let rows := each mark (samples D) in
   let sums := fold_left (add_row n rows) rows (Running d0 [] [] []) in
   let weighted_rows := zip_with d0 (Sample 0 [] []) (fun c s => (c, features s)) n (columns sums) (samples D) in
-  Tally (so_far sums) (pulled sums) (mscale mu (add_squares d fst snd weighted_rows (symmetric_part d (cross sums)))).
+  Sweep (so_far sums) (pulled sums) (mscale mu (add_squares d fst snd weighted_rows (symmetric_part d (cross sums)))).
 End AtMatrix.
 
-Definition gradient (t : tally) : mat := msub d (pull t) (push t).
-Definition terms_of (t : tally) : dyadic := trace_of d (pull t) + trace_of d (push t).
+Definition gradient (t : sweep) : mat := msub d (pull t) (push t).
+Definition terms_of (t : sweep) : dyadic := trace_of d (pull t) + trace_of d (push t).
 
 (** margin * F(M / margin), by the claim linear_piece. *)
-Definition objective_from (t : tally) (margin : dyadic) (M : mat) : dyadic :=
+Definition objective_from (t : sweep) (margin : dyadic) (M : mat) : dyadic :=
   margin * mu * active t + inner d M (gradient t).
 Definition scaled_objective (margin : dyadic) (M : mat) : dyadic := objective_from (scan margin M) margin M.
 Definition objective : mat -> dyadic := scaled_objective d1.

@@ -1,0 +1,216 @@
+(** * What acceptance means
+
+    Every final statement about lmnncert-verified, and no proof. Sound.v proves each claim below.
+    [check_file] is the function that the program runs on the file's integers, and Certificate.v names
+    the fields of what it returns. All the mathematics is that of Statements.v. *)
+From LMNN.checker Require Import Checker Report.
+From mathcomp Require Import all_ssreflect all_algebra ssrZ.
+From LMNN Require Import Statements.
+Local Open Scope ring_scope.
+
+(** ** Numbers and matrices *)
+Section Numbers.
+Context {K : realFieldType}.
+
+Definition integer (z : Z) : K := (int_of_Z z)%:~R.
+Definition num (a : dyadic) : K := integer (mantissa a) * 2 ^ int_of_Z (exponent a).
+Definition decimal_num (a : decimal) : K := integer (digits a) * 10 ^ int_of_Z (power a).
+
+Definition inside (e : enclosure) (x : K) : bool := num (low e) <= x <= num (high e).
+Definition inside_if_claimed (claim : option enclosure) (x : K) : Prop := if claim is Some e then inside e x else True.
+
+Definition column d (v : vec) : 'cV[K]_d := \col_i num (coordinate v i).
+Definition square d (A : mat) : 'M[K]_d := \matrix_(i, j) num (entry A i j).
+
+(** L^T L, from the rows of L. *)
+Definition from_rows d (L : seq vec) : 'M[K]_d := \sum_(v <- L) outer (column d v).
+
+Context {d : nat}.
+Definition sym (S : 'M[K]_d) : 'M_d := 2^-1 *: (S + S^T).
+
+(** The norm of A is at most a, or at least a. A field need not have square roots. *)
+Definition at_most (A : 'M[K]_d) (a : K) : Prop := 0 <= a /\ norm2 A <= a ^+ 2.
+Definition at_least (A : 'M[K]_d) (a : K) : Prop := a <= 0 \/ a ^+ 2 <= norm2 A.
+
+(** S is symmetric and PSD, up to tau times the norm of its symmetric part. *)
+Definition nearly_psd (tau : K) (S : 'M[K]_d) : Prop :=
+  exists m, [/\ at_least (sym S) m, at_most (S - sym S) (tau * m) & PSD (sym S + (tau * m)%:M)].
+
+(** M is PSD if the status says so, and in any case after a shift that lies in e. *)
+Definition psd_as_claimed (proved : bool) (e : enclosure) (M : 'M[K]_d) : Prop :=
+  let shift := if proved then 0 else num (high e) in inside e shift /\ PSD (M + shift%:M).
+End Numbers.
+
+(** ** The problem, and its optimum *)
+Section Problem.
+Variables (K : realFieldType) (D : data).
+Local Notation d := (dimension D).
+Local Notation n := (size (samples D)).
+
+Definition problem_of : problem K d n := {|
+  point := fun i : 'I_n => column d (features (sample_at D i));
+  label := fun i : 'I_n => class_of (sample_at D i);
+  target := fun i j : 'I_n => (j : nat) \in targets (sample_at D i);
+  mu := num (balance D) |}.
+Local Notation P := problem_of.
+
+Definition lower_bound (f : K) : Prop := forall Z, PSD Z -> f <= F P Z.
+Definition is_inf (f : K) : Prop := lower_bound f /\ forall f', lower_bound f' -> f' <= f.
+
+(** So inf F lies in F_star. *)
+Definition bracketed (b : bracket) : Prop :=
+  let Z := from_rows d (components b) in
+  [/\ lower_bound (num (low (F_star b))), PSD Z & F P Z <= num (high (F_star b))].
+
+Definition optimum_holds (o : optimum) : Prop :=
+  let: Enclosure a b := F_star (optimum_bracket o) in
+  let relative_width : K := (num b - num a) / Num.max (num a) (num width_floor) in
+  [/\ bracketed (optimum_bracket o), inside (width o) relative_width & relative_width <= num (asked_gap o)].
+
+(** An audited model, as it was given. *)
+Definition given_model (m : model) : 'M[K]_d :=
+  match m with Components L => from_rows d L | Metric stored _ => square d stored end.
+
+(** The weight that [ws] lists for a hinge, and [otherwise] for one that it does not list. *)
+Definition triple (w : weight) := (anchor w, neighbour w, impostor w).
+Definition listed (ws : seq weight) (otherwise : 'I_n -> 'I_n -> 'I_n -> K) (i j l : 'I_n) : K :=
+  if [seq w <- ws | triple w == (i : nat, j : nat, l : nat)] is w :: _ then num (amount w) else otherwise i j l.
+
+(** The size of the terms that G adds up. *)
+Definition terms (g : 'I_n -> 'I_n -> 'I_n -> K) : K :=
+  (1 - mu P) * sum_pairs P (fun i j => \tr (C P i j))
+  + mu P * sum_triples P (fun i j l => g i j l * (\tr (C P i j) + \tr (C P i l))).
+
+Definition near_kink (p : precision) (M : 'M[K]_d) (i j l : 'I_n) : Prop :=
+  let x := point P in
+  let spread v := quad (map_mx Num.norm M) (map_mx Num.norm v) in
+  [/\ 16 * `|h P M i j l| <= 1,
+      exists2 m, at_least M m &
+        `|h P M i j l| <= num (kink_level p) * (1 + m * (norm2 (x i) + norm2 (x j) + norm2 (x l)))
+    & `|h P M i j l| <= num (kink_cap p) * (1 + spread (x i - x j) + spread (x i - x l))].
+
+(** ** A run *)
+Variable r : run.
+
+Definition step_at (t : nat) : step := nth (Step d0 [::] [::] (Eigenpairs [::]) None) (run_steps r) t.
+Definition eta_of (t : nat) : K := num (step_size (step_at t)).
+Definition stored_at (t : nat) : 'M[K]_d := square d (if t is u.+1 then next_matrix (step_at u) else start r).
+Definition M_of (t : nat) : 'M[K]_d := sym (stored_at t).
+Definition g_of (t : nat) := listed (kinks (step_at t)) (gammas P (M_of t)).
+Definition comparator_of : 'M[K]_d :=
+  match run_comparator r with Given Z _ => square d Z | Optimal b _ => from_rows d (components b) end.
+
+Local Notation T := (size (run_steps r)).
+Local Notation eta := eta_of.
+Local Notation M := M_of.
+Local Notation v := (printed r).
+
+(** Step t ends within delta of the exact step [Pi t]. That is within the tolerance. It is also within
+    1% of some exact move so far, unless the run is at rest. *)
+Definition step_follows (Pi : nat -> 'M[K]_d) (t : nat) : Prop := exists delta m,
+  [/\ at_most (stored_at t.+1 - Pi t) delta, at_least (M t) m,
+      delta <= num (high (value_step_error v)),
+      delta <= num (tolerance r) * (m + eta t * terms (g_of t))
+    & (exists2 u, (u <= t)%N & at_least (Pi u - M u) (100 * delta))
+      \/ G_with P (g_of t) = 0 /\ delta <= num (default_tolerance (run_precision r)) * m].
+
+Definition W_limit : K := B_data P ^+ 2 * (\sum_(t < T) eta t ^+ 2).
+Definition bound_with (W : K) (Z : 'M[K]_d) : K := (norm2 (M 0 - Z) + W) / (2 * A_T T eta).
+
+Definition guarantee_holds (W : K) : Prop :=
+  [/\ forall Z, PSD Z -> gap P T eta M (best_index r) Z <= bound_with W Z,
+      1000 * W <= 1001 * W_limit & guarantee_proved (status r) -> W <= W_limit].
+
+Definition comparator_holds (W : K) : Prop :=
+  let Z := comparator_of in
+  [/\ PSD Z, inside (value_F_comparator v) (F P Z),
+      at_least (M 0 - Z) (num (low (value_R v))) /\ at_most (M 0 - Z) (num (high (value_R v))),
+      inside (value_ledger_bound v) (bound_with W Z) & inside (value_theorem_bound v) (bound P T eta M Z)].
+
+Definition gaps_hold (W : K) : Prop :=
+  let Z := comparator_of in
+  forall b claims, run_comparator r = Optimal b claims -> bracketed b /\ forall inf, is_inf inf ->
+  [/\ inside_if_claimed (gap_best claims) (F P (M (best_index r)) - inf),
+      inside_if_claimed (gap_average claims) (F P (average T eta M) - inf),
+      inside_if_claimed (ledger_gap claims) (bound_with W Z + F P Z - inf)
+    & inside_if_claimed (theorem_gap claims) (bound P T eta M Z + F P Z - inf)].
+End Problem.
+
+Definition accepted (D : data) (about : subject) : Prop :=
+  exists input, check_file input = Passed (Certificate D about).
+
+Module Claim.
+Section Claims.
+Variable K : realFieldType.
+Local Notation P D := (problem_of K D).
+Local Notation T r := (size (run_steps r)).
+
+(** ** Every certificate *)
+
+(** The claims are about what the file holds: checking changes nothing. *)
+Definition as_read := forall input c, check_file input = Passed c -> read_file input = Passed c /\ valid (P (the_data c)).
+
+(** Printing only widens an enclosure, and its counts are the lengths of the lists. *)
+Definition printing :=
+  (forall a, decimal_num (round_down a) <= @num K a <= decimal_num (round_up a)) /\
+  (forall A (l : seq A), how_many l = size l) /\
+  (forall A B (f : A -> seq B) l, count_all f l = Count (\sum_(a <- l) size (f a))).
+
+(** ** A run *)
+
+Definition run_hypotheses := forall D r, accepted D (OfRun r) ->
+  [/\ steps (T r) (eta_of K r), (0 : K) <= num (tolerance r) & nearly_psd (num (tolerance r)) (stored_at K D r 0)].
+
+Definition run_psd := forall D r, accepted D (OfRun r) ->
+  let claimed := psd_as_claimed (psd_proved (status r)) (value_psd_shift (printed r)) in
+  (forall t, (t <= T r)%N -> claimed (M_of K D r t)) /\ claimed (average (T r) (eta_of K r) (M_of K D r)).
+
+Definition run_kinks := forall D r, accepted D (OfRun r) -> forall t, (t < T r)%N ->
+  weights (g_of K D r t) /\ forall i j l,
+    g_of K D r t i j l = gammas (P D) (M_of K D r t) i j l \/ near_kink K D (run_precision r) (M_of K D r t) i j l.
+
+(** [Pi t] is the exact step. Over the reals there is one, by the spectral theorem. *)
+Definition run_update := forall D r, accepted D (OfRun r) -> forall Pi,
+  (forall t, (t < T r)%N -> is_projection (Y (P D) (eta_of K r) (M_of K D r) (g_of K D r) t) (Pi t)) ->
+  (forall t, (t < T r)%N -> step_follows K D r Pi t) /\
+  exists2 t, (t < T r)%N & at_least (stored_at K D r t.+1 - Pi t) (num (low (value_step_error (printed r)))).
+
+Definition run_exact := forall D r, accepted D (OfRun r) -> update_proved (status r) -> forall t, (t < T r)%N ->
+  is_projection (M_of K D r t - eta_of K r t *: G (P D) (M_of K D r t)) (stored_at K D r t.+1).
+
+Definition run_values := forall D r, accepted D (OfRun r) ->
+  let eta := eta_of K r in let M := M_of K D r in let v := printed r in
+  best (P D) (T r) M (best_index r) /\
+  [/\ inside (value_B_data v) (B_data (P D)),
+      inside (value_F_best v) (F (P D) (M (best_index r))),
+      inside (value_F_average v) (F (P D) (average (T r) eta M)),
+      inside (value_A_T v) (A_T (T r) eta)
+    & inside (value_W_limit v) (W_limit K D r)].
+
+(** The ledger, and all that depends on W. When B_data is 0, F is constant and W counts as 0. *)
+Definition run_ledger := forall D r, accepted D (OfRun r) -> exists eps,
+  let eta := eta_of K r in let M := M_of K D r in let g := g_of K D r in
+  let W := if B_data (P D) == 0 then 0 else W (P D) (T r) eta M g eps in
+  [/\ checked_run (P D) (T r) eta M g eps,
+      inside (value_epsilon (printed r)) (\sum_(t < T r) eps t) /\ inside (value_W (printed r)) W,
+      guarantee_holds K D r W, comparator_holds K D r W & gaps_hold K D r W].
+
+(** The theorem's own inequality, at every PSD Z. *)
+Definition run_theorem := forall D r, accepted D (OfRun r) -> guarantee_proved (status r) -> forall Z, PSD Z ->
+  gap (P D) (T r) (eta_of K r) (M_of K D r) (best_index r) Z <= bound (P D) (T r) (eta_of K r) (M_of K D r) Z.
+
+(** ** An optimum proof, and an audit *)
+
+Definition optimum_proof := forall D o, accepted D (OfOptimum o) -> optimum_holds K D o.
+
+Definition model_audit := forall D a, accepted D (OfAudit a) ->
+  let given := given_model K D (audit_model a) in let M := sym given in
+  [/\ optimum_holds K D (audit_optimum a),
+      0 <= num (audit_tolerance a) :> K /\ nearly_psd (num (audit_tolerance a)) given,
+      psd_as_claimed (model_psd a) (model_shift a) M,
+      inside (F_model a) (F (P D) M)
+    & forall inf, is_inf K D inf ->
+        inside (model_gap a) (F (P D) M - inf) /\ inside_if_claimed (relative_gap a) ((F (P D) M - inf) / inf)].
+
+End Claims.
+End Claim.

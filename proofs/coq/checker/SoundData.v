@@ -1,0 +1,113 @@
+(** * The problem is valid, and a sum over listed hinges is a sum over all triples *)
+From LMNN Require Import Objective.
+From LMNN.checker Require Export SoundArrays.
+
+Section Data.
+Context {K : realFieldType} {D : data}.
+Local Notation d := (dimension D).
+Local Notation n := (size (samples D)).
+Local Notation P := (problem_of K D).
+Local Notation num := (@num K).
+
+Lemma column_difference (i j : 'I_n) : column d (difference D i j) = point P i - point P j.
+Proof. exact: column_sub. Qed.
+
+(** ** Weights on hinges *)
+
+Definition triple_of (w : weight) (i j l : 'I_n) := triple w = (i : nat, j : nat, l : nat).
+Definition on_hinge (w : weight) := exists i j l, [/\ triple_of w i j l, target P i j & label P l != label P i].
+
+Lemma is_hingeP w : is_hinge D n w -> on_hinge w.
+Proof.
+rewrite /is_hinge !beforeE existsb_eqb eqbE -!andbA => /and5P[i_lt j_lt l_lt ij il].
+by exists (Ordinal i_lt), (Ordinal j_lt), (Ordinal l_lt).
+Qed.
+
+Lemma sum_one_triple (V : zmodType) w (x : V) : on_hinge w ->
+  sum_triples P (fun i j l => if triple w == (i : nat, j : nat, l : nat) then x else 0) = x.
+Proof.
+have only (k : 'I_n) (p : pred 'I_n) (f : _ -> V) : p k -> (forall k' : 'I_n, (k == k' :> nat) = false -> f k' = 0) ->
+    \sum_(k' | p k') f k' = f k.
+  by move=> pk others; rewrite (bigD1 k) // big1 /= ?addr0 // => k' /andP[_]; rewrite eq_sym => /negPf/others.
+move=> [i [j [l [-> ij il]]]]; rewrite /sum_triples /sum_pairs (only i) // => [|i' other].
+  rewrite (only j) // => [|j' other]; last by apply: big1 => l' _; rewrite !xpair_eqE other andbF.
+  by rewrite (only l) ?eqxx // => l' other; rewrite !xpair_eqE other andbF.
+by do 2![apply: big1 => ? _]; rewrite !xpair_eqE other.
+Qed.
+
+Lemma triples_add (V : zmodType) (f f' : _ -> _ -> _ -> V) :
+  sum_triples P (fun i j l => f i j l + f' i j l) = sum_triples P f + sum_triples P f'.
+Proof. by symmetry; do 2![rewrite -big_split; apply: eq_bigr => ? _ /=]; rewrite -big_split. Qed.
+
+(** A hinge either keeps its default weight, or has that of a listed w that passed the test. *)
+Lemma listedP (test : weight -> bool) ws otherwise i j l : all test ws ->
+  listed K D ws otherwise i j l = otherwise i j l \/
+  exists w, [/\ test w, triple_of w i j l & listed K D ws otherwise i j l = num (amount w)].
+Proof.
+rewrite /listed; elim: ws => [|w ws IH /andP[passed /IH]] /=; first by left.
+by case: eqP => // here _; right; exists w.
+Qed.
+
+Definition distinct_hinges (ws : seq weight) := all (is_hinge D n) ws && uniq (map triple ws).
+
+(** Listing a weight changes a sum over the triples by that hinge's term alone. *)
+Lemma sum_listed (V : zmodType) ws otherwise (term : K -> 'I_n -> 'I_n -> 'I_n -> V) (change : weight -> V) :
+  distinct_hinges ws ->
+  (forall w i j l, triple_of w i j l -> change w = term (num (amount w)) i j l - term (otherwise i j l) i j l) ->
+  sum_triples P (fun i j l => term (listed K D ws otherwise i j l) i j l)
+  = sum_triples P (fun i j l => term (otherwise i j l) i j l) + \sum_(w <- ws) change w.
+Proof.
+move=> /andP[hinges distinct] changeE; elim: ws hinges distinct => [|w ws IH]; first by rewrite big_nil addr0.
+move=> /andP[/is_hingeP hinge /IH{}IH] /andP[new /IH{}IH].
+rewrite big_cons addrCA -IH -(sum_one_triple (change w) hinge) -triples_add; apply: eq_triples => i j l.
+rewrite /listed [filter _ (_ :: _)]/=; case: eqP => [here | _]; last by rewrite add0r.
+suff -> : [seq w' <- ws | triple w' == (i : nat, j : nat, l : nat)] = [::] by rewrite (changeE _ _ _ _ here) subrK.
+by move: new; rewrite -here -has_pred1 has_map has_count -size_filter -leqNgt leqn0 => /nilP.
+Qed.
+
+Lemma check_weightsP name most ws : check_weights D name most ws = Passed tt ->
+  distinct_hinges ws /\ forall otherwise i j l,
+    0 <= otherwise i j l <= num most -> 0 <= listed K D ws otherwise i j l <= num most.
+Proof.
+rewrite /check_weights how_manyE eachE.
+move=> /requiredP[hinges /requiredP[/increasing_uniq keys /requireP ranges]]; split=> [|otherwise i j l].
+  apply/andP; split=> //; apply: (@map_uniq _ _ (fun t => (t.1.1 * n + t.1.2) * n + t.2)%N).
+  by rewrite -map_comp.
+by case: (listedP otherwise i j l ranges) => [-> | [w [+ _ ->]]] //; rewrite (@holdsE K) /inside num0.
+Qed.
+
+Lemma column_sides w i j l : triple_of w i j l ->
+  column d (to_neighbour D w) = point P i - point P j /\ column d (to_impostor D w) = point P i - point P l.
+Proof. by rewrite /to_neighbour /to_impostor => -[-> -> ->]; rewrite !column_difference. Qed.
+
+(** ** The problem *)
+Hypothesis checked : check_data D = Passed tt.
+
+Lemma row_checked (i : 'I_n) : targets_valid D n i (sample_at D i).
+Proof.
+move: checked => /requiredP[_ /requiredP[_ /requireP]]; rewrite how_manyE /sample_at List_nthE.
+by move/(all_fromP (Sample 0 [::] [::])); apply.
+Qed.
+
+Lemma target_checked (i : 'I_n) j : j \in targets (sample_at D i) ->
+  [/\ (j < n)%N, j != i & class_of (sample_at D j) = class_of (sample_at D i)].
+Proof.
+have /andP[_] := row_checked i; rewrite forallbE => /allP passed /passed.
+by rewrite beforeE !eqbE => /andP[/andP[? ?] /eqP].
+Qed.
+
+Lemma problem_valid : valid P.
+Proof.
+split=> [|i j /target_checked[] //].
+by move: checked => /requiredP[_ /requiredP[]]; rewrite (@holdsE K) /inside num0 num1.
+Qed.
+
+Lemma sum_targets (V : zmodType) (i : 'I_n) (f : nat -> V) :
+  \sum_(j <- targets (sample_at D i)) f j = \sum_(j | target P i j) f j.
+Proof.
+rewrite -(big_mkord (fun j => j \in targets (sample_at D i))) -[RHS]big_filter; apply/perm_big/uniq_perm.
+- by have /andP[/increasing_uniq] := row_checked i.
+- by rewrite filter_uniq ?iota_uniq.
+- by move=> j; rewrite mem_filter mem_index_iota; case: (boolP (j \in _)) => // /target_checked[].
+Qed.
+End Data.

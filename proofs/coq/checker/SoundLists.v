@@ -1,0 +1,132 @@
+(** * The checker's loops and outcomes, in MathComp's words *)
+From LMNN.checker Require Export SoundNumbers.
+
+(** ** Lists *)
+
+Lemma rev'E A (l : seq A) : rev' l = rev l.
+Proof. by rewrite /rev' /rev; elim: l [::] => //=. Qed.
+
+Lemma eachE A B (f : A -> B) l : each f l = map f l.
+Proof.
+rewrite /each rev'E -[RHS]/(rev [::] ++ _); elim: l [::] => [|a l IH] done /=; first by rewrite cats0.
+by rewrite IH rev_cons cat_rcons.
+Qed.
+
+Lemma fold_adds (V : zmodType) S A (view : S -> V) (term : A -> V) f l s :
+  (forall s a, view (f s a) = view s + term a) -> view (fold_left f l s) = view s + \sum_(a <- l) term a.
+Proof.
+by move=> adds; elim: l s => [|a l IH] s /=; rewrite ?big_nil ?addr0 // IH adds big_cons addrA.
+Qed.
+
+Lemma fold_counts A (f : A -> nat) l m : fold_left (fun n a => n + f a)%N l m = (m + \sum_(a <- l) f a)%N.
+Proof. by elim: l m => [|a l IH] m /=; rewrite ?big_nil ?addn0 // IH big_cons addnA. Qed.
+
+Lemma how_manyE A (l : seq A) : how_many l = size l.
+Proof. by rewrite /how_many -[RHS]addn0; elim: l 0%N => //= a l IH m; rewrite IH addnS. Qed.
+
+Lemma count_allE A B (f : A -> seq B) l : count_all f l = Count (\sum_(a <- l) size (f a)).
+Proof. by rewrite /count_all fold_counts; under eq_bigr do rewrite how_manyE. Qed.
+
+Lemma List_nthE A (a : A) l i : List.nth i l a = nth a l i.
+Proof. by elim: l i => [|b l IH] [|i] /=. Qed.
+
+Lemma is_emptyP {A} {l : seq A} : reflect (l = [::]) (is_empty l).
+Proof. by case: l; constructor. Qed.
+
+Lemma beforeE i j : before i j = (i < j)%N.
+Proof. by rewrite /before; case: Nat.compare_spec; lia. Qed.
+
+Lemma eqbE i j : Nat.eqb i j = (i == j).
+Proof. by lia. Qed.
+
+Lemma forallbE A (test : A -> bool) l : forallb test l = all test l.
+Proof. by []. Qed.
+
+Lemma existsb_eqb j l : existsb (Nat.eqb j) l = (j \in l).
+Proof. by elim: l => //= k l ->; rewrite eqbE inE. Qed.
+
+Lemma increasing_uniq l : increasing l -> uniq l.
+Proof.
+move=> rising; apply: (sorted_uniq ltn_trans ltnn); case: l rising => // i l.
+by elim: l i => // j l IH i /andP[]; rewrite beforeE /= => -> /IH.
+Qed.
+
+Lemma all_fromP A (a : A) test l : all_from 0 test l -> forall i, (i < size l)%N -> test i (nth a l i).
+Proof.
+move=> passed i; rewrite -[i in test i]add0n; elim: l 0%N i passed => //= b l IH k [|i] /andP[].
+- by rewrite addn0.
+- by rewrite -addSnnS => _ /IH; apply.
+Qed.
+
+Lemma axesE d : axes d = index_iota 0 d.
+Proof. by rewrite /axes /index_iota subn0; elim: d 0%N => //= d IH k; rewrite IH. Qed.
+
+Lemma everywhereP d test : forallb test (axes d) -> forall i : 'I_d, test i.
+Proof. by rewrite forallbE axesE => /allP passed i; rewrite passed // mem_index_iota /=. Qed.
+
+Lemma nth_tl A (a : A) l i : nth a (tl l) i = nth a l i.+1.
+Proof. by case: l => //=; rewrite nth_nil. Qed.
+
+Lemma zip_withE A B C (a : A) (b : B) (f : A -> B -> C) d u v :
+  zip_with a b f d u v = [seq f (nth a u i) (nth b v i) | i <- iota 0 d].
+Proof.
+rewrite /zip_with -[RHS]/(rev [::] ++ _); elim: d u v [::] => [|d IH] u v done /=.
+  by rewrite rev'E cats0.
+rewrite IH rev_cons cat_rcons (iotaDl 1 0) -map_comp; congr (_ ++ _ :: _).
+by apply: eq_map => i; rewrite !nth_tl.
+Qed.
+
+Lemma nth_zip_with A B C (a : A) (b : B) c (f : A -> B -> C) d u v (i : 'I_d) :
+  List.nth i (zip_with a b f d u v) c = f (List.nth i u a) (List.nth i v b).
+Proof. by rewrite zip_withE !List_nthE nth_mkseq. Qed.
+
+Lemma sum_by_index (V : zmodType) A (a : A) l (f : A -> V) :
+  \sum_(x <- l) f x = \sum_(i < size l) f (nth a l i).
+Proof. by rewrite (big_nth a) big_mkord. Qed.
+
+Lemma sum_zip_with (V : zmodType) A B C (a : A) (b : B) (f : A -> B -> C) d u v (term : C -> V) :
+  \sum_(c <- zip_with a b f d u v) term c = \sum_(i < d) term (f (nth a u i) (nth b v i)).
+Proof. by rewrite zip_withE big_map -[d in iota _ d]subn0 big_mkord. Qed.
+
+Section Sums.
+Context {K : realFieldType} {A : Type} (f : A -> dyadic).
+Local Notation num := (@num K).
+
+Lemma num_sum l : num (sum_over f l) = \sum_(a <- l) num (f a).
+Proof. by rewrite (@fold_adds _ _ _ num (fun a => num (f a))) ?num0 ?add0r // => s a; rewrite numD. Qed.
+
+(** [largest] is at least each item, and is 0 or one of them. *)
+Lemma largestP a l : let top := num (largest f l) in
+  (forall i, (i < size l)%N -> num (f (nth a l i)) <= top) /\
+  (top = 0 \/ exists2 i, (i < size l)%N & top = num (f (nth a l i))).
+Proof.
+elim/last_ind: l => [|l b [above reached]] /=; first by split=> //; left; apply: num0.
+rewrite /largest -cats1 fold_left_app /= num_max -/(largest f l) cats1 size_rcons; split=> [i|].
+  by rewrite ltnS nth_rcons le_maxr; case: ltngtP => // [/above-> | _] //; rewrite lexx orbT.
+case: leP => _; first by right; exists (size l); rewrite // nth_rcons ltnn eqxx.
+by case: reached => [|[i i_lt ->]]; [left | right; exists i; rewrite ?nth_rcons ?i_lt // ltnW].
+Qed.
+End Sums.
+
+(** ** Outcomes *)
+
+Lemma bindP {A B} {first : outcome A} {rest : A -> outcome B} {b} :
+  and_then first rest = Passed b -> exists2 a, first = Passed a & rest a = Passed b.
+Proof. by case: first => // a; exists a. Qed.
+
+Lemma ensureP {B} {first : outcome unit} {rest : outcome B} {b} :
+  and_then first (fun _ => rest) = Passed b -> first = Passed tt /\ rest = Passed b.
+Proof. by case: first => // -[]. Qed.
+
+Lemma requireP test check reason u : require test check reason = Passed u -> test.
+Proof. by case: test. Qed.
+
+Lemma requiredP {B test check reason} {rest : outcome B} {b} :
+  and_then (require test check reason) (fun _ => rest) = Passed b -> test /\ rest = Passed b.
+Proof. by case: test. Qed.
+
+Lemma at_stepP {A t} {result : outcome A} {a} : at_step t result = Passed a -> result = Passed a.
+Proof. by case: result. Qed.
+
+Lemma Passed_inj {A} {a b : A} : Passed a = Passed b -> a = b.
+Proof. by case. Qed.

@@ -1,0 +1,150 @@
+(** * An accepted bracket holds inf F, and an accepted audit holds the model's gap *)
+From LMNN Require Import Objective.
+From LMNN.checker Require Export SoundScan SoundPsd.
+
+(** ** Values that depend on inf F *)
+Section Excess.
+Context {K : realFieldType}.
+Local Notation num := (@num K).
+
+Lemma inside_between e (a b c : K) : inside e a -> inside e c -> a <= b -> b <= c -> inside e b.
+Proof. by move=> /andP[lo _] /andP[_ hi] ab bc; rewrite /inside (le_trans lo) // (le_trans bc). Qed.
+
+Lemma num_excess a b f : 0 < num b -> num (dsub a (dmul b f)) / num b = num a / num b - num f.
+Proof. by move=> /lt0r_neq0 b_neq0; rewrite numB numM; field. Qed.
+
+Lemma holds_excessP e a b inf f : 0 < num b -> inside inf f -> holds_excess e a b inf -> inside e (num a / num b - f).
+Proof.
+move=> b_gt0 /andP[lo hi] /andP[]; rewrite !(holds_ratioE _ _ b_gt0) !num_excess // => most least.
+by apply: inside_between least most _ _; apply: ler_sub.
+Qed.
+
+Lemma holds_gapP (psd : bool) e a b inf f : 0 < num b -> inside inf f -> (psd -> f <= num a / num b) ->
+  holds_gap psd e a b inf -> inside e (num a / num b - f).
+Proof.
+move=> b_gt0 f_in above /orP[|/andP[/andP[/above/slack_of excess_ge0]]]; first exact: holds_excessP.
+rewrite !(@dleE K) num0 numM -ler_pdivr_mulr // num_excess // /inside => /le_trans-> //.
+by apply: le_trans; apply: ler_sub; case/andP: f_in.
+Qed.
+
+Lemma holds_relativeP e a inf f : inside inf f -> holds_relative e a inf -> inside e ((num a - f) / f).
+Proof.
+move=> /andP[lo hi] /andP[/andP[]]; rewrite (@dltE K) num0 => lo_gt0.
+have f_gt0 := lt_le_trans lo_gt0 lo; have hi_gt0 := lt_le_trans f_gt0 hi.
+rewrite (holds_ratioE _ _ lo_gt0) (holds_ratioE _ _ hi_gt0) !numB !mulrBl !mulfV ?gt_eqF // => at_lo at_hi.
+have [a_ge0 | /ltW a_le0] := leP 0 (num a).
+- by apply: inside_between at_hi at_lo _ _; rewrite ler_add2r ler_wpmul2l // lef_pinv.
+- by apply: inside_between at_lo at_hi _ _; rewrite ler_add2r ler_wnmul2l // lef_pinv.
+Qed.
+
+Lemma if_claimedP claim (test : enclosure -> bool) (x : K) :
+  if_claimed claim test -> (forall e, test e -> inside e x) -> inside_if_claimed claim x.
+Proof. by case: claim => //= e passed; apply. Qed.
+End Excess.
+
+Section Optimum.
+Context {K : realFieldType} {D : data}.
+Local Notation d := (dimension D).
+Local Notation P := (problem_of K D).
+Local Notation num := (@num K).
+Local Notation square := (@square K d).
+Hypothesis checked : check_data D = Passed tt.
+Let validP : valid P := problem_valid checked.
+
+(** ** The dual *)
+Section Dual.
+Variable ws : seq weight.
+Hypothesis distinct : @distinct_hinges D ws.
+Let a := listed K D ws (fun _ _ _ => 0).
+
+Lemma triples0 (V : zmodType) (f : _ -> _ -> _ -> V) : (forall i j l, f i j l = 0) -> sum_triples P f = 0.
+Proof. by move=> each; do 3![apply: big1 => ? _]. Qed.
+
+Lemma num_dual_value : num (sum_over amount ws) = sum_triples P a.
+Proof.
+rewrite (@sum_listed K D _ ws _ (fun k _ _ _ => k) (fun w => num (amount w))) // => [|*]; last by rewrite subr0.
+by rewrite triples0 // add0r num_sum.
+Qed.
+
+Lemma square_dual_matrix : square (dual_matrix D ws)
+  = (1 - mu P) *: sum_pairs P (C P) + sum_triples P (fun i j l => a i j l *: (C P i j - C P i l)).
+Proof.
+rewrite square_sub !square_add_squares square_nil add0r -addrA -sumrB; congr (_ + _).
+  rewrite (fold_adds (view := square) _ _ (fun sum s => square_add_squares _ _ _ sum)) square_nil add0r.
+  rewrite (sum_by_index (Sample 0 [::] [::])) scaler_sumr; apply: eq_bigr => i _.
+  rewrite -List_nthE (@sum_targets K _ checked) scaler_sumr; apply: eq_bigr => j _.
+  by rewrite column_sub numB num1.
+pose change w := num (amount w) *: outer (column d (to_neighbour D w)) - num (amount w) *: outer (column d (to_impostor D w)).
+rewrite (@sum_listed K D _ ws _ (fun k i j l => k *: (C P i j - C P i l)) change) //.
+  by rewrite triples0 ?add0r // => i j l; rewrite scale0r.
+by rewrite /change => w i j l /(@column_sides K)[-> ->]; rewrite scale0r subr0 scalerBr.
+Qed.
+End Dual.
+
+Lemma dual_bound b : check_weights D "weak_duality" (balance D) (dual_weights b) = Passed tt -> dual_is_psd D b ->
+  lower_bound K D (num (sum_over amount (dual_weights b))).
+Proof.
+move=> /(@check_weightsP K)[distinct ranges] feasible Z psdZ; rewrite num_dual_value //.
+apply: dual_below psdZ => [i j l|]; first by apply: ranges; rewrite lexx (mu_ge0 validP).
+move: feasible; rewrite /dual_is_psd; case: (dual_witness b) => [witness /(@is_psdP K) | /is_emptyP->].
+  by rewrite square_dual_matrix.
+rewrite triples0 ?addr0 => [|i j l]; last exact: scale0r.
+apply: PSDZ (pull_ge0 validP) (PSD_sum _ _) => i.
+by apply: (big_ind PSD) => [||j _]; [apply: PSD0 | apply: PSDD | apply: PSD_outer].
+Qed.
+
+Theorem check_bracketP b inf : check_bracket D b = Passed inf ->
+  [/\ bracketed K D b, num (high inf) = F P (from_rows d (components b)) & forall f, is_inf K D f -> inside inf f].
+Proof.
+move=> /ensureP[/dual_bound bounded /requiredP[/bounded lower /requiredP[/andP[+ +] /Passed_inj<-]]].
+have psdZ := @PSD_from_rows K d (components b).
+rewrite /inside !(@dleE K); cbn [low high]; rewrite (num_objective checked) square_gram ?psdZ.1 // => lo hi.
+split=> // [|f [f_lower greatest]]; last by rewrite greatest // f_lower.
+by split=> // Z /lower; apply: le_trans.
+Qed.
+
+Theorem check_optimumP o inf : check_optimum D o = Passed inf ->
+  optimum_holds K D o /\ forall f, is_inf K D f -> inside inf f.
+Proof.
+move=> /bindP[inf' /check_bracketP[brackets _ inf_inside] /requiredP[widthE /requiredP[narrow /Passed_inj<-]]].
+split=> //; rewrite /optimum_holds; case: (F_star _) widthE narrow => lo hi; cbn [low high].
+have unit_gt0 : 0 < num (dmax lo width_floor) by rewrite num_max lt_maxr -[X in _ || (X < _)]num0 -dltE orbT.
+by rewrite (holds_ratioE _ _ unit_gt0) (@dleE K) numM -ler_pdivr_mulr // numB num_max.
+Qed.
+
+(** ** An audit *)
+
+Lemma check_modelP tau shift m M : 0 <= num tau -> 0 <= num shift -> check_model D tau shift m = Passed M ->
+  let given := given_model K D m in
+  [/\ square M = sym given, nearly_psd (num tau) given & PSD (sym given + (num shift)%:M)].
+Proof.
+move=> tau_ge0 shift_ge0; case: m => [L /Passed_inj<- | stored l /ensureP[+ /Passed_inj<-]]; cbn [given_model].
+  have psdZ := @PSD_from_rows K d L; rewrite /nearly_psd square_gram sym_id ?psdZ.1 //.
+  split=> //; last exact: PSDD psdZ (PSD_scalar _).
+  by exists 0; rewrite subrr mulr0 raddf0 addr0; split=> //; [left | apply: norm_le0].
+by case/(check_nearly_psdP tau_ge0); rewrite square_sym.
+Qed.
+
+Theorem check_auditP a : check_audit D a = Passed tt ->
+  let given := given_model K D (audit_model a) in let M := sym given in
+  [/\ optimum_holds K D (audit_optimum a),
+      0 <= num (audit_tolerance a) /\ nearly_psd (num (audit_tolerance a)) given,
+      psd_as_claimed (model_psd a) (model_shift a) M,
+      inside (F_model a) (F P M)
+    & forall inf, is_inf K D inf ->
+        inside (model_gap a) (F P M - inf) /\ inside_if_claimed (relative_gap a) ((F P M - inf) / inf)].
+Proof.
+move=> /bindP[inf /check_optimumP[optimal inf_inside] /requiredP[]]; rewrite (@dleE K) num0 => tau_ge0.
+move=> /ensureP[/(@check_shiftP K d)[shift_ge0 claimed]].
+move=> /bindP[M /(check_modelP tau_ge0 shift_ge0)[ME nearly /claimed psd]].
+have FE : num (objective D M) = F P (sym (given_model K D (audit_model a))).
+  by rewrite (num_objective checked) ME ?sym_symmetric.
+move=> /requiredP[F_inside /requiredP[_ /requiredP[excess /requireP relative]]].
+split=> // [|f f_inf]; first by rewrite -FE -holdsE.
+set tight := if model_psd a then _ else _ in excess relative; have f_inside : inside tight f.
+  rewrite /tight; case: (model_psd a) psd (inf_inside f f_inf) => // /claimed_PSD/f_inf.1 below.
+  by rewrite /inside; cbn [low high]; rewrite num_min le_minr FE below andbT.
+rewrite -FE; split; last by apply: if_claimedP relative _ => e; apply: holds_relativeP.
+by have := holds_excessP _ f_inside excess; rewrite num1 divr1 ltr01; apply.
+Qed.
+End Optimum.

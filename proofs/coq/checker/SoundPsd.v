@@ -1,0 +1,79 @@
+(** * A matrix that passes with a witness is PSD *)
+From LMNN Require Import PsdTests.
+From LMNN.checker Require Export SoundArrays.
+
+Section Psd.
+Context {K : realFieldType} {d : nat}.
+Local Notation num := (@num K).
+Local Notation square := (@square K d).
+
+Lemma is_dominantP E w : (square E)^T = square E -> is_dominant d E w -> PSD (square E).
+Proof.
+move=> symE /everywhereP rows; pose weights := \row_(j < d) num (coordinate w j).
+apply: (@PSD_from_weighted_witness _ _ 0 _ weights symE _ 0) => i; have /andP[] := rows i.
+  by rewrite (@dltE K) num0 mxE.
+rewrite (@dltE K) (@dleE K) num0 num_vdot column_abs !numM num2 mul0mx subr0 => /ltW w_ge0.
+rewrite /dot (eq_bigr (fun j => `|square E i j| * weights 0 j)) => [|j _]; last by rewrite big_ord1 !mxE.
+rewrite (bigD1 i) //= !mxE -mulrA mulr_natl mulr2n => dominant.
+by rewrite -(ler_add2l (num (entry E i i) * num (coordinate w i))) (le_trans _ dominant) // ler_add2r ler_wpmul2r ?ler_norm.
+Qed.
+
+Lemma factoredP A R w : (square A)^T = square A -> is_dominant d (msub d A (gram d R)) w -> PSD (square A).
+Proof.
+move=> symA /is_dominantP; rewrite square_sub square_gram linearB /= symA (PSD_from_rows R).1 => /(_ erefl) psdE.
+by have := PSDD psdE (PSD_from_rows R); rewrite subrK.
+Qed.
+
+Lemma square_congruent A T : square (congruent d A T) = ((square T)^T *m square A *m square T)^T.
+Proof.
+apply/matrixP=> i j; rewrite square_line /congruent {1}/line {2}/transpose /tabulate [each _ (axes d)]eachE.
+rewrite [each _ (map _ _)]eachE -map_comp -eachE nth_axes /comp !column_times square_transpose.
+have -> : column d (each (fun k => entry T k i) (axes d)) = col i (square T).
+  by apply/colP=> k; rewrite !mxE /coordinate nth_axes.
+by rewrite mulmxA colE mulmxA -colE [LHS]mxE [RHS]mxE.
+Qed.
+
+Theorem is_psdP A witness : is_psd d A witness -> PSD (square A).
+Proof.
+move=> /andP[/(@is_symmetricP K) symA]; case: (basis witness) => [T|]; last exact: factoredP.
+have same : square (congruent d A T) = (square T)^T *m square A *m square T.
+  by rewrite square_congruent !trmx_mul trmxK symA mulmxA.
+move=> /andP[/everywhereP triangular /factoredP]; rewrite {1}same -square_congruent => /(_ erefl).
+rewrite same; apply: (PSD_triangular _ _ _).2 => [i j j_lt | i]; have /andP[] := triangular i.
+- by move=> _ /everywhereP/(_ j); rewrite beforeE j_lt (@is_zeroE K) mxE => /eqP.
+- by rewrite (@is_zeroE K) mxE.
+Qed.
+
+Lemma PSD_raise (M : 'M[K]_d) s s' : s <= s' -> PSD (M + s%:M) -> PSD (M + s'%:M).
+Proof.
+by move=> /slack_of/(@PSD_scalar K d) more /PSDD/(_ more); rewrite -addrA -raddfD [s + _]addrC subrK.
+Qed.
+
+Lemma is_liftedP M shift l : is_lifted d M shift l ->
+  forall s, num (lift_by l) <= s \/ s = num shift -> PSD (square M + s%:M).
+Proof.
+move=> /andP[]; rewrite (@dleE K) => small /is_psdP; rewrite square_shifted => lifted s enough.
+by apply: PSD_raise lifted; case: enough => [|->].
+Qed.
+
+Lemma check_nearly_psdP tau shift stored l : 0 <= num tau -> check_nearly_psd d tau shift stored l = Passed tt ->
+  nearly_psd (num tau) (square stored) /\ PSD (sym (square stored) + (num shift)%:M).
+Proof.
+move=> tau_ge0 /requiredP[skew /requiredP[small /requireP/is_liftedP]].
+have [] := @norm_below K d (symmetric_part d stored); move: skew small.
+rewrite !(@dleE K) num_squared_norm square_sub !numM square_sym; move: (num (low _)) => m skew small below m_ge0 lifted.
+split; last by apply: lifted; right.
+by exists m; split=> //; [split; first exact: mulr_ge0 | apply: lifted; left].
+Qed.
+
+Lemma check_shiftP name proved e : check_shift name proved e = Passed tt ->
+  0 <= num (claimed_shift proved e) /\
+  forall M : 'M[K]_d, PSD (M + (num (claimed_shift proved e))%:M) -> psd_as_claimed proved e M.
+Proof.
+move=> /requireP/andP[]; rewrite (@holdsE K) (@dleE K) /claimed_shift num_if num0.
+by split.
+Qed.
+
+Lemma claimed_PSD e (M : 'M[K]_d) : psd_as_claimed true e M -> PSD M.
+Proof. by case=> _; rewrite raddf0 addr0. Qed.
+End Psd.

@@ -10,7 +10,7 @@ from lmnn_verify.kernel.results import Result
 from .api.checking import verify
 from .api.recorder import Recorder
 from .presentation.summary import summary
-from .presentation.words import tolerance_warnings
+from .presentation.words import untested_warning
 
 __all__ = ["assert_certified"]
 
@@ -18,7 +18,8 @@ __all__ = ["assert_certified"]
 def assert_certified(run: Recorder | Run | str | os.PathLike[str], **options: Any) -> Result:
     """Verify a run, with the options of `lmnncert.verify`, and return the result if it is certified.
 
-    Otherwise raise an AssertionError that gives the failing step and the likely cause.
+    Otherwise raise an AssertionError: with the failing step and its likely cause if the run is refuted, and
+    with the reason and its remedy if it is undecided. Warn of steps in which standing still would pass.
 
     >>> run = Run([[0], [1], [3]], ["A", "A", "B"], [(0, 1)], 0.25, eta=[0.125], M=[[[0]], [[0.15625]]])
     >>> assert_certified(run).verdict
@@ -28,6 +29,6 @@ def assert_certified(run: Recorder | Run | str | os.PathLike[str], **options: An
     result = verify(run.run if isinstance(run, Recorder) else run, **options)
     if not result.certified:
         raise AssertionError(summary(result))
-    if result.steps_below_tolerance:
-        warnings.warn(tolerance_warnings(result)[-1], stacklevel=2)
+    if warning := untested_warning(result):
+        warnings.warn(warning, stacklevel=2)
     return result

@@ -26,12 +26,21 @@ def finding(result: Bracket | Audit) -> str:
     """The sentence that follows the verdict."""
     if result.first_failure:
         return f"{result.first_failure.message}."
-    if isinstance(result, Audit):
-        return f"{_excess(result)}."
     where = _equals(result.values["F_star"], DIGITS)
+    if isinstance(result, Audit):
+        if has_gap(result):
+            return f"{_excess(result)}."
+        if result.psd == "undecided":
+            return "no witness shows that M is PSD within the tolerance, so no gap can be given."
+        return f"the optimum {where}, but no gap can be given: M is not quite PSD, and its F is lower."
     if result.verdict == "certified":
         return f"the optimum, inf F, {where}."
     return f"the optimum, inf F, {where}, but that is wider than was asked."
+
+
+def has_gap(audit: Audit) -> bool:
+    """Only a PSD matrix has one. An F below the optimum shows that M is not PSD."""
+    return audit.psd in ("proved", "within_tolerance") and audit.values["gap"].high >= 0
 
 
 def figures(result: Bracket | Audit) -> list[tuple[str, str]]:
@@ -42,7 +51,10 @@ def figures(result: Bracket | Audit) -> list[tuple[str, str]]:
     rows = [("optimum, inf F", enclosure(values["F_star"], DIGITS))]
     if isinstance(result, Audit):
         rows.insert(0, ("model, F(M)", enclosure(values["F_model"], DIGITS)))
-        rows.append(("gap, F(M) - inf F", enclosure(values["gap"], 6)))
+        if has_gap(result):
+            gap = values["gap"]
+            shown = enclosure(gap, 6) if gap.low >= 0 else f"{at_most(gap, 6)} or less"
+            rows.append(("gap, F(M) - inf F", shown))
     asked = f"{at_most(values['width'], 2)} or less (asked for {_bracket(result).gap:g})"
     return [*rows, ("bracket's relative width", asked)]
 
@@ -53,6 +65,10 @@ def remarks(result: Bracket | Audit) -> list[str]:
     if isinstance(result, Audit):
         if result.psd == "within_tolerance":
             said.append(_nearly_psd(result))
+        if result.psd == "undecided":
+            said.append(
+                f"To decide it, give L as --components, or raise --tolerance from {result.model.tolerance:g}."
+            )
         if result.witness is not None and len(result.witness) <= 8:
             said.append(f"Witness: v'Mv < 0 for v = {result.witness.tolist()}.")
         elif result.witness is not None:
@@ -60,8 +76,8 @@ def remarks(result: Bracket | Audit) -> list[str]:
         if result.psd == "refuted":
             return [
                 *said,
-                "So M is no metric, and has no gap. If it was only rounded when it was saved, save more "
-                f"digits, give L as --components, or raise --tolerance from {result.model.tolerance:g}.",
+                "So M is no metric, and no gap can be given. If it was only rounded when it was saved, save "
+                f"more digits, give L as --components, or raise --tolerance from {result.model.tolerance:g}.",
             ]
     if bracket.lower.low > 0:
         weights = count(len(bracket.weights), "hinge")
@@ -90,7 +106,7 @@ def summary(result: Bracket | Audit) -> str:
     )
     table = "\n".join([setting, *(f"  {name:<27}{number}" for name, number in rows)])
     closing = [" ".join(remarks(result))]
-    if isinstance(result, Audit) and result.psd != "refuted":
+    if isinstance(result, Audit) and has_gap(result):
         closing.append(JUDGED_BY_F)
     closing.append("Not proved: anything about test error.")
     return "\n\n".join([wrap(headline(result)), table, "\n".join(map(wrap, closing))])

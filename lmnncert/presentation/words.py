@@ -1,12 +1,19 @@
 """A checked run in plain words. Every number is rounded in the direction that keeps its sentence true."""
 
+from lmnn_verify.findings import Cause
 from lmnn_verify.kernel.results import Result
-from lmnn_verify.kernel.tolerances import TOLERANCES
+from lmnn_verify.kernel.tolerances import LIMIT_PARTS, MOVE_PARTS, TOLERANCES
+from lmnn_verify.numbers.interval import Interval
 
 from ..text import count, wrap
+from . import short_steps
 from .rounding import at_least, at_most, enclosure
 
 COVERED = "for every PSD Z, both the best iterate and the weighted average have"
+MOVE_SHARE, LIMIT_SHARE = f"{100 / MOVE_PARTS:g}%", f"{100 / LIMIT_PARTS:g}%"
+LIMIT = "B_data^2 * sum(eta^2)"
+BOUNDS = {"ledger": "ledger bound", "theorem": "theorem's bound"}
+NAMES = {"best": "the best iterate", "average": "the weighted average"}
 
 
 def headline(result: Result) -> str:
@@ -17,53 +24,108 @@ def headline(result: Result) -> str:
 
 
 def finding(result: Result) -> str:
-    """The sentence that follows the verdict."""
+    """What follows the verdict."""
     if result.certified:
-        within = "" if result.checks["update"] == "proved" else " within tolerance"
-        holds = "for this run" if result.checks["guarantee"] == "proved" else "up to rounding (see W)"
-        return f"every step is the theorem's step{within}, and its guarantee holds {holds}."
-    if result.first_failure:
-        return result.first_failure.message
+        holds = "for this run" if result.checks["guarantee"] == "proved" else f"to within {LIMIT_SHARE}"
+        return f"{_steps(result)}. The theorem's guarantee holds {holds}."
+    return result.first_failure.message if result.first_failure else str(result.reason)
+
+
+def _steps(result: Result) -> str:
+    """What is proved of the steps of a certified run."""
+    error = result.values["step_error"]
+    kinks = f"with {count(result.kinks, 'near-zero hinge')} taken the other way, " if result.kinks else ""
+    if error.high == 0:
+        return f"{kinks}every step is exactly the theorem's step"
+    nor = " or, where G is not 0," if short_steps.may_be_exempt(result) else ", or"
     return (
-        f"only the first {result.steps_checked:,} of {count(result.run.T, 'step')} were checked, "
-        "so nothing is proved. Run it again."
+        f"{kinks}no step misses the theorem's step by more than {at_most(error, 2)}{nor} by more than "
+        f"{MOVE_SHARE} of the longest exact move so far"
     )
+
+
+def lemma_failed(result: Result) -> bool:
+    return result.finding is not None and result.finding.cause is Cause.LEMMA_FAILED
 
 
 def inequality(result: Result) -> str:
     """What was proved of all that is COVERED, or "" if nothing was."""
-    if "W" not in result.values or result.verdict == "undecided":
+    if "W" not in result.values or lemma_failed(result):
         return ""
     # A smaller divisor only weakens the bound if the numerator is not negative.
-    W = "0" if result.values["W"].high < 0 else at_most(result.values["W"], 4)
+    W = _bound(result.values["W"], 4)
     return f"F - F(Z) <= (|M_0 - Z|^2 + {W}) / {at_least(result.values['A_T'] * 2, 4)}"
+
+
+def bounds(result: Result) -> dict[str, str]:
+    """The proved bounds, by "ledger" and "theorem": on the gap if the optimum is known, else on F − F(Z)."""
+    kind = "gap" if "F_star" in result.values else "bound"
+    if "best" in result.not_psd or f"ledger_{kind}" not in result.values:
+        return {}
+    names = ["ledger", "theorem"] if result.checks["guarantee"] == "proved" else ["ledger"]
+    return {name: _bound(result.values[f"{name}_{kind}"]) for name in names}
+
+
+def _bound(value: Interval, digits: int = 3) -> str:
+    """An upper bound. Only a faulty run makes one negative, which is no achievement."""
+    return "0" if value.high < 0 else at_most(value, digits)
+
+
+def no_gap(result: Result) -> str:
+    """Why a gap is left out, or "" if none is."""
+    if not result.not_psd:
+        return ""
+    names = " or ".join(NAMES[name] for name in result.not_psd)
+    they = "they are" if len(result.not_psd) > 1 else "it is"
+    return (
+        f"No gap can be given for {names}: {they} not shown to be PSD. A matrix that is not PSD is no "
+        "metric, and its F can lie below the optimum."
+    )
 
 
 def meanings(result: Result) -> dict[str, str]:
     """What each check says of this run."""
-    checks, values = result.checks, result.values
-    said = {
+    claims = {
         "psd": "every iterate and the average are PSD",
         "update": "each step clips the eigenvalues of M - eta*G",
-        "gradient_bound": f"|G| <= B_data <= {at_most(values['B_data'])} at every step",
+        "gradient_bound": f"|G| <= B_data <= {at_most(result.values['B_data'])} at every step",
         "convexity": "F lies above each step's tangent",
         "descent": "each step obeys the distance inequality",
-        "guarantee": "W <= B_data^2 * sum(eta^2)",
+        "guarantee": f"W <= {LIMIT}",
     }
-    if checks["psd"] == "within_tolerance":
-        said["psd"] += f" after adding {at_most(values['psd_shift'], 2)} * I"
-    if checks["psd"] == "refuted":
-        said["psd"] = "an iterate has a negative eigenvalue"
-    if checks["update"] == "refuted":
-        said["update"] = "a step is not the clipping of M - eta*G"
-    if "W" in values and result.verdict != "undecided":
-        W, limit = values["W"], values["W_limit"]
-        figures = f"about {at_most(W)} against {at_least(limit)}"
-        said["guarantee"] = {
-            "proved": f"W <= B_data^2 * sum(eta^2), {figures}",
-            "within_tolerance": f"W takes the place of B_data^2 * sum(eta^2), {figures}",
-        }.get(checks["guarantee"], f"W > B_data^2 * sum(eta^2), {figures}")
-    return said
+    return {check: _meaning(result, check, claim) for check, claim in claims.items()}
+
+
+def _meaning(result: Result, check: str, claim: str) -> str:
+    values = result.values
+    match check, result.checks[check]:
+        case "guarantee", _ if inequality(result):
+            return _guarantee(result)
+        case "guarantee", "within_tolerance":
+            return f"{claim}, to within {LIMIT_SHARE}"
+        case "psd", "within_tolerance":
+            return f"{claim} after adding {at_most(values['psd_shift'], 2)} * I"
+        case "psd", "refuted":
+            return "an iterate has a negative eigenvalue"
+        case "update", "within_tolerance":
+            return f"{claim}, to within {at_most(values['step_error'], 2)}"
+        case "update", "refuted":
+            return "a step is not the clipping of M - eta*G"
+        case _, "refuted":
+            return f"not confirmed: {claim}"
+        case _, "undecided":
+            return f"not shown: {claim}"
+    return claim
+
+
+def _guarantee(result: Result) -> str:
+    W, limit = result.values["W"], result.values["W_limit"]
+    if result.checks["guarantee"] == "proved":
+        return f"W <= {LIMIT}, about {at_most(W)} against {at_most(limit)}"
+    figures = f"{at_most(W, 5)} against {at_most(limit, 5)}"  # enough digits to show the excess
+    if result.checks["guarantee"] == "within_tolerance":
+        return f"W <= {1 + 1 / LIMIT_PARTS:g} * {LIMIT}, {figures}"
+    return f"W {'>' if W.low > limit.high else 'may exceed'} {LIMIT}, {figures}"
 
 
 def summary(result: Result) -> str:
@@ -93,13 +155,19 @@ def tolerance_warnings(result: Result) -> list[str]:
     lines = []
     if result.tolerance > TOLERANCES[result.precision]:
         lines.append(f"That tolerance is looser than the default, {TOLERANCES[result.precision]:g}.")
-    if short := result.steps_below_tolerance:
-        lines.append(
-            f"Warning: {short:,} of {count(result.run.T, 'step')} had an eta*G below the tolerance, so a "
-            "wrong step would have passed there too. To test the solver, take longer steps or a smaller "
-            "tolerance."
-        )
+    if warning := untested_warning(result):
+        lines.append(warning)
     return lines
+
+
+def untested_warning(result: Result) -> str:
+    if not (short := short_steps.untested(result)):
+        return ""
+    return (
+        f"Warning: in {short:,} of {count(result.run.T, 'step')} the exact move is below the tolerance and "
+        f"{MOVE_SHARE} of the longest, so a wrong step would have passed there too, such as standing still. "
+        "To test the solver there, take longer steps or a smaller tolerance."
+    )
 
 
 def _settings(result: Result) -> list[str]:
@@ -126,33 +194,30 @@ def _settings(result: Result) -> list[str]:
 
 
 def _figures(result: Result) -> str:
-    values = result.values
-    rows = [
-        (f"best iterate, M_{result.best_index}", enclosure(values["F_best"])),
-        ("weighted average", enclosure(values["F_average"])),
-    ]
-    bounds = [("ledger bound", values["ledger_bound"])]
-    if result.checks["guarantee"] == "proved":
-        bounds.append(("theorem's bound", values["theorem_bound"]))
-    if "F_star" in values:
-        # The bounds are on F − F(Z), and the near-optimum Z is itself a little above inf F.
-        excess = values["F_comparator"] - values["F_star"]
+    values, optimum = result.values, "F_star" in result.values
+    if optimum:
         table = [("", "F", "gap to the optimum, at most"), ("optimum", enclosure(values["F_star"]), "")]
-        table += [
-            (*row, at_most(values[gap])) for row, gap in zip(rows, ("gap_best", "gap_average"), strict=True)
-        ]
-        table += [(name, "", at_most(bound + excess)) for name, bound in bounds]
     else:
         # A best iterate that is not quite PSD is first moved into the cone.
         same = result.comparator == "best" and result.checks["psd"] == "proved"
-        Z = "the best iterate" if same else "the comparator"
-        table = [("", "F", f"F - F(Z) at most, for Z {Z}")]
+        table = [("", "F", f"F - F(Z) at most, for Z {'the best iterate' if same else 'the comparator'}")]
         name = "comparator" if result.comparator == "given" else "comparator: best, made PSD"
         if not same:
             table.append((name, enclosure(values["F_comparator"]), ""))
-        table += [(*row, "") for row in rows] + [(name, "", at_most(bound)) for name, bound in bounds]
+    for key, name in (("best", f"best iterate, M_{result.best_index}"), ("average", "weighted average")):
+        gap = (
+            "not shown to be PSD"
+            if key in result.not_psd
+            else at_most(values[f"gap_{key}"])
+            if optimum
+            else ""
+        )
+        table.append((name, enclosure(values[f"F_{key}"]), gap))
+    table += [(BOUNDS[key], "", bound) for key, bound in bounds(result).items()]
     first, second = (max(len(row[column]) for row in table) + 3 for column in (0, 1))
     lines = [f"  {name:<{first}}{F:<{second}}{gap}".rstrip() for name, F, gap in table]
-    if result.comparator == "best" and result.certified:
+    if result.not_psd:
+        lines.append(wrap(no_gap(result)))
+    elif result.comparator == "best" and result.certified:
         lines.append("  For the proved gap to the optimum, add --comparator optimum.")
     return "\n".join(lines)

@@ -91,11 +91,11 @@ def test_a_certified_report_shows_the_numbers_of_the_json_result(visit, tmp_path
     page = visit(path)
     assert page.inner_text("h1").strip() == "Certified"
     assert json.loads(page.text_content("#result")) == printed
-    tiles = {"best": "gap_best", "average": "gap_average", "ledger_bound": "ledger_bound"}
-    for tile, name in (tiles | {"theorem_bound": "theorem_bound"}).items():
+    tiles = {"best": "gap_best", "average": "gap_average", "ledger_bound": "ledger_gap"}
+    for tile, name in (tiles | {"theorem_bound": "theorem_gap"}).items():
         assert values[name] <= number(page.inner_text(f"#{tile}")) <= values[name] * 1.01
     curves = [number(text) for text in page.locator("#progress .readout .number").all_inner_texts()]
-    names = ("theorem_bound", "ledger_bound", "gap_average", "gap_best")
+    names = ("theorem_gap", "ledger_gap", "gap_average", "gap_best")
     assert curves[:4] + curves[5:6] == approx([values[name] for name in (*names, "B_data")], rel=0.006)
 
     first = page.inner_html("#cloud"), page.inner_html("#spectrum"), page.inner_html("#close")
@@ -122,18 +122,56 @@ def test_a_refuted_report_opens_at_the_failing_step_with_the_diagnosis(visit, tm
     assert page.input_value("#slider") == page.inner_text("#step") == str(step)
     assert page.locator("#slider").bounding_box()["y"] < 800
     assert outcome(page, "update") == (">", "the checker: fails")
-    assert term(page, "update", "residual") > term(page, "update", "tolerance") == printed["tolerance"]
+    assert term(page, "update", "miss") > 0.5 > 1e-8 > term(page, "update", "allowed")
     assert term(page, "psd", "lowest") < -0.4
     assert page.locator("#spectrum rect.red").count() > 0
 
     page.press("#slider", "ArrowLeft")
-    assert outcome(page, "update") == ("≤", "the checker: within tolerance")
+    assert outcome(page, "update") == ("≤", "before the first failure")
     page.fill("#slider", str(step + 1))
     assert outcome(page, "update")[1] == "after the first failure"
     page.click("#to-best")
     assert term(page, "convexity", "F") == approx(values["F_best"])
     page.click("#to-failure")
     assert "first step that fails" in page.inner_text("#step-note")
+
+
+def test_an_undecided_report_opens_at_the_step_in_doubt(visit, written):
+    page = visit(written("swamped"))
+    assert page.inner_text("h1").strip() == "Undecided at step 1"
+    assert page.inner_text("#step") == "1"
+    assert "left undecided" in page.inner_text("#step-note")
+    assert outcome(page, "update") == ("≤", "the checker: within tolerance")
+    assert outcome(page, "move") == (">", "the checker: undecided")
+    assert term(page, "move", "miss") == approx(2**-40, rel=0.05)
+    assert term(page, "move", "share") == approx(2**-39 / 100, rel=0.05)
+    page.click("#back")
+    assert outcome(page, "move")[0] == "≤"
+    page.press("#slider", "End")
+    assert outcome(page, "move")[1] == "not decided for this step"
+    assert outcome(page, "guarantee") == (">", "the checker: undecided")
+
+
+@pytest.mark.parametrize(
+    ("case", "card", "shown"),
+    [
+        ("certified", "move", ("≤", "the checker: holds")),
+        ("at_rest", "move", (">", "the checker: holds, or G is 0")),
+        ("far_kinks", "update", ("≤", "the checker: undecided")),
+        ("near_limit", "guarantee", (">", "the checker: within tolerance")),
+        ("lemma_failed", "gradient_bound", (">", "the checker: fails")),
+    ],
+)
+def test_a_card_says_what_the_checker_decided(visit, written, case, card, shown):
+    assert outcome(visit(written(case)), card) == shown
+
+
+def test_no_negative_gap_is_plotted(visit, written):
+    page = visit(written("below_optimum"))
+    gaps = page.locator("#gap-plot + div .number").all_inner_texts()
+    assert len(gaps) == 5
+    assert min(map(number, gaps)) > 0
+    assert "≤ 0" not in page.text_content("#gap-plot")
 
 
 @pytest.mark.parametrize("case", ["clipping", "refuted"])
@@ -207,7 +245,13 @@ def test_what_is_proved_can_be_read_without_javascript(visit, written):
 
 @pytest.mark.parametrize(
     ("case", "width"),
-    [*((case, 360) for case in CASES), ("certified", 1280), ("refuted", 850), ("audit", 1280)],
+    [
+        *((case, 360) for case in CASES),
+        ("certified", 1280),
+        ("refuted", 850),
+        ("swamped", 1280),
+        ("audit", 1280),
+    ],
 )
 def test_nothing_overlaps_overflows_or_is_not_a_number(visit, written, case, width):
     assert visit(written(case), width=width).evaluate(FLAWS) == []

@@ -21,7 +21,15 @@ def store(case, name="in.npz"):
 
 @pytest.mark.parametrize(
     ("case", "status"),
-    [("clipping", 0), ("refuted", 1), ("optimum", 0), ("wide_bracket", 3), ("audit", 0), ("indefinite", 1)],
+    [
+        ("clipping", 0),
+        ("refuted", 1),
+        ("swamped", 3),
+        ("optimum", 0),
+        ("wide_bracket", 3),
+        ("audit", 0),
+        ("indefinite", 1),
+    ],
 )
 def test_the_page_is_written_whatever_the_verdict_and_the_status_is_the_verdicts(
     tmp_path, capsys, case, status

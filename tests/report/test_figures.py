@@ -12,19 +12,41 @@ from lmnncert.presentation.report.chain import bar_lengths, chain
 from lmnncert.presentation.report.series import Series
 from support import literal
 from support.reports import Report, result_of, unpack
-from support.textbook import Loop, by_differences
+from support.textbook import Loop, by_differences, clip
 
-RUNS = ["certified", "clipping", "refuted", "kinks", "float32", "mpmath", "tiny", "huge", "one_step"]
+RUNS = ["certified", "clipping", "kinks", "float32", "mpmath", "tiny", "huge", "one_step", "exact"]
+FAULTY = ["refuted", "far_kinks", "over_limit"]
 
 
-@pytest.mark.parametrize("case", RUNS)
+@pytest.mark.parametrize("case", RUNS + FAULTY)
 def test_each_link_of_the_chain_is_the_last_less_its_slack(case):
     """The top comes from the proved bounds and the rest from the steps: they meet only if both are right."""
     *links, average, best = chain(Series(result_of(case)))
     pairs = [*itertools.pairwise(links), (links[-1], average), (links[-1], best)]
     for above, below in pairs:
         assert above.value - below.slack == approx(below.value, rel=1e-7, abs=1e-9 * abs(above.value))
-        assert case == "refuted" or below.slack >= -1e-5 * abs(above.value)
+        assert case in FAULTY or below.slack >= -1e-5 * abs(above.value)
+
+
+@pytest.mark.parametrize("case", ["clipping", "mpmath", "refuted"])
+def test_at_the_best_iterate_one_link_holds_the_slack_of_projection_and_of_convexity(case):
+    """Given that matrix beforehand, the checker finds both slacks step by step."""
+    result = result_of(case)
+    assert not np.allclose(result.trace["Z"], result.trace["comparator"])
+    given = lmnncert.verify(result.run, comparator=result.trace["comparator"])
+    one, two = ({link.lemma: link.slack for link in chain(Series(each))} for each in (result, given))
+    two["descent"] = two.pop("projection") + two.pop("convexity")
+    assert one == approx(two, rel=1e-7, abs=1e-8, nan_ok=True)
+
+
+def test_the_miss_and_the_longest_move_are_those_of_the_literal_step(written):
+    report, run = Report(written("refuted")), result_of("refuted").run
+    loop = Loop(run.X, run.y, run.targets, run.mu)
+    exact = np.array([clip(run.M[t] - run.eta[t] * loop.gradient(run.M[t])) for t in range(run.T)])
+    miss, move = (np.linalg.norm(exact - M, axis=(1, 2)) for M in (run.M[1:], run.M[:-1]))
+    assert report.column("miss") == approx(miss, abs=1e-9)
+    assert report.column("share") == approx(np.maximum.accumulate(move) / 100)
+    assert (report.column("miss") > report.column("allowed")).argmax() == 4
 
 
 def test_bars_are_on_a_log_scale():
@@ -39,7 +61,7 @@ def test_the_curves_at_a_step_are_those_of_the_run_cut_off_there(written, case):
     report, whole = Report(written(case)), result_of(case)
     run, t = whole.run, 5
     cut = lmnncert.Run(run.X, run.y, run.targets, run.mu, run.eta[: t + 1], run.M[: t + 2])
-    values = lmnncert.verify(cut, comparator=whole.trace["Z"]).values
+    values = lmnncert.verify(cut, comparator=whole.trace["comparator"]).values
     names = {
         "W": "W",
         "limit": "W_limit",

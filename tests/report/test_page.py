@@ -32,11 +32,11 @@ def test_the_cases_cover_every_verdict_of_a_run_and_of_a_proof():
     assert len(kinds) == 6
 
 
-@pytest.mark.parametrize("case", ["certified", "refuted", "float32"])
+@pytest.mark.parametrize("case", ["certified", "refuted", "float32", "far_kinks"])
 def test_the_proved_figures_are_the_terminals(written, case):
     report, result = Report(written(case)), result_of(case)
     terminal = " ".join(lmnncert.summary(result).split())
-    W, A = re.search(r"\+ (\S+)\) / (\S+)\.", report.text["claim"]).groups()
+    W, A = re.search(r"\+ (\S+)\) / (\S+)\.", report.text["claim"].replace("−", "-")).groups()
     assert f"+ {W}) / {A}" in terminal
     assert f"ledger bound {report.text['ledger_bound']} " in terminal
     assert f"theorem's bound {report.text['theorem_bound']} " in terminal
@@ -50,16 +50,62 @@ def test_a_gap_is_rounded_up(written):
         assert gap <= float(report.text[name].removeprefix("≤ ")) <= gap * 1.01
 
 
-def test_an_undecided_run_claims_nothing(written):
-    report = Report(written("undecided"))
+def test_a_run_that_was_not_checked_claims_nothing(written):
+    report = Report(written("unchecked"))
     assert "nothing is proved" in report.text["headline"]
     assert report.data == {}
     assert not {"claim", "ledger_bound", "steps"} & report.text.keys()
 
 
-def test_a_bound_that_was_not_proved_is_not_drawn(written):
-    report = Report(written("overflowing"))
-    assert result_of("overflowing").checks["guarantee"] == "refuted"
+def test_no_bound_is_shown_once_a_lemma_has_failed(written):
+    report = Report(written("lemma_failed"))
+    assert "the fault lies in the checker" in report.text["headline"]
+    assert not {"claim", "best", "ledger_bound", "progress"} & report.text.keys()
+
+
+@pytest.mark.parametrize(
+    ("case", "step", "remedy"),
+    [("swamped", 1, "longer steps"), ("far_kinks", 0, "float64"), ("over_limit", 0, "longer steps")],
+)
+def test_an_undecided_run_gives_its_reason_its_step_and_its_ledger_bound(written, case, step, remedy):
+    report = Report(written(case))
+    assert remedy in report.text["headline"]
+    assert report.text["claim"].startswith("Still proved")
+    assert float(report.text["ledger_bound"]) >= result_of(case).values["ledger_bound"].high
+    assert [attrs["id"] for tag, attrs in report.tags if tag == "section"][:2] == ["verdict", "steps"]
+    assert report.data["run"]["flag"]["step"] == step
+    assert "fail" not in report.text["verdict"] + report.text["steps"] + json.dumps(
+        report.data["run"]["flag"]
+    )
+
+
+@pytest.mark.parametrize("case", ["no_projection", "below_optimum"])
+def test_iterates_that_are_not_psd_get_no_gap_on_the_page(written, case):
+    report, run = Report(written(case)), result_of(case).run
+    assert report.text["best"] == report.text["average"] == "Not shown PSD"
+    assert not {"ledger_bound", "theorem_bound"} & report.text.keys()
+    assert all("not shown to be PSD" in report.text[place] for place in ("verdict", "looseness"))
+    assert "slack" not in report.text["looseness"]
+    first = next(t for t in range(run.T) if np.linalg.eigvalsh(run.M[t])[0] < 0)
+    assert report.data["run"]["with_gap"] == first > 1
+    assert f"The curves stop at step {first - 1}" in report.text["progress"]
+
+
+def test_a_model_below_the_optimum_gets_no_gap_on_the_page(written):
+    report = Report(written("nearly_psd"))
+    assert "no gap can be given" in report.text["headline"]
+    assert "gap" not in report.text["proved"].lower()
+    assert "known precisely" not in report.text["verdict"]
+    assert "levels" not in report.text
+
+
+@pytest.mark.parametrize(
+    ("case", "status"),
+    [("overflowing", "refuted"), ("swamped", "undecided"), ("near_limit", "within_tolerance")],
+)
+def test_a_bound_that_was_not_proved_is_not_drawn(written, case, status):
+    report = Report(written(case))
+    assert result_of(case).checks["guarantee"] == status
     assert "theorem_bound" not in report.text
     assert "theorem" not in report.data["run"]["columns"]
     assert "theorem's bound" not in report.text["looseness"]

@@ -2,13 +2,15 @@
 
 import base64
 import json
-from functools import cache
+from functools import cache, partial
 from html.parser import HTMLParser
 
 import numpy as np
-from lmnn_verify.replay import replay
 
 import lmnncert
+from lmnn_solver.witnesses import Finder
+from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.kernel.verdict import check_run
 
 from .faults import planted
 from .textbook import Loop, by_gram, dataset
@@ -39,6 +41,50 @@ def _overflowing():
     return lmnncert.verify(lmnncert.Run(run.X, run.y, run.targets, run.mu, run.eta, M))
 
 
+def pulled(M, eta):
+    """G is 1 in its first entry and 0 elsewhere."""
+    return lmnncert.Run(np.eye(2, len(M[0]), -1), [0, 0], [(0, 1)], 0.0, eta, M)
+
+
+def _by_kernel(run, replay=Objective, **settings):
+    return check_run(run, replay, partial(Finder, run.problem), **settings)
+
+
+class _Understated(Objective):
+    """A faulty checker, whose B_data is too small."""
+
+    @property
+    def B_data(self):
+        return super().B_data * 2.0**-30
+
+
+def _swamped():
+    """Step 1 is half as long as it should be, but that is far below the tolerance."""
+    return lmnncert.verify(pulled([[[1 - k * 2.0**-40]] for k in (0, 2, 3, 5)], [2.0**-39] * 3))
+
+
+def _far_kinks():
+    """A hinge of 1/4 is taken as off, where float32 cannot resolve it."""
+    X = np.float32([[0, 0], [512, 0], [0, 512]])
+    M = [np.diag([1, 1 + 3 * 2.0**-20]), np.diag([1 - 2.0**-3, 1 + 3 * 2.0**-20])]
+    return lmnncert.verify(lmnncert.Run(X, [0, 0, 1], [(0, 1)], 0.5, [2.0**-20], M))
+
+
+def _over_limit(excess):
+    """One exact step has W at its limit. This one is too short by a part of the step."""
+    return lmnncert.verify(pulled([[[2]], [[1 + excess]]], [1]), tolerance=0.01)
+
+
+def _never_projects(comparator):
+    run = Loop.on("tie_free", mu=2**-7).run(12, size=0.2, step=lambda t, M, eta, G: M[t] - eta * G)
+    return lmnncert.verify(run, comparator=comparator)
+
+
+def _nearly_psd(**settings):
+    """Its F is a little below the optimum, 0."""
+    return lmnncert.audit([[0, 0], [0, 1]], [0, 0], metric=np.diag([1, -(2.0**-40)]), **settings)
+
+
 CASES = {
     "certified": lambda: lmnncert.certify(*dataset("iris"), steps=30, comparator="optimum"),
     "clipping": lambda: lmnncert.verify(Loop.on("tie_free", mu=0.125).run(12, size=0.9)),
@@ -46,7 +92,16 @@ CASES = {
     "kinks": lambda: lmnncert.verify(Loop.on("iris", distances=by_gram).run(3)),
     "float32": lambda: lmnncert.verify(Loop.on("tie_free", "float32").run(3), comparator=np.eye(4)),
     "mpmath": lambda: lmnncert.verify(Loop.on("tie_free").run(3), replay="mpmath"),
-    "undecided": lambda: replay(Loop.on("tie_free").run(3), mapper=lambda check, tasks: []),
+    "no_projection": lambda: _never_projects("best"),
+    "below_optimum": lambda: _never_projects("optimum"),
+    "unchecked": lambda: _by_kernel(Loop.on("tie_free").run(3), mapper=lambda check, tasks: []),
+    "lemma_failed": lambda: _by_kernel(Loop.on("tie_free").run(3), _Understated),
+    "swamped": _swamped,
+    "far_kinks": _far_kinks,
+    "near_limit": lambda: _over_limit(2.0**-14),
+    "over_limit": lambda: _over_limit(2.0**-8),
+    "at_rest": lambda: lmnncert.verify(lmnncert.Run([[0]], [0], [], 0.5, [1], [[[1]], [[1 + 2.0**-50]]])),
+    "exact": lambda: lmnncert.verify(pulled([[[2]], [[1]], [[0]], [[0]]], [1, 2, 1])),
     "one_step": lambda: lmnncert.certify([[0], [1], [3]], ["A", "A", "B"], steps=1),
     "one_row": lambda: lmnncert.certify([[1.5, 2]], [7], steps=2),
     "one_class": lambda: lmnncert.certify(dataset("tie_free")[0], np.zeros(45), steps=3),
@@ -60,6 +115,7 @@ CASES = {
     "optimum": lambda: lmnncert.optimum(*dataset("tie_free")),
     "wide_bracket": lambda: lmnncert.optimum(*dataset("tie_free"), gap=0),
     "audit": lambda: lmnncert.audit(*dataset("tie_free"), components=np.eye(2, 4)),
+    "nearly_psd": _nearly_psd,
     "indefinite": lambda: lmnncert.audit(*dataset("tie_free"), metric=np.diag([1, -0.25, 2, 1])),
 }
 

@@ -18,7 +18,7 @@ from lmnncert.text import count, plain
 
 from .. import gap_words, words
 from ..rounding import at_most
-from . import frames, lemmas, typeset
+from . import frames, lemmas, outcomes, typeset
 from .chain import bar_lengths, chain
 from .series import Series
 
@@ -79,10 +79,12 @@ def render(result: Result | Bracket | Audit, title: str | None, progress: Callab
 
 
 def _run(result: Result, progress: Callable[[int, int], None]) -> dict[str, Any]:
+    check = result.finding.check if result.finding else "theorem"
     shown = {
         "problem": result.run.problem,
         "finding": words.finding(result),
-        "opening": result.first_failure.check if result.first_failure else "theorem",
+        "opening": "step_distance" if check == "update" else check,
+        "flag": outcomes.flag(result),
         "data": {},
     }
     if not result.trace:  # some steps were never checked
@@ -91,13 +93,14 @@ def _run(result: Result, progress: Callable[[int, int], None]) -> dict[str, Any]
     Z = COMPARATORS[str(result.comparator)]
     if result.comparator == "best" and result.checks["psd"] != "proved":
         Z += ", made PSD"
-    links = chain(series)
+    links = [] if result.not_psd or series.flat else chain(series)
     if result.checks["guarantee"] != "proved":
-        del links[0]  # the theorem's own bound
+        del links[:1]  # the theorem's own bound
     return shown | {
         "data": {"run": series.describe(), "scene": frames.of_run(series, progress)},
         "Z": Z,
         "kept": len(series.kept),
+        "with_gap": series.with_gap,
         "chain": list(zip(links, bar_lengths(links), strict=True)),
     }
 
@@ -116,7 +119,7 @@ def _proof(result: Bracket | Audit) -> dict[str, Any]:
 
 def _levels(result: Bracket | Audit) -> list[tuple[str, float, float, str]]:
     """Values of F, each with the length and the colour of its bar."""
-    if isinstance(result, Audit) and result.psd == "refuted":
+    if isinstance(result, Audit) and not gap_words.has_gap(result):
         return []
     F_star = result.values["F_star"]
     rows = [

@@ -7,25 +7,32 @@ import numpy as np
 
 from lmnn_verify.input.arrays import Floats, Indices
 from lmnn_verify.kernel.results import Result
+from lmnn_verify.kernel.tolerances import MOVE_PARTS
 
+from ..short_steps import longest_moves
+from . import outcomes
 from .geometry import Space, scan_seconds
 from .packing import doubles, finite, spread
 
 STEPS = 10_000  # the most steps whose figures the page holds
 AVERAGES, AVERAGE_SECONDS = 60, 4.0  # the most evaluations of F at running averages, and their time
-TRACED = ("F", "F_next", "G_norm", "w", "epsilon", "kappa", "lift")
+TRACED = ("F", "F_next", "G_norm", "w", "epsilon", "kappa", "lift", "miss")
 SLACKS = ("convexity", "convexity_next", "descent")
 
 
 class Series:
-    """Entry t of a running figure is that of the run cut off after step t."""
+    """Entry t of a running figure is that of the run cut off after step t.
+
+    Gaps and bounds are at the comparator. The inequalities of a step are at the trace's Z, which is another
+    matrix if the comparator is the best iterate.
+    """
 
     def __init__(self, result: Result) -> None:
         self.result, self.run, self.trace = result, result.run, result.trace
         values, run, Z = result.values, result.run, result.trace["Z"]
-        self.F_Z = float(values["F_comparator"])
-        #: Gaps are measured from here: the lower end of the optimum if that is known, and otherwise F(Z).
-        self.base = float(values["F_star"].low) if "F_star" in values else self.F_Z
+        self.F_comparator, self.R_squared = float(values["F_comparator"]), np.square(float(values["R"]))
+        #: Gaps are measured from here: the lower end of the optimum if that is known.
+        self.base = float(values["F_star"].low) if "F_star" in values else self.F_comparator
         self.A = np.cumsum(run.eta)
 
         distances, traces = [], []
@@ -36,19 +43,33 @@ class Series:
         self.distance = np.concatenate(distances)  #: ‖M_t − Z‖²
         eps = np.cumsum(self.trace["epsilon"])
         self.W = np.cumsum(self.trace["w"]) + 2 * eps * np.concatenate(traces)[1:] + run.problem.d * eps**2
+        self.flat = bool(values["B_data"].high == 0)  #: F is constant, and the checker's W is 0
+        if self.flat:
+            self.W = np.zeros(run.T)
         self.limit = np.cumsum(np.square(float(values["B_data"]) * run.eta))
 
     def bound(self, budget: Floats) -> Floats:
-        """(‖M_0 − Z‖² + budget) / 2A, a bound on F − F(Z)."""
-        return np.asarray((self.distance[0] + budget) / (2 * self.A))
+        """(‖M_0 − Z‖² + budget) / 2A, a bound on F − F(Z) for the comparator Z."""
+        return np.asarray((self.R_squared + budget) / (2 * self.A))
+
+    @cached_property
+    def with_gap(self) -> int:
+        """For how many steps from the start the iterates are PSD, and so have a gap to draw."""
+        result, trace = self.result, self.trace
+        if not result.not_psd:
+            return self.run.T
+        outside = np.append(False, trace["lift"] > result.tolerance * trace["scale"])[:-1]
+        if "F_star" in result.values:
+            outside |= trace["F"] < self.base
+        return int(outside.argmax()) if outside.any() else 0
 
     @cached_property
     def landmarks(self) -> list[int]:
         """The steps that are always shown."""
         result, last = self.result, self.run.T - 1
         steps = {0, last, result.best_index or 0}
-        if failure := result.first_failure:
-            steps |= {max(failure.step - 1, 0), failure.step, min(failure.step + 1, last)}
+        if (t := outcomes.flagged_step(result)) is not None:
+            steps |= {max(t - 1, 0), t, min(t + 1, last)}
         return sorted(steps)
 
     @cached_property
@@ -70,9 +91,10 @@ class Series:
         return steps, np.array([*F, float(self.result.values["F_average"])])
 
     def describe(self) -> dict[str, Any]:
-        result, excess = self.result, self.F_Z - self.base
+        result, excess = self.result, self.F_comparator - self.base
         columns = {name: self.trace[name] for name in TRACED + SLACKS} | {
-            "residual": np.nan_to_num(self.trace["miss"] / self.trace["scale"]),
+            "allowed": result.tolerance * self.trace["scale"],
+            "share": longest_moves(result) / MOVE_PARTS,
             "step": np.arange(self.run.T),
             "eta": self.run.eta,
             "distance": self.distance[:-1],
@@ -82,6 +104,10 @@ class Series:
             "best": np.minimum.accumulate(self.trace["F"]),
             "ledger": self.bound(self.W) + excess,
         }
+        if result.values["step_error"].high == 0:  # the trace may hold a looser enclosure
+            columns["miss"] = np.zeros(self.run.T)
+        if result.checks["psd"] == "proved":
+            columns["lift"] = np.zeros(self.run.T)
         if result.checks["guarantee"] == "proved":
             columns["theorem"] = self.bound(self.limit) + excess
         steps, F = self.averages()
@@ -89,11 +115,12 @@ class Series:
             "columns": {name: doubles(column[self.kept]) for name, column in columns.items()},
             "average": {"step": doubles(steps), "F": doubles(F)},
             "base": finite(self.base),
-            "F_Z": finite(self.F_Z),
+            "optimum": "F_star" in result.values,
+            "with_gap": self.with_gap,
+            "F_Z": finite(float(self.trace["F_Z"])),
             "trace_Z": finite(np.trace(self.trace["Z"])),
             "B": finite(float(result.values["B_data"])),
-            "tolerance": result.tolerance,
             "best": result.best_index,
-            "failure": result.to_json()["first_failure"],
-            "checks": result.checks,
+            "flag": outcomes.flag(result),
+            "outcomes": outcomes.of_cards(result),
         }

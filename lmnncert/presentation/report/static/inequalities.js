@@ -1,7 +1,6 @@
 // The inequalities of one step, with the run's numbers under their terms.
 
-const SMALL_TERMS = ["residual", "lowest", "lift", "rounding", "kappa"];
-const REPLACED = "over by rounding: W takes its place";
+const SMALL_TERMS = ["miss", "allowed", "share", "lowest", "lift", "rounding", "kappa"];
 
 function termsOf(run, step) {
   const { F, F_next, kappa } = step, F_Z = run.F_Z ?? NaN;
@@ -9,8 +8,7 @@ function termsOf(run, step) {
     ...step,
     F_Z,
     B: run.B,
-    tolerance: run.tolerance,
-    lift: run.checks.psd === "proved" ? 0 : -step.lift,
+    lift: 0 - step.lift,
     tangent: F_Z - F + kappa - step.convexity,
     tangent_next: F_next - F + kappa - step.convexity_next,
     progress: 2 * step.eta * (F - F_Z),
@@ -19,30 +17,28 @@ function termsOf(run, step) {
 }
 
 /** What the checker decided of this step. The floats on the page have no say in it. */
-function outcome(run, check, t, last) {
-  const { failure } = run, status = run.checks[check];
-  if (check === "guarantee" && t < last) return ["", "checked at the last step"];
-  if (check === "guarantee" && status === "within_tolerance") return [status, REPLACED];
-  if (check === "guarantee" && status === "refuted") return ["fails", "the checker: fails"];
-  if (failure?.check === check && failure.step === t) return ["fails", "the checker: fails"];
-  if (status === "proved") return ["holds", "the checker: holds"];
-  if (status === "within_tolerance") return [status, "the checker: within tolerance"];
-  if (failure?.check === "update" && t < failure.step) return ["within_tolerance", "the checker: within tolerance"];
-  return ["", check === failure?.check ? "after the first failure" : "fails at some step"];
+function outcome(run, inequality, t) {
+  const { step, before, at, after } = run.outcomes[inequality];
+  return t < step ? before : t === step ? at : after;
 }
 
-function showInequalities(run, step, last) {
+function showInequalities(run, step) {
   const terms = termsOf(run, step);
   const slacks = { ...step, gradient_bound: (run.B ?? NaN) - step.G_norm, guarantee: step.limit - step.W };
-  const reversed = { update: step.residual > run.tolerance, guarantee: step.W > step.limit };
+  const reversed = {
+    update: step.miss > step.allowed,
+    move: step.miss > step.share,
+    gradient_bound: step.G_norm > (run.B ?? NaN),
+    guarantee: step.W > step.limit,
+  };
   for (const item of document.querySelectorAll("[data-inequality]")) {
-    const { inequality, check } = item.dataset, [kind, words] = outcome(run, check, step.step, last);
+    const { inequality } = item.dataset, [kind, words] = outcome(run, inequality, step.step);
     for (const place of item.querySelectorAll("[data-term]")) {
       const name = place.dataset.term;
       place.textContent = terms[name] === undefined ? "" : figure(terms[name], SMALL_TERMS.includes(name) ? 2 : 7);
     }
     if (inequality in reversed) {
-      item.querySelector(".sign").textContent = kind === "fails" || (kind ? words === REPLACED : reversed[inequality]) ? ">" : "≤";
+      item.querySelector(".sign").textContent = kind === "fails" || (kind !== "holds" && reversed[inequality]) ? ">" : "≤";
     }
     // An inequality that is proved can only seem to fail by the rounding of these floats.
     const slack = kind === "holds" && slacks[inequality] < 0 ? "≈ 0" : figure(slacks[inequality], 3);

@@ -14,7 +14,7 @@ function compareMatrices(data) {
 function start({ run, scene }) {
   if (run) {
     const columns = Object.fromEntries(Object.entries(run.columns).map(([name, packed]) => [name, doubles(packed)]));
-    plotRun(run, columns);
+    if (byId("progress")) plotRun(run, columns);
     new Stepper(run, columns, scene);
   } else if (scene) {
     compareMatrices(scene);

@@ -67,7 +67,8 @@ class LogPlot {
     parts.push(text((left + right) / 2, height - 3, "middle", "", "step"));
     if (this.flag) {
       const x = this.X(this.flag.step);
-      parts.push(line(x, top - 5, x, bottom, "curve thin red"), text(x, 12, x > width / 2 ? "end" : "start", "red", this.flag.name));
+      const { name, colour } = this.flag;
+      parts.push(line(x, top - 5, x, bottom, `curve thin ${colour}`), text(x, 12, x > width / 2 ? "end" : "start", colour, name));
     }
     for (const { x, y, kind } of [...this.curves].reverse()) {
       const points = [...x.keys()].filter((i) => Number.isFinite(y[i])).map((i) => [this.X(x[i]), Y(y[i])]);

@@ -5,9 +5,8 @@ const subscripted = (before, name, index, after = "") => [before, html("i", {}, 
 
 function plotRun(run, columns) {
   // Where Z is an iterate, its F and F(Z) differ by rounding, which would stretch the axis by many decades.
-  const noise = run.base === run.F_Z ? 1e-10 * Math.abs(run.base) : 0, x = columns.step;
+  const noise = run.optimum ? 0 : 1e-10 * Math.abs(run.base), x = columns.step;
   const above = (F) => F.map((value) => value - (run.base ?? NaN)).map((gap) => (Math.abs(gap) < noise ? 0 : gap));
-  const flag = run.failure && { step: run.failure.step, name: "first failure" };
   const gaps = [
     { name: ["theorem's bound"], kind: "dashed purple", x, y: columns.theorem },
     { name: ["ledger bound"], kind: "dashed amber", x, y: columns.ledger },
@@ -15,11 +14,13 @@ function plotRun(run, columns) {
     { name: ["best so far"], kind: "blue", x, y: above(columns.best) },
     { name: ["each iterate"], kind: "thin grey", x, y: above(columns.F) },
   ];
-  new LogPlot("gap-plot", gaps.filter((curve) => curve.y), flag);
+  const cut = (curve) => ({ ...curve, x: curve.x.filter((t) => t < run.with_gap) });
+  const drawn = gaps.map(cut).filter(({ x, y }) => x.length && y).map((curve) => ({ ...curve, y: curve.y.slice(0, curve.x.length) }));
+  if (drawn.length) new LogPlot("gap-plot", drawn, run.flag?.step < run.with_gap ? run.flag : null);
   new LogPlot("gradient-plot", [
     { name: subscripted("", "B", "data"), kind: "dashed purple", x, y: x.map(() => run.B ?? NaN) },
     { name: subscripted("‖", "G", "t", "‖"), kind: "thin blue", x, y: columns.G_norm },
-  ], flag);
+  ], run.flag);
 }
 
 class Stepper {
@@ -38,12 +39,12 @@ class Stepper {
       forward: () => this.index + 1,
       "to-best": () => nearest(columns.step, run.best),
       "to-clip": () => nearest(columns.step, clips.find((t) => t > columns.step[this.index]) ?? clips[0]),
-      "to-failure": () => nearest(columns.step, run.failure.step),
+      "to-failure": () => nearest(columns.step, run.flag.step),
     };
     for (const [id, move] of Object.entries(moves)) byId(id)?.addEventListener("click", () => this.jump(move()));
     this.slider.addEventListener("input", () => this.jump(this.slider.valueAsNumber));
     byId("play").addEventListener("click", () => (this.timer ? this.pause() : this.play()));
-    this.show(run.failure ? moves["to-failure"]() : 0);
+    this.show(run.flag ? moves["to-failure"]() : 0);
   }
 
   jump(index) {
@@ -77,13 +78,13 @@ class Stepper {
     byId("step-note").replaceChildren(
       "From ", matrix(t), " to ", matrix(t + 1), ` with step size ${figure(step.eta, 4)}, `,
       html("i", {}, "F"), ` goes from ${figure(step.F, 7)} to ${figure(step.F_next, 7)}.`,
-      t === run.failure?.step ? html("b", { class: "red" }, " This is the first step that fails.") : "",
+      t === run.flag?.step ? html("b", { class: run.flag.colour }, ` ${run.flag.note}`) : "",
       ...(t === run.best ? [" ", matrix(t), " is the best iterate."] : []),
       frame.step === t && frame.kinks ? ` ${counted(frame.kinks, "hinge")} went the other way.` : "",
       frame.step === t ? "" : ` The pictures are of step ${whole(frame.step)}, the nearest that has any.`,
     );
     const lowest = frame.step === t ? this.spectrum.read(frame.after).at(-1) : undefined;
-    showInequalities(run, { ...step, lowest }, columns.step.at(-1));
+    showInequalities(run, { ...step, lowest });
     if (frame === this.frame) return;
     this.frame = frame;
     this.scene.show(frame.picture, () => matrix(frame.step));

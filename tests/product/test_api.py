@@ -55,7 +55,7 @@ def test_a_result_survives_pickling():
     ("call", "cause"),
     [
         (lambda: solve(X, y, M0=np.eye(3)), "M0 has shape"),
-        (lambda: solve(X, y, M0=-np.eye(2)), "M0 has the eigenvalue"),
+        (lambda: solve(X, y, M0=-np.eye(2)), "M0 is not PSD: it has an eigenvalue of -1"),
         (lambda: solve(X, y, steps=2.5), "whole number"),
         (lambda: solve(X, y, eta=[]), "eta"),
         (lambda: solve(X, y, rule="adam"), "adam"),

@@ -67,11 +67,25 @@ def test_a_refutation_names_the_step_the_check_and_the_miss(run):
     lmnncert.save(cases.changed(good, eta=good.eta * [1, 1, 1, 1.01, 1, 1]), "bad.npz")
     status, out, _ = run("verify bad.npz")
     assert status == 1
-    assert out.startswith("refuted at step 3 (update): M_4 is not the projection of M_3 - eta*G. Residual ")
+    assert out.startswith(
+        "refuted at step 3 (update): M_4 is not the projection of M_3 - eta*G: it misses by "
+    )
     assert "Still proved" in out
     failure = json.loads(run("verify bad.npz --json")[1])["first_failure"]
     assert (failure["step"], failure["check"]) == (3, "update")
-    assert run("verify bad.npz --tolerance 0.1")[0] == 0
+
+
+@pytest.mark.parametrize(("stretch", "status", "verdict"), [(1.001, 0, "certified"), (1.1, 3, "undecided")])
+def test_a_loose_tolerance_certifies_only_a_miss_that_is_small_beside_the_moves(
+    run, stretch, status, verdict
+):
+    good = lmnncert.solve("iris.csv", steps=6)
+    lmnncert.save(cases.changed(good, eta=good.eta * [1, 1, 1, stretch, 1, 1]), "bad.npz")
+    got, out, _ = run("verify bad.npz --tolerance 0.1")
+    assert (got, out.partition(":")[0]) == (status, verdict)
+    assert "looser than the default" in out
+    reason = json.loads(run("verify bad.npz --tolerance 0.1 --json")[1])["reason"]
+    assert reason is None if status == 0 else reason in " ".join(out.split())
 
 
 def test_a_run_stands_in_for_its_data(run):
@@ -143,7 +157,7 @@ def test_nothing_that_goes_wrong_looks_like_a_verdict(run, monkeypatch, error, s
     def fail(*_, **__):
         raise error
 
-    monkeypatch.setattr(checking.checker, "replay", fail)
+    monkeypatch.setattr(checking, "check_run", fail)
     got, out, err = run("certify iris.csv --steps 1 --comparator best")
     assert (got, out) == (status, "")
     assert "Traceback" not in err

@@ -43,7 +43,9 @@ def assert_unchecked(result):
     assert result.steps_checked < result.run.T
     assert set(result.checks.values()) == {"undecided"}
     assert set(result.values) == {"B_data"}
-    assert summary(result).startswith(f"undecided: only the first {result.steps_checked} of 300 steps")
+    assert f"steps from {result.steps_checked} on" in result.reason
+    assert " ".join(summary(result).split()).startswith(f"undecided: {result.reason}")
+    assert "proved" not in summary(result).partition("\n\n")[2].lower()
 
 
 @pytest.mark.parametrize(
@@ -147,7 +149,9 @@ def test_a_cluster_that_loses_one_worker_and_then_the_other(
 
     monkeypatch.setattr(cluster, "IDLE_SECONDS", 1)
     with pytest.warns(RuntimeWarning, match="no worker for 1 s. Start some"):
-        assert_unchecked(verify(good, replay="mpmath", scheduler=address, progress=killing([second])))
+        result = verify(good, replay="mpmath", scheduler=address, progress=killing([second]))
+    assert_unchecked(result)
+    assert "no worker for 1 s. Start some" in result.reason
 
 
 def test_a_scheduler_that_does_not_answer_is_bad_input(good, monkeypatch):

@@ -122,7 +122,7 @@ def audit(model: Model, given: Bracket, replay: Replay, search: Search) -> Audit
 def _witness(M: Exact, direction: Exact | None) -> tuple[Floats | None, str]:
     """The direction in floats, if M is still negative on it after that rounding, and what it shows."""
     if direction is not None:
-        rounded = Exact(direction.ints, -direction.bits()).floats()
+        rounded = Exact(direction.ints, 1 - direction.bits()).floats()
         v = Exact.of(rounded)
         quotient = Interval.of(v @ M @ v) / (v @ v)
         if quotient.high < 0:

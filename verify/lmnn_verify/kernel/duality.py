@@ -52,9 +52,8 @@ def _bracket(objective: Objective, components: ArrayLike, duals: Iterable[Dual],
     problem = objective.problem
     width, L = nonnegative("gap", gap), factor(problem, components)
     upper, none = Interval.of(objective.at(metric(L)).F), Exact(np.zeros((0, problem.d), dtype=np.int64))
-    proved = Bracket(
-        problem, L, problem.triples("triples", []), np.empty(0), none, Interval.of(0), upper, width
-    )
+    triples, a = problem.triples("triples", []), real_array("weights", [], 1)
+    proved = Bracket(problem, L, triples, a, none, Interval.of(0), upper, width)
     for dual in duals:
         triples, a = problem.triples("triples", dual.triples), real_array("weights", dual.weights, 1)
         if len(a) != len(triples):

@@ -62,6 +62,10 @@ class Problem(Frozen):
         """An unpickled array would be writable, and unchecked."""
         return Problem, (self.X, self.y, self.targets, self.mu)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle of format 1 holds the attributes themselves."""
+        Problem.__init__(self, state["X"], state["y"], state["targets"], state["mu"])
+
     def triples(self, name: str, value: ArrayLike) -> Indices:
         """Rows (i, j, l) from an untrusted source, checked to be distinct hinges of F."""
         table = index_array(name, value, 3, self.n)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..findings import Coq, Failure, Finding, Status, Verdict
-from ..input.arrays import Floats, Indices
+from ..input.arrays import Floats, Indices, frozen
 from ..numbers.exact import Exact
 from ..numbers.interval import Interval
 from .hypotheses import Problem, Run
@@ -145,6 +145,14 @@ class Bracket:
     notes: tuple[str, ...] = ()  #: the search's remarks, which are not proved
     coq: Coq | None = None  #: if the coq replay was asked for
     reason: str | None = None  #: why it did not accept
+
+    def __post_init__(self) -> None:
+        self.relations.ints.setflags(write=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copied or unpickled array would be writable."""
+        arrays = {name: frozen(state[name]) for name in ("components", "triples", "weights")}
+        Bracket.__init__(self, **state | arrays)
 
     @property
     def values(self) -> dict[str, Interval]:

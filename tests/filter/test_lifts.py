@@ -8,7 +8,6 @@ from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter import ball
 from lmnn_verify.filter.ball import Ball
 from lmnn_verify.kernel.psd import lifts
-from support import literal_descent
 from support.cases import psd_matrix, seeds
 from support.literal import fractions, from_exact, is_psd
 
@@ -75,7 +74,7 @@ def test_a_wide_factor_is_multiplied_out_in_parts(columns, monkeypatch):
     monkeypatch.setattr(ball, "COLUMNS", columns)
     singular = psd_matrix(np.random.default_rng(0), 8, 7)
     stack = np.array([singular + 1e-11 * np.eye(8), singular - 1e-11 * np.eye(8)])
-    assert list(map(literal_descent.is_psd, stack)) == [True, False]
+    assert list(map(is_psd, stack)) == [True, False]
     assert lifted_by(Ball(stack)).astype(float).tolist() == [0, pytest.approx(1.05e-11, rel=0.05)]
 
 

@@ -11,7 +11,7 @@ from sklearn.datasets import load_breast_cancer, load_digits
 
 import lmnn_solver.optimum
 import lmnncert
-from lmnn_solver.optimum import interior, search, span
+from lmnn_solver.optimum import find, interior, search, span
 from lmnncert.api.optimum import GAP
 from lmnncert.api.problems import make_problem
 from lmnncert.data import bundled
@@ -161,12 +161,25 @@ def one_hot():
 
 
 def test_a_singular_dual_matrix_needs_no_elimination(monkeypatch, tmp_path):
-    monkeypatch.setattr("lmnn_verify.definite._eliminate", lambda A: pytest.fail("too slow at this size"))
+    monkeypatch.setattr("lmnn_solver.witnesses.definite.eliminated", lambda A: pytest.fail("too slow"))
     bracket = lmnncert.optimum(*one_hot())
     assert bracket.verdict == "certified"
     assert bracket.relations.ints.shape == (9, 45)
     lmnncert.save(bracket, tmp_path / "proof.npz")
     assert lmnncert.check_proof(tmp_path / "proof.npz").to_json() == bracket.to_json()
+
+
+@pytest.mark.parametrize("slip", [lambda X, y: (X * 2, y), lambda X, y: (X, y * 0)], ids=["X", "labels"])
+def test_a_slip_in_the_search_cannot_change_the_problem(slip, monkeypatch):
+    def slipping(X, labels, targets, *rest):
+        for array in (X, labels, targets):
+            with pytest.raises(ValueError, match="WRITEABLE"):
+                array.setflags(write=True)
+        return find(*slip(X, labels), targets, *rest)
+
+    monkeypatch.setattr("lmnn_solver.optimum.find", slipping)
+    low, high = ends(lmnncert.optimum([[0], [1], [3]], [0, 0, 1], targets=[(0, 1)], mu=0.25))
+    assert low <= 3 / 32 <= high
 
 
 def test_relations_that_are_too_long_leave_the_lower_end_at_zero(monkeypatch):

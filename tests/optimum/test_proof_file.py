@@ -78,6 +78,14 @@ def test_an_altered_model_is_refuted(check, form, change):
     assert check(f"audit_{form}", **{form: change}).first_failure.check == "claim"
 
 
+@pytest.mark.parametrize("form", ["metric", "components"])
+def test_a_claim_on_the_model_must_hold_and_an_earlier_flaw_comes_first(check, form):
+    claim = {"F_model": lambda _: ["0", "0.001"]}
+    assert check(f"audit_{form}", F_model=lambda _: ["0", "1e9"]).verdict == "certified"
+    assert check(f"audit_{form}", **claim).first_failure.check == "claim"
+    assert check(f"audit_{form}", **claim, weights=lambda a: a + 1).first_failure.check == "weak_duality"
+
+
 def test_false_relations_do_not_rescue_a_false_dual(check):
     every_axis = np.eye(16, dtype=int)[None]
     proof = check("optimum", relations=lambda _: every_axis, weights=lambda a: np.full_like(a, 0.5))

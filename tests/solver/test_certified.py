@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import lmnncert
-from support.literal_descent import bundled
+from support.descents import bundled
 
 rng = np.random.default_rng(0)
 GRID, NORMAL, LABELS = rng.integers(0, 3, (14, 3)) * 1.0, rng.normal(size=(14, 3)), np.arange(14) % 3

@@ -7,7 +7,9 @@ import pytest
 from lmnn_solver.descent.procedure import descend
 from lmnn_solver.descent.targets import nearest
 from lmnn_verify.input.errors import InputError
-from support.literal_descent import bundled, fractions, is_psd, literal, objective, run
+from support import literal
+from support.descents import bundled, objective, run
+from support.literal import fractions, is_psd
 
 LINE = np.array([[0.0], [1.0], [3.0]]), np.array([0, 0, 1]), np.array([[0, 1]])
 
@@ -18,7 +20,7 @@ def test_each_step_is_the_theorems(name, every, mu):
     problem = bundled(name, every)
     eta, M = run(*problem, mu, steps=4, M0=np.eye(4))
     for t in range(4):
-        _, G, size = literal(*problem, mu, M[t])
+        G, size = (part(*problem, mu, fractions(M[t])) for part in (literal.G, literal.terms))
         values, vectors = np.linalg.eigh(M[t] - eta[t] * G.astype(float))
         expected = (vectors * np.maximum(values, 0)) @ vectors.T
         assert np.abs(M[t + 1] - expected).max() <= 5e-14 * (np.linalg.norm(M[t]) + eta[t] * size)
@@ -38,11 +40,11 @@ def test_the_rules_are_their_formulas():
     assert (run(*problem, 0.3, steps=4, rule="sqrt", step_size=0.01)[0] == 0.01 / roots).all()
 
     eta, M = run(*problem, 0.3, steps=4, step_size=0.2)
-    norms = [np.linalg.norm(literal(*problem, 0.3, A)[1].astype(float)) for A in M[:-1]]
+    norms = [np.linalg.norm(literal.G(*problem, 0.3, fractions(A)).astype(float)) for A in M[:-1]]
     assert eta == pytest.approx(0.2 / roots / norms, rel=1e-12)
 
     # At M = 0 every hinge is active, so the sum of the norms of G's terms is B_data.
-    B = float(literal(X, labels, targets, 0.3, np.zeros((4, 4)))[2])
+    B = float(literal.B_data(X, labels, targets, 0.3))
     assert run(*problem, 0.3, steps=4, rule="theorem", radius=5)[0] == pytest.approx(5 / (B * 2), rel=1e-12)
 
 
@@ -86,7 +88,7 @@ def test_a_zero_subgradient_leaves_the_start_alone(X, labels, mu, options):
 def test_extreme_units_work_with_a_step_that_fits(scale):
     X, labels, targets = LINE
     eta, M = run(X * scale, labels, targets, 0.5, steps=1, M0=np.eye(1), eta=[0.01 / scale**2])
-    G = literal(X * scale, labels, targets, 0.5, M[0])[1]
+    G = literal.G(X * scale, labels, targets, 0.5, fractions(M[0]))
     assert M[1].item() == pytest.approx(float((fractions(M[0]) - Fraction(eta[0]) * G).item()), rel=1e-15)
 
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from lmnn_solver.descent.projection import clip, lifted_product
-from support.literal_descent import fractions, is_psd
+from support.literal import fractions, is_psd
 
 
 @pytest.mark.parametrize("d", [2, 3, 9])

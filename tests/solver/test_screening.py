@@ -5,7 +5,7 @@ from lmnn_solver.descent import screening
 from lmnn_solver.descent.procedure import descend
 from lmnn_solver.descent.subgradient import Subgradient
 from lmnn_solver.descent.targets import nearest
-from support.literal_descent import dense_hinges
+from support.descents import dense_hinges
 
 rng = np.random.default_rng(0)
 LABELS = rng.integers(0, 4, 150)

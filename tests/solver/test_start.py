@@ -3,7 +3,8 @@ import pytest
 
 from lmnn_solver.descent.start import default_start
 from lmnn_solver.descent.subgradient import Subgradient
-from support.literal_descent import bundled, is_psd, objective, run
+from support.descents import bundled, objective, run
+from support.literal import is_psd
 
 WINE_OPTIMUM = 258.3718
 

@@ -11,7 +11,8 @@ from lmnn_solver.descent.distances import Distances, Points
 from lmnn_solver.descent.subgradient import Subgradient
 from lmnn_solver.descent.targets import nearest
 from lmnn_verify.input.errors import InputError
-from support.literal_descent import fractions, literal
+from support import literal
+from support.literal import fractions
 
 
 @pytest.fixture(autouse=True)
@@ -27,7 +28,7 @@ def small_pieces(monkeypatch):
 def assert_matches(X, labels, targets, mu, M):
     subgradient = Subgradient(X, labels, targets, mu)
     G = subgradient(M)
-    _, expected, size = literal(X, labels, targets, mu, M)
+    expected, size = (part(X, labels, targets, mu, fractions(M)) for part in (literal.G, literal.terms))
     assert (G == G.T).all()
     assert abs(fractions(G) * Fraction(2) ** subgradient.exp - expected).max() <= size / 10**13
 

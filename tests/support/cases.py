@@ -78,6 +78,14 @@ def changed(run, **arrays):
     return Run(**given | arrays)
 
 
+def arrays_in(value):
+    """Every array among the attributes, and among theirs."""
+    if isinstance(value, np.ndarray):
+        yield value
+    for inner in getattr(value, "__dict__", {}).values():
+        yield from arrays_in(inner)
+
+
 def outcome(result):
     """All that the two replays must agree on."""
     failure = result.first_failure

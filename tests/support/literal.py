@@ -1,7 +1,6 @@
-"""The theorem's definitions as literal triple loops over Fractions: the oracle for the checker."""
+"""The theorem's definitions as literal triple loops over Fractions: the tests' oracle."""
 
 from fractions import Fraction
-from itertools import combinations
 
 import numpy as np
 
@@ -47,19 +46,27 @@ def G(X, y, targets, mu, M):
     return total
 
 
+def terms(X, y, targets, mu, M):
+    """The sum of the norms of G's terms."""
+    push = sum(a @ a + b @ b for a, b in hinges(X, y, targets) if 1 + a @ M @ a - b @ M @ b > 0)
+    rows, mu = fractions(X), Fraction(mu)
+    return (1 - mu) * sum((rows[i] - rows[j]) @ (rows[i] - rows[j]) for i, j in targets) + mu * push
+
+
 def B_data(X, y, targets, mu):
     rows, mu = fractions(X), Fraction(mu)
     pull = sum((rows[i] - rows[j]) @ (rows[i] - rows[j]) for i, j in targets)
     return (1 - mu) * pull + mu * sum(a @ a + b @ b for a, b in hinges(X, y, targets))
 
 
-def determinant(A):
-    if len(A) == 0:
-        return 1
-    return sum((-1) ** c * A[0, c] * determinant(np.delete(A[1:], c, axis=1)) for c in range(len(A)))
-
-
 def is_psd(A):
-    """Sylvester: every principal minor is non-negative."""
-    subsets = (s for size in range(1, len(A) + 1) for s in combinations(range(len(A)), size))
-    return all(determinant(A[np.ix_(s, s)]) >= 0 for s in subsets)
+    """By symmetric elimination."""
+    A = fractions(A)
+    if (A != A.T).any():
+        return False
+    while len(A):
+        pivot, row = A[0, 0], A[0, 1:]
+        if pivot < 0 or (pivot == 0 and row.any()):
+            return False
+        A = A[1:, 1:] - np.outer(row, row) / pivot if pivot else A[1:, 1:]
+    return True

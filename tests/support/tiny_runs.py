@@ -53,8 +53,8 @@ def literal_values(run, eps, comparator=None, weights=None):
 
 
 def checked(run, replay="fast", search=Finder, **options):
-    """The kernel's result. The default search offers no kink weights."""
-    return check_run(run, REPLAYS[replay], search, **options)
+    """The kernel's result, by a replay's name or an Objective. The default search offers no kink weights."""
+    return check_run(run, REPLAYS.get(replay, replay), search, **options)
 
 
 def replayed(run, weights=None, **options):
@@ -75,3 +75,24 @@ def replayed(run, weights=None, **options):
     assert (result.best_index, result.steps_checked) == (F.index(min(F)), run.T)
     assert 2 * sum(fractions(run.eta) * F) - 2 * expected["A_T"] * expected["F_comparator"] <= R_squared + W
     return result
+
+
+def pulled(M, eta):
+    """G is 1 in its first entry and 0 elsewhere, and B_data is 1: an exact step has W at its limit."""
+    return Run(np.eye(2, len(M[0]), -1), [0, 0], [(0, 1)], 0.0, eta, M)
+
+
+def roomy(M, moves):
+    """Step t takes moves[t] from the first entry. A far row makes B_data huge, so W is of no concern."""
+    return Run([[0, 0], [1, 0], [0, 1024]], [0, 0, 1], [(0, 1)], 0.5, np.multiply(moves, 2), M)
+
+
+def offering(**methods):
+    """A search that has these methods in place of ours."""
+    return type("Offering", (Finder,), {name: staticmethod(method) for name, method in methods.items()})
+
+
+def named(result):
+    """The verdict, and the cause and the step that decided it."""
+    finding = result.finding
+    return (result.verdict, finding.cause.name, finding.step) if finding else (result.verdict,)

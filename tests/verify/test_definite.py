@@ -3,14 +3,16 @@
 from fractions import Fraction
 
 import numpy as np
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lmnn_verify import definite, propose
-from lmnn_verify.numbers.exact import Exact, identity
+from lmnn_solver.witnesses import Finder
+from lmnn_verify.kernel.psd import is_psd, lifts, standing
+from lmnn_verify.kernel.witnesses import Direction, Factor
+from lmnn_verify.numbers.exact import FALSE, TRUE, Exact, identity
 from support import literal
 from support.cases import psd_matrix, seeds
+from support.tiny_runs import offering
 
 
 @st.composite
@@ -29,51 +31,43 @@ def matrices(draw):
     return (A * D * D[:, None]).symmetric()
 
 
-def check(A):
-    v, M = definite.negative_direction(A), literal.from_exact(A)
-    assert (v is None) == literal.is_psd(M)
-    if v is not None:
-        assert literal.from_exact(v) @ M @ literal.from_exact(v) < 0
+def check(A, finder):
+    (answer, v), M = is_psd(A, finder), literal.from_exact(A)
+    assert answer == (TRUE if literal.is_psd(M) else FALSE)
+    assert answer == TRUE or literal.from_exact(v) @ M @ literal.from_exact(v) < 0
 
 
 @settings(max_examples=300)
 @given(matrices())
-def test_the_answer_is_sylvesters_and_a_refutation_has_a_witness(A):
-    check(A)
+def test_the_answer_is_the_literal_one_and_a_refutation_has_a_witness(A):
+    check(A, Finder())
 
 
 @settings(max_examples=200)
 @given(matrices(), seeds)
-def test_wrong_proposals_change_no_answer(A, seed):
-    rng = np.random.default_rng(seed)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(propose, "factor", lambda B: Exact.of(rng.integers(-1, 2, B.ints.shape) / 2))
-        patch.setattr(propose, "directions", lambda A: [Exact.of(rng.integers(-1, 2, len(A.ints)))])
-        check(A)
+def test_wrong_witnesses_change_no_answer_and_leave_the_lift_enough(A, seed):
+    rng, d = np.random.default_rng(seed), A.shape[0]
+    (R, T), (weights, v) = rng.integers(-1, 2, (2, d, d)) / 2, rng.integers(-1, 3, (2, d))
+    wrong = [Direction(v), Factor(R, weights), Factor(R, weights, T)]
+    finder = offering(
+        definite=lambda *given: [*wrong, *Finder().definite(*given)],
+        factors=lambda A: (R[None], weights[None]),
+    )()
+    check(A, finder)
+    assert literal.is_psd(literal.from_exact(A + identity(d) * lifts(A[None], Exact.of, finder)[0]))
 
 
 @given(matrices())
 def test_the_shift_is_enough_and_no_more_than_needed(A):
-    eps, d = definite.shift(A), len(A.ints)
-    M, size = literal.from_exact(A), eps.fraction()
-    assert literal.is_psd(literal.from_exact(A + identity(d) * eps))
-    assert (size == 0) == literal.is_psd(M)
+    found, d = standing(A, None, Finder()), len(A.ints)
+    M, size = literal.from_exact(A), found.shift.fraction()
+    assert literal.is_psd(literal.from_exact(found.lifted))
+    assert (size == 0) == (found.status == "proved") == literal.is_psd(M)
     spare = abs(M).max() * Fraction(1, 10**12)
     assert size <= spare or not literal.is_psd(M + np.eye(d, dtype=int) * (size - spare))
 
 
-def test_a_shift_that_is_proposed_too_small_is_not_believed(monkeypatch):
-    monkeypatch.setattr(propose, "shift", lambda A: Exact(1, -10))
-    assert definite.shift(Exact.of([[1, 4], [4, 1]])).fraction() >= 3
-
-
-def test_only_the_symmetric_part_counts():
-    assert definite.is_psd(Exact.of([[1, 5], [-5, 1]]))
-    assert not definite.is_psd(Exact.of([[1, 0], [3, 1]]))
-    assert definite.shift(Exact.of([[1, 0], [6, 1]])).fraction() >= 2
-
-
 def test_a_large_singular_matrix_is_decided():
     L = Exact.of(np.random.default_rng(0).integers(-9, 10, (10, 30)))
-    assert definite.is_psd(L.mT @ L)
-    assert not definite.is_psd(L.mT @ L - identity(30) * 2.0**-300)
+    assert is_psd(L.mT @ L, Finder())[0] == TRUE
+    assert is_psd(L.mT @ L - identity(30) * 2.0**-300, Finder())[0] == FALSE

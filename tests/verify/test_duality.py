@@ -6,16 +6,19 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from lmnn_verify.bracket import against_claim, upper_bracket, with_dual
 
-from lmnn_verify import bracket, value
+from lmnn_solver.witnesses import Finder
 from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel import duality
+from lmnn_verify.kernel.duality import Dual, bracket, overclaim, remarked
 from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.numbers.interval import Interval
 from support import cases, literal
 from support.literal import fractions, from_exact
+from support.tiny_runs import offering
 
 # F(m) = 3m/4 + [1 − 8m]₊/4 is least at m = 1/8, and the dual matrix is 3/4 − 8a.
 LINE = Problem([[0], [1], [3]], [0, 0, 1], [(0, 1)], 0.25)
@@ -23,7 +26,15 @@ BEST, HINGE, OPTIMUM = [[0.25], [0.25]], [(0, 1, 2)], 3 / 32
 
 
 def proved(weight=OPTIMUM, L=BEST, gap=0, problem=LINE):
-    return with_dual(upper_bracket(problem, L, gap, "mpmath"), HINGE, [weight])
+    return with_duals(Dual(HINGE, [weight]), L=L, gap=gap, problem=problem)
+
+
+def with_duals(*duals, L=BEST, gap=0, problem=LINE, search=Finder):
+    return bracket(problem, Objective, search, L, duals, gap)
+
+
+def against_claim(found, claim):
+    return remarked(found, flaw=overclaim("F_star", found.values["F_star"], claim))
 
 
 def test_witnesses_that_meet():
@@ -61,14 +72,14 @@ def test_a_dual_witness_that_is_an_ulp_out(weight, problem, words):
     assert against_claim(found, ["0", "9"]).verdict == "refuted"
 
 
-@pytest.mark.parametrize("block", [1, 4, bracket.BLOCK])
+@pytest.mark.parametrize("block", [1, 4, duality.BLOCK])
 def test_the_dual_matrix_and_its_value_are_the_literal_sums(block, monkeypatch):
     rng, seen = np.random.default_rng(0), []
     problem = cases.blobs(rng, 5, 2, 2, mu=0.3)
     triples = rng.permutation(
         [(i, j, l) for i, j in problem.targets for l in range(5) if problem.y[l] != problem.y[i]]
     )
-    a = np.r_[0, 0.3, rng.random(len(triples) - 2) * 0.3]
+    a = np.r_[0, 0.3, rng.random(len(triples) - 2) * 0.003]
     X, L = fractions(problem.X), rng.normal(size=(3, 2))
 
     def C(i, j):
@@ -76,19 +87,41 @@ def test_the_dual_matrix_and_its_value_are_the_literal_sums(block, monkeypatch):
 
     dual = (1 - Fraction(0.3)) * sum(C(i, j) for i, j in problem.targets)
     dual += sum(w * (C(i, j) - C(i, l)) for w, (i, j, l) in zip(fractions(a), triples, strict=True))
-    monkeypatch.setattr(bracket, "BLOCK", block)
-    monkeypatch.setattr(bracket, "is_psd_with", lambda *given: seen.extend(given) or True)
-    start, relations = upper_bracket(problem, L, 0, "mpmath"), Exact.of([[1, 1]])
-    found = with_dual(start, triples, a, relations)
+
+    def definite(A, relations):
+        seen.extend([A, relations])
+        return Finder().definite(A, relations)
+
+    def prove(*duals):
+        return with_duals(*duals, L=L, problem=problem, search=offering(definite=definite))
+
+    monkeypatch.setattr(duality, "BLOCK", block)
+    found = prove(Dual(triples, a, Exact.of([[1, 1]])))
+    assert literal.is_psd(dual)
     assert (from_exact(seen[0]) == dual).all()
-    assert seen[1] is found.relations is relations
+    assert from_exact(seen[1]).tolist() == from_exact(found.relations).tolist() == [[1, 1]]
     upper = literal.F(*cases.parts(problem), fractions(L).T @ fractions(L))
     assert found.values["F_star"].fractions() == (fractions(a).sum(), upper)
-    assert (start.values["F_star"].fractions(), len(start.weights)) == ((0, upper), 0)
-    empty = with_dual(found, [], [])
-    assert (empty.lower.fractions(), empty.relations.ints.shape) == ((0, 0), (0, 2))
+    for empty in (prove(), prove(Dual())):
+        assert (empty.values["F_star"].fractions(), empty.first_failure) == ((0, upper), None)
+        assert (empty.triples.shape, empty.weights.shape, empty.relations.shape) == ((0, 3), (0,), (0, 2))
     a[6] = 0.31
-    assert "weights[6] is 0.31" in with_dual(start, triples, a).first_failure.message
+    assert "weights[6] is 0.31" in prove(Dual(triples, a)).first_failure.message
+
+
+def test_the_first_feasible_dual_counts():
+    found = with_duals(*(Dual(HINGE, [weight]) for weight in (0.25, 1 / 16, 1 / 32, 0.25)), gap=1)
+    assert (found.verdict, found.lower.fractions(), found.weights.tolist()) == (
+        "certified",
+        (1 / 16, 1 / 16),
+        [1 / 16],
+    )
+
+
+def test_a_dual_matrix_with_no_witness_proves_nothing():
+    found = with_duals(Dual(HINGE, [1 / 16]), search=offering(definite=lambda A, relations: []))
+    assert (found.verdict, found.lower.fractions()) == ("refuted", (0, 0))
+    assert "has no witness that it is PSD" in found.first_failure.message
 
 
 def test_the_verdict_follows_the_relative_width_to_the_letter():
@@ -96,7 +129,8 @@ def test_the_verdict_follows_the_relative_width_to_the_letter():
         return [make(gap).verdict for gap in (width * (1 - 1e-15), width * (1 + 1e-15))]
 
     assert verdicts(lambda gap: proved(1 / 16, [[1]], gap), 11) == ["undecided", "certified"]
-    assert verdicts(lambda gap: upper_bracket(LINE, [[1]], gap), 0.75e6) == ["undecided", "certified"]
+    assert verdicts(lambda gap: with_duals(L=[[1]], gap=gap), 0.75e6) == ["undecided", "certified"]
+    assert proved(1 / 16, [[1]], 11).verdict == "certified"
 
 
 def test_only_the_outer_ends_of_two_enclosures_count():
@@ -134,22 +168,15 @@ def test_a_claim_must_hold_the_whole_bracket(claim, verdict):
         (lambda: against_claim(proved(), ["0", "1/3"]), "two decimal strings"),
         (lambda: against_claim(proved(), ["0", "1", "2"]), "two decimal strings"),
         (lambda: against_claim(proved(), [0, 1]), "two decimal strings"),
-        (lambda: with_dual(proved(), HINGE, [0, 0]), "each needs one"),
-        (lambda: with_dual(proved(), HINGE * 2, [0, 0]), "triples[1] is [0, 1, 2]: it is listed twice"),
+        (lambda: with_duals(Dual(HINGE, [0, 0])), "each needs one"),
+        (lambda: with_duals(Dual(HINGE * 2, [0, 0])), "triples[1] is [0, 1, 2]: it is listed twice"),
         (lambda: proved(np.nan), "weights[0] is nan"),
         (lambda: proved(gap=-5e-324), "gap is -5e-324"),
         (lambda: proved(L=[[1, 1]]), "1 features. It may be transposed"),
         (lambda: proved(L=np.ones((limits.FEATURES + 1, 1))), "too many rows in components"),
-        (lambda: upper_bracket(LINE, BEST, 0, "guess"), "replay is 'guess'"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_malformed_witnesses_are_refused(make, cause):
     with pytest.raises(InputError, match=re.escape(cause)):
         make()
-
-
-def test_F_sees_only_the_symmetric_part():
-    problem, M = cases.blobs(np.random.default_rng(0), 4, 2, 2), [[1, 1], [0, 0.5]]
-    F = literal.F(*cases.parts(problem), literal.symmetric(M))
-    assert value.objective(problem, Exact.of(M)).fractions() == (F, F)

@@ -1,7 +1,5 @@
 """Exact numbers and enclosures on the inputs that random draws seldom reach."""
 
-from fractions import Fraction
-
 import numpy as np
 import pytest
 
@@ -62,15 +60,6 @@ def test_sums_of_the_largest_digits_do_not_wrap(inner, bits):
     a, b = (2**size - 1 for size in bits)
     A, B = np.full((12, inner), a, dtype=object), np.full((inner, 12), b, dtype=object)
     assert ((Exact(A) @ Exact(B)).ints == inner * a * b).all()
-
-
-def test_a_root_is_the_next_float_up():
-    for square in (0, 1, 2, 9, 4**60, 4**60 + 1, 4**60 - 1, (2**53 - 1) ** 2, 2**107 + 1):
-        root = Exact(square).root().fraction()
-        assert float(root) == root
-        assert square <= root**2
-        assert not square or Fraction(np.nextafter(float(root), 0)) ** 2 < square
-    assert from_exact(Exact.of([0, 4, 2.0**300]).root()).tolist() == [0, 2, 2**150]
 
 
 def test_enclosures_that_are_wide_or_long():

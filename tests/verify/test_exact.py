@@ -1,12 +1,10 @@
-from fractions import Fraction
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from lmnn_verify.numbers.exact import Exact
+from lmnn_verify.numbers.exact import Exact, stack
 from support.cases import seeds
 from support.literal import fractions, from_exact
 
@@ -48,11 +46,29 @@ def test_large_products_on_digits_equal_integer_products(seed, left, right, inne
     assert product.exp == -2
 
 
-@given(st.integers(0, 2**300), st.integers(-2200, 2200))
-def test_roots_round_up_by_at_most_one_unit(mantissa, exp):
-    x = Exact(mantissa, exp)
-    root = x.root().fraction()
-    assert x.fraction() <= root**2 <= x.fraction() * (1 + Fraction(1, 2**52)) ** 2
+@given(matrices)
+def test_parts_of_a_matrix_equal_fractions(A):
+    a, x = Exact.of(A), fractions(A)
+    for got, expected in [
+        (a.positive(), np.maximum(x, 0)),
+        (a.gram(), x @ x.T),
+        (a.diagonal(), x.diagonal()),
+    ]:
+        assert np.all(from_exact(got) == expected)
+    assert from_exact(stack(a, a * a, a * 0.5)).tolist() == [x.tolist(), (x * x).tolist(), (x / 2).tolist()]
+    assert (a.known_zero() == (A == 0)).all()
+    assert np.all(from_exact(a[None] @ a.mT[None]) == (x @ x.T)[None])
+    assert np.all(from_exact(stack(a, -a) @ stack(a, a)) == [x @ x, -x @ x])
+
+
+def test_a_copy_shares_nothing_and_holds_only_integers():
+    original = Exact(np.array([[1, 2]]), 3)
+    copy = original.copy()
+    original.ints[...] = 0
+    assert from_exact(copy).tolist() == [[8, 16]]
+    for spoiled in (Exact(np.array([0.5], dtype=object)), Exact(1, 0.5)):
+        with pytest.raises(TypeError):
+            spoiled.copy()
 
 
 def test_machine_integers_never_wrap():

@@ -1,4 +1,6 @@
+import copy
 import operator
+import pickle
 from fractions import Fraction
 
 import mpmath
@@ -55,6 +57,17 @@ def test_printing_rounds_outward(a, digits):
     unit = Fraction(10) ** (1 - digits)
     assert low - abs(low) * unit <= below <= low
     assert high <= above <= high + abs(high) * unit
+
+
+@given(intervals)
+def test_pickling_is_exact_even_where_mpmath_rounds_what_it_unpickles(a):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(mpmath.mpf, "__reduce_ex__", lambda number, protocol: (float, (float(number),)))
+        third = between(1, 1) / 3
+        assert pickle.loads(pickle.dumps(third.low)) != third.low
+        for interval in (a, third):
+            assert pickle.loads(pickle.dumps(interval)).fractions() == interval.fractions()
+            assert copy.deepcopy(interval).fractions() == interval.fractions()
 
 
 def test_a_sign_is_given_only_when_it_is_known():

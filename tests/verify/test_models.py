@@ -4,29 +4,35 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from lmnn_verify.audit import against_claim, audit
-from lmnn_verify.bracket import upper_bracket, with_dual
 
-from lmnn_verify import audit as audits
+from lmnn_solver.witnesses import Finder
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.audit import Model
+from lmnn_verify.kernel import duality
+from lmnn_verify.kernel.audit import Model, audit
 from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.kernel.witnesses import Direction
 from lmnn_verify.numbers.exact import Exact
 from support import cases, literal
+from support.tiny_runs import offering
 
 # F = 3m/4 + [1 − 8m]₊/4 for m = M[0, 0]. The witnesses give [1/16, 3/16] for its least value, 3/32.
 PLANE = Problem([[0, 0], [1, 0], [3, 0]], [0, 0, 1], [(0, 1)], 0.25)
 
 
+def proved(problem, L, *dual, gap=0):
+    return duality.bracket(problem, Objective, Finder, L, [duality.Dual(*dual)], gap)
+
+
 def bracket(weight=1 / 16, gap=2):
-    return with_dual(upper_bracket(PLANE, [[0.5, 0]], gap, "mpmath"), [(0, 1, 2)], [weight])
+    return proved(PLANE, [[0.5, 0]], [(0, 1, 2)], [weight], gap=gap)
 
 
 BRACKET = bracket()
 
 
-def audited(M, form="metric", against=BRACKET, tolerance=None):
-    return audit(Model(against.problem, form, M, tolerance), against, "mpmath")
+def audited(M, form="metric", against=BRACKET, tolerance=None, search=Finder):
+    return audit(Model(against.problem, search, form, M, tolerance), against, Objective, search)
 
 
 @pytest.mark.parametrize(("form", "given"), [("metric", [[4, 2], [2, 1]]), ("components", [[2, 1]])])
@@ -45,7 +51,7 @@ def test_the_gap_of_a_psd_model(form, given):
         "values": values | {"gap": ["2.8125", "2.9375"], "relative_gap": ["15", "47"]},
     }
     assert repr(found) == "<Audit certified: gap in [2.8125, 2.9375]>"
-    assert (found.minimiser, found.problem, found.model.form) == ("exists", PLANE, form)
+    assert (found.minimiser, found.problem.X.tolist(), found.model.form) == ("exists", PLANE.X.tolist(), form)
 
 
 def test_only_a_psd_model_has_a_gap_of_at_least_zero():
@@ -58,20 +64,19 @@ def test_the_verdict_is_no_better_than_the_brackets():
     found = audited(np.eye(2), against=bracket(weight=0.25))
     assert (found.verdict, found.first_failure.check) == ("refuted", "weak_duality")
     assert "relative_gap" not in found.values
-    assert against_claim(found, ["0", "1"]).first_failure.check == "weak_duality"
 
 
-def test_a_claim_on_the_model():
-    assert against_claim(audited(np.eye(2)), ["0.75", "0.75"]).verdict == "certified"
-    found = against_claim(audited(np.eye(2)), ["0", "0.7499"]).to_json()
-    assert (found["verdict"], found["first_failure"]["check"]) == ("refuted", "claim")
+def test_a_model_that_no_witness_shows_psd_is_undecided():
+    blind = offering(factors=lambda A: (None, None), definite=lambda A, relations: [])
+    found = audited([[1, 2], [2, 5]], search=blind)
+    assert (found.verdict, found.psd, found.first_failure) == ("undecided", "undecided", None)
 
 
 @pytest.mark.parametrize(
     ("dtype", "tolerance"), [("f2", 1e-2), ("f4", 1e-5), ("f8", 1e-10), (np.longdouble, 1e-10), ("i2", 1e-10)]
 )
 def test_the_default_tolerance_follows_the_floats(dtype, tolerance):
-    assert Model(PLANE, "metric", np.eye(2, dtype=dtype)).tolerance == tolerance
+    assert Model(PLANE, Finder, "metric", np.eye(2, dtype=dtype)).tolerance == tolerance
 
 
 @pytest.mark.parametrize("scale", [1, 2.0**-200])
@@ -79,7 +84,7 @@ def test_the_default_tolerance_follows_the_floats(dtype, tolerance):
 def test_the_tolerance_on_an_eigenvalue(scale, factor, psd):
     M = np.diag([4, -4e-10 * factor]) * scale
     found = audited(M)
-    assert found.psd == found.model.psd == psd
+    assert found.psd == found.model.standing.status == psd
     assert -M[1, 1] <= found.values["shift"].low < 5e-10 * scale
     if psd == "refuted":
         assert (found.to_json()["verdict"], found.first_failure.check) == ("refuted", "psd")
@@ -90,20 +95,20 @@ def test_the_tolerance_on_an_eigenvalue(scale, factor, psd):
 def test_the_tolerance_on_asymmetry():
     def twisted(factor):  # ‖M‖ = 5, and M is √2 times the corner away from its symmetric part
         corner = 5e-10 / 2**0.5 * factor
-        return Model(PLANE, "metric", [[3, corner], [-corner, 4]])
+        return Model(PLANE, Finder, "metric", [[3, corner], [-corner, 4]])
 
     assert literal.from_exact(twisted(1 - 1e-9).M).tolist() == [[3, 0], [0, 4]]
     with pytest.raises(InputError, match="not symmetric"):
         twisted(1 + 1e-9)
     with pytest.raises(InputError, match="give it as components"):
-        Model(PLANE, "metric", np.eye(3))
+        Model(PLANE, Finder, "metric", np.eye(3))
 
 
 @pytest.mark.parametrize(("d", "psd"), [(9, "proved"), (41, "refuted")])
 def test_larger_matrices_with_no_tolerance(d, psd):
     M = np.ones((d, d)) if psd == "proved" else np.diag([-1e-30] + [1] * (d - 1))
-    model = Model(Problem(np.zeros((1, d)), [0], [], 0.5), "metric", M, 0)
-    assert (model.psd, model.shift.fraction() > 0) == (psd, psd == "refuted")
+    model = Model(Problem(np.zeros((1, d)), [0], [], 0.5), Finder, "metric", M, 0).standing
+    assert (model.status, model.shift.fraction() > 0) == (psd, psd == "refuted")
 
 
 @pytest.mark.parametrize(("factor", "psd"), [(1 - 1e-9, "within_tolerance"), (1 + 1e-9, "refuted")])
@@ -111,31 +116,39 @@ def test_an_eigenvalue_that_buys_more_than_a_thousandth_is_not_rounding(factor, 
     # F = 2 + 2.5 · 2⁴⁰ M[1, 1], from the pull and four hinges.
     rows = [[0, 0], [0, 2.0**20], [0, 0], [0, 0], [0, 0], [0, 0]]
     problem = Problem(rows, [0, 0, 1, 1, 1, 1], [(0, 1)], 0.5)
-    tight = with_dual(
-        upper_bracket(problem, [[1, 0]], 0, "mpmath"), [(0, 1, l) for l in range(2, 6)], [0.5] * 4
-    )
+    tight = proved(problem, [[1, 0]], [(0, 1, l) for l in range(2, 6)], [0.5] * 4)
     assert tight.values["F_star"].fractions() == (2, 2)
     found = audited(np.diag([1, -2e-3 / 2.5 * 2.0**-40 * factor]), against=tight)
     assert (found.psd, found.verdict) == (psd, "refuted" if psd == "refuted" else "certified")
+    assert psd != "refuted" or np.sign(abs(found.witness)).tolist() == [0, 1]
 
 
 def test_a_witness_is_given_only_if_it_is_one():
-    found = []
+    space, found = proved(Problem(np.zeros((1, 3)), [0], [], 0.5), np.eye(3)), []
     for seed in range(8):
         M = cases.psd_matrix(np.random.default_rng(seed), 3, 1)
         if not literal.is_psd(exact := literal.symmetric(M)):
-            found.append(literal.fractions(audits._witness(Exact.of(M).symmetric())[0]))
+            found.append(literal.fractions(audited(M, against=space, tolerance=0).witness))
             assert found[-1] @ exact @ found[-1] < 0
     assert found
-    v = Exact(np.array([3**60, 2**95], dtype=object))
-    assert audits._witness(v * v[:, None] - Exact.of(np.eye(2)) * 2.0**-300)[0] is None
+    # The form is negative only where x / y is between −1 and 0, and this direction rounds to (1, −1).
+    edge = Direction(Exact(np.array([2**99 - 1, -(2**99)], dtype=object)))
+    lost = audited([[2, 1], [1, 0]], tolerance=0, search=offering(definite=lambda A, relations: [edge]))
+    assert (lost.verdict, lost.witness) == ("refuted", None)
+    assert lost.first_failure.message == "M is not PSD, by less than a vector of floats can show"
+
+
+def test_F_sees_only_the_symmetric_part():
+    problem, M = cases.blobs(np.random.default_rng(0), 4, 2, 2), [[1, 1], [0, 0.5]]
+    F = literal.F(*cases.parts(problem), literal.symmetric(M))
+    assert audited(M, against=proved(problem, np.eye(2)), tolerance=1).values["F_model"].fractions() == (F, F)
 
 
 def test_the_tolerance_is_on_the_eigenvalue_whatever_its_direction():
-    assert Model(PLANE, "metric", np.array([[1, -1], [-1, 1]]) - 3e-10 * np.eye(2)).psd == "refuted"
+    assert audited(np.array([[1, -1], [-1, 1]]) - 3e-10 * np.eye(2)).psd == "refuted"
 
 
 @pytest.mark.parametrize(("deficit", "psd"), [(0.999e-3, "within_tolerance"), (1.001e-3, "refuted")])
 def test_below_an_optimum_of_zero_a_thousandth_is_absolute(deficit, psd):
-    zero = upper_bracket(Problem([[0, 0], [0, 2.0**20]], [0, 0], [(0, 1)], 0), [[1, 0]], 0, "mpmath")
+    zero = proved(Problem([[0, 0], [0, 2.0**20]], [0, 0], [(0, 1)], 0), [[1, 0]])
     assert audited(np.diag([1, -deficit * 2.0**-40]), against=zero).psd == psd

@@ -4,11 +4,11 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from lmnn_verify.objective import Scatter
 
-from lmnn_verify import kinks, objective
+from lmnn_solver.witnesses import Finder
+from lmnn_verify.kernel import kinks, objective
 from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.kernel.objective import Objective, Scatter
 from lmnn_verify.numbers.exact import Exact
 from support import literal
 from support.cases import parts
@@ -24,13 +24,12 @@ M = np.array([[0.5, -0.25], [-0.25, 1.5]])  # hinge (5, 6, l) is at its kink for
 def test_the_definitions(block, mu, margin, monkeypatch):
     monkeypatch.setattr(objective, "BLOCK", block)
     problem = Problem(np.r_[X, X[:1]], [*y, 2], TARGETS, mu)
-    source, data, exact = Objective(problem), parts(problem), fractions(M)
+    source, data, exact = Objective(problem, Finder()), parts(problem), fractions(M)
     point = source.at(Exact.of(M * margin), Exact(margin)) if margin > 1 else source.at(Exact.of(M))
     assert point.F.fraction() == margin * literal.F(*data, exact)
     assert (from_exact(point.G) == literal.G(*data, exact)).all()
-    assert source.B.fraction() == literal.B_data(*data)
-    push = sum(a @ a + b @ b for a, b in literal.hinges(*data[:3]) if 1 + a @ exact @ a > b @ exact @ b)
-    assert point.terms.fraction() == (1 - Fraction(mu)) * literal.B_data(*data[:3], 0) + Fraction(mu) * push
+    assert source.B_data.fraction() == literal.B_data(*data)
+    assert point.terms.fraction() == literal.terms(*data, exact)
 
 
 def test_forms():
@@ -43,7 +42,7 @@ def test_forms():
 @pytest.mark.parametrize("power", range(28, 40))
 def test_huge_counts_are_summed_exactly_or_refused(power):
     top = 2.0**53 - 1  # every digit is as large as it can be
-    source, count = Objective(Problem([[top], [-top], [1]], [0, 1, 2], [], 0.5)), 2**power - 1
+    source, count = Objective(Problem([[top], [-top], [1]], [0, 1, 2], [], 0.5), Finder()), 2**power - 1
     scatter = Scatter(source).add(np.array([0]), np.array([1]), np.array([count]))
     if power > 31:
         with pytest.raises(OverflowError):
@@ -96,10 +95,19 @@ def test_the_two_limits_on_a_kink_to_the_letter(binding, margin, monkeypatch):
         assert kinks.hinges(problem, Exact.of(matrix), np.array([[0, 1, 2]]), "float64")[3] == (factor > 1)
 
 
-def test_the_rounding_levels_are_the_documented_ones():
-    assert kinks.ROUNDING == {"float64": (2.0**-49, 2.0**-24), "float32": (2.0**-20, 2.0**-8)}
+@pytest.mark.parametrize("weights", [[0, 0], [1, 0.5]])
+def test_weights_that_change_nothing_or_lie_on_a_clear_hinge_are_no_kinks(weights):
+    assert kinks.accept(KINKED, Exact.of(np.eye(2)), [(0, 1, 2), (0, 1, 6)], weights, "float64") is None
+    assert kinks.accept(KINKED, Exact.of(np.eye(2)), [(0, 1, 2)], [0], "float64") is None
+
+
+@pytest.mark.parametrize(("weights", "far"), [([1, 0], False), ([1, 0.5], True)])
+def test_one_moved_weight_that_is_far_from_its_kink_is_enough(weights, far):
+    problem = Problem(np.eye(4, 3, -1), [0, 0, 1, 1], [(0, 1)], 0.5)
+    M = Exact.of(np.diag(2.0**20 + np.array([0, 1, 1.5])))  # h is 0 and −1/2
+    assert kinks.accept(problem, M, [(0, 1, 2), (0, 1, 3)], weights, "float32").far == far
 
 
 def test_the_least_hinge_above_zero_is_active():
-    point = Objective(Problem([[0], [1], [-1]], [0, 0, 1], [(0, 1)], 1)).at(Exact.of([[1]]))
+    point = Objective(Problem([[0], [1], [-1]], [0, 0, 1], [(0, 1)], 1), Finder()).at(Exact.of([[1]]))
     assert (point.F.fraction(), point.terms.fraction()) == (1, 2)

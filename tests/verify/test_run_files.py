@@ -67,7 +67,7 @@ def refusal(path, capsys):
         (spoiled("eta", 1, 0.0), "eta[1] is 0.0, but the theorem needs positive"),
         (spoiled("eta", 0, -1.0), "eta[0] is -1.0"),
         (spoiled("X", (0, 0), 2**53 + 1), "float64 cannot hold it exactly"),
-        (spoiled("M", (0, 0, 0), -1.0), "M_0 has the eigenvalue -1.0"),
+        (spoiled("M", (0, 0, 0), -1.0), "M_0 is not PSD: it has an eigenvalue of -1.0"),
         (spoiled("M", (0, 0, 1), 1.0), "M_0 is not symmetric"),
         (spoiled("targets", (1, 1), 2), "its own target"),
         (spoiled("targets", (1, 1), 0), "same label"),

@@ -3,18 +3,10 @@
 import numpy as np
 import pytest
 
-from lmnn_verify import definite
-from lmnn_verify.numbers.exact import Exact
 from lmnncert import InputError, Run, load, summary, verify, write_report
 from lmnncert.testing import assert_certified
 from support.cases import holds
-
-replays = pytest.mark.parametrize("replay", ["mpmath", "fast"])
-
-
-def pulled(M, eta):
-    """G is 1 in its first entry and 0 elsewhere."""
-    return Run(np.eye(2, len(M[0]), -1), [0, 0], [(0, 1)], 0.0, eta, M)
+from support.tiny_runs import pulled, replays
 
 
 @replays
@@ -23,7 +15,7 @@ def test_steps_too_short_to_test_are_counted_and_said(replay, tmp_path):
     with pytest.warns(UserWarning, match="1 of 3 steps"):
         result = assert_certified(run, replay=replay)
     assert result.to_json()["steps_below_tolerance"] == 1
-    assert "within tolerance" in summary(result).splitlines()[0]
+    assert "8.1e-11" in summary(result).splitlines()[0]
     assert "a wrong step would" in summary(result)
     write_report(result, tmp_path / "page.html")
     assert "1 of 3 steps" in (tmp_path / "page.html").read_text("utf-8")
@@ -48,9 +40,9 @@ def test_a_large_singular_matrix_is_taken_as_psd(replay):
     assert holds(result.values["F_comparator"], 1)
 
 
-def test_an_eigenvalue_of_rounding_size_gets_no_figure():
-    with pytest.raises(InputError, match="M_0 has a negative eigenvalue of rounding size"):
-        verify(pulled([np.diag([1, -1e-30]), np.zeros((2, 2))], [1]), tolerance=0)
+def test_the_figure_for_an_eigenvalue_of_rounding_size_is_a_true_bound():
+    with pytest.raises(InputError, match=r"M_0 is not PSD: it has an eigenvalue of -1\.0e-30 or less"):
+        verify(pulled([np.diag([1, -1.05e-30]), np.zeros((2, 2))], [1]), tolerance=0)
 
 
 @replays
@@ -65,8 +57,7 @@ def test_an_iterate_that_is_barely_psd_needs_no_elimination(replay, monkeypatch)
     L = np.random.default_rng(0).integers(-9, 10, (29, 30))
     M = (L.T @ L).astype(float)
     M[np.diag_indices(30)] = np.nextafter(M.diagonal(), np.inf)
-    assert definite.shift(Exact.of(M)).sign() > 0  # no float factor shows it
-    monkeypatch.setattr(definite, "_eliminate", None)
+    monkeypatch.setattr("lmnn_solver.witnesses.definite.eliminated", lambda A: pytest.fail("too slow"))
     assert verify(pulled([M, M], [1e-300]), replay=replay).checks["psd"] == "proved"
 
 

@@ -1,0 +1,67 @@
+"""Estimators that were fitted to every fifth row of iris, and pickled: 1 by release 0.1.0, and 2 since."""
+
+import pickle
+import subprocess
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+
+import lmnncert
+from support import literal
+from support.cases import arrays_in, parts
+
+SAMPLES = Path(__file__).parent / "samples"
+X, y = (array[::5] for array in load_iris(return_X_y=True))
+F_STAR = {
+    "estimator-1.pickle": ["14.71002051843585808", "14.71002051890022115"],
+    "estimator-2.pickle": ["14.71002051843585808", "14.71002051890022115"],
+}
+
+pytestmark = [
+    pytest.mark.parametrize("sample", F_STAR),
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning"),
+]
+
+
+def load(sample):
+    return pickle.loads((SAMPLES / sample).read_bytes())
+
+
+def test_it_loads_in_a_process_that_has_imported_nothing(sample):
+    script = (
+        "import pickle, sys; model = pickle.load(sys.stdin.buffer); "
+        "print(model.transform([[1, 2, 3, 4]]).shape, *model.certificate_.values['F_star'].decimals())"
+    )
+    given = (SAMPLES / sample).read_bytes()
+    done = subprocess.run([sys.executable, "-c", script], input=given, capture_output=True, check=False)
+    assert done.stdout.decode().split() == ["(1,", "4)", *F_STAR[sample]], done.stderr
+
+
+def test_it_transforms_and_its_certificate_has_its_values(sample):
+    model = load(sample)
+    certificate, L = model.certificate_, literal.fractions(model.components_)
+    assert np.array_equal(certificate.problem.X, X)
+    assert np.allclose(model.transform(X), X @ certificate.components.T)
+    assert (certificate.verdict, certificate.to_json()["values"]["F_star"]) == ("certified", F_STAR[sample])
+    assert certificate.values["F_star"].fractions() == (
+        sum(map(Fraction, certificate.weights)),
+        literal.F(*parts(certificate.problem), L.T @ L),
+    )
+    assert not any(array.flags.writeable for array in arrays_in(certificate))
+
+
+def test_its_certificate_can_be_saved_summarised_and_compared_with(sample, tmp_path):
+    certificate = load(sample).certificate_
+    lmnncert.save(certificate, tmp_path / "proof.npz")
+    assert lmnncert.check_proof(tmp_path / "proof.npz").to_json() == certificate.to_json()
+    assert lmnncert.summary(certificate).startswith("certified")
+    assert "14.71002" in lmnncert.summary(certificate)
+    run = lmnncert.solve(X, y, targets=certificate.problem.targets, steps=3)
+    result = lmnncert.verify(run, comparator=certificate)
+    assert (result.verdict, result.comparator) == ("certified", "optimum")
+    assert result.values["F_star"] == certificate.values["F_star"]
+    assert pickle.loads(pickle.dumps(certificate)).to_json() == certificate.to_json()

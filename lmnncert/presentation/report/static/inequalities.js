@@ -1,6 +1,6 @@
 // The inequalities of one step, with the run's numbers under their terms.
 
-const SMALL_TERMS = ["miss", "allowed", "share", "lowest", "lift", "rounding", "kappa"];
+const SMALL_TERMS = ["miss", "allowed", "share", "lowest", "lift", "kappa"];
 
 function termsOf(run, step) {
   const { F, F_next, kappa } = step, F_Z = run.F_Z ?? NaN;

@@ -32,18 +32,19 @@ def plan(Z: Floats, labels: Indices, M: Floats, reach: Floats) -> list[Window]:
         share = int(close.sum()) / max(int(differ.sum()), 1)
         return Window(slice(start, stop), Ref, scan + share * pairs * measure * (stop - start + 8))
 
-    return _split(window(0, len(M)), window, scan)
+    guessing = len(M) * d**3 * 0.4  # what it costs to try both halves
+    return _split(window(0, len(M)), window, scan, guessing)
 
 
-def _split(whole: Window, window: Callable[[int, int], Window], scan: float) -> list[Window]:
+def _split(whole: Window, window: Callable[[int, int], Window], scan: float, guessing: float) -> list[Window]:
     start, stop = whole.steps.start, whole.steps.stop
-    if stop - start == 1 or whole.cost < 2.5 * scan:
+    if stop - start == 1 or whole.cost < 2.5 * scan + 2 * guessing:
         return [whole]
     middle = (start + stop) // 2
     halves = [window(start, middle), window(middle, stop)]
     if sum(half.cost for half in halves) > whole.cost and whole.cost < 8 * scan:
         return [whole]
-    parts = [part for half in halves for part in _split(half, window, scan)]
+    parts = [part for half in halves for part in _split(half, window, scan, guessing / 2)]
     return parts if sum(part.cost for part in parts) < whole.cost else [whole]
 
 
@@ -61,7 +62,7 @@ def below(M: Floats) -> Floats:
         inverse = vectors / roots
         power = inverse.T @ away @ inverse
         for _ in range(3):
-            power = power @ power
+            power = power @ power.mT
         size = np.vecdot(power, power).sum(-1).max() ** (1 / 16)  # a little above the spectral norms
         mean = mean - (vectors * (roots**2 * size * unit)) @ vectors.T
     return np.asarray((mean + mean.T) / 2)

@@ -15,6 +15,10 @@ LARGE = 2.0**400
 COLUMNS = 128
 
 
+def _inner(a: Floats, b: Floats) -> Floats:
+    return np.asarray(np.vecdot(a, b).sum(-1))
+
+
 class Ball:
     """`rad` has the shape of `mid`, or is None if the midpoints are exact. Neither is changed in place."""
 
@@ -82,6 +86,10 @@ class Ball:
     def __abs__(self) -> "Ball":
         return Ball(self.size, self.rad)
 
+    def positive(self) -> "Ball":
+        """[z]₊ brings no two numbers further apart."""
+        return Ball(np.maximum(self.mid, 0), self.rad)
+
     def __add__(self, other: "Ball | float") -> "Ball":
         return self._add(np.add, Ball.of(other))
 
@@ -109,7 +117,15 @@ class Ball:
 
     def inner(self, other: "Ball") -> "Ball":
         """The Frobenius product over the last two axes, row by row so that the sums stay short."""
-        return self._product(lambda a, b: np.vecdot(a, b).sum(-1), other, sum(self.mid.shape[-2:]))
+        k = sum(self.mid.shape[-2:])
+        if other is not self:
+            return self._product(_inner, other, k)
+        # The same bound, in fewer passes: |a||a| is the midpoint itself.
+        mid = _inner(self.mid, self.mid)
+        rad = bounds.product(mid, k)
+        if self.rad is not None:
+            rad += 2 * _inner(self.size, self.rad) + _inner(self.rad, self.rad)
+        return Ball(mid, bounds.outward(rad))
 
     def _product(self, times: Callable[[Floats, Floats], Floats], other: "Ball", k: int) -> "Ball":
         # |(a + α)(b + β) − ab| ≤ |a||β| + |α| (|b| + |β|)

@@ -87,7 +87,8 @@ class Hinges:
                 np.divmod(self.listed[at : at + batch], rows.n) for at in range(0, len(self.listed), batch)
             )
         for a, b in pairs:
-            q, error = _distances(lengths, rows.products(M.mid, a, b), a, b), slack[a] + slack[b]
+            q = _distances(lengths, rows.products(M.mid, *_busier_first(a, b)), a, b)
+            error = slack[a] + slack[b]
             low = q - error[:, None]
             for i in (a, b):  # either row may be the other's impostor
                 near = np.flatnonzero((low < reach.take(i, axis=0)).any(axis=1))
@@ -127,6 +128,13 @@ def _distances(lengths: Floats, products: Floats, a: Indices, b: Indices) -> Flo
     products += lengths.take(a, axis=0)
     products += lengths.take(b, axis=0)
     return products
+
+
+def _busier_first(a: Indices, b: Indices) -> tuple[Indices, Indices]:
+    """The same pairs, with fewer distinct first rows. Each of those costs a product with every matrix."""
+    pairs = np.bincount(np.concatenate([a, b]))
+    keep = pairs[a] >= pairs[b]
+    return np.where(keep, a, b), np.where(keep, b, a)
 
 
 def _below(M: Ball, guess: Floats, finder: Finder) -> Ball:

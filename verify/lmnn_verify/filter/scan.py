@@ -1,15 +1,17 @@
 """One pass over all pairs of rows, which keeps those that may be close."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..input.arrays import Floats, Indices
 from . import bounds
 from .ball import Ball
 from .rows import Rows
 
+Matrix = NDArray[np.floating[Any]]
 HEIGHT, WIDTH = 128, 1024  # of a tile, which should stay in the processor's cache
 
 
@@ -27,20 +29,16 @@ def close_pairs(rows: Rows, Ref: Ball, reach: Floats, batch: int) -> Iterator[tu
         slack, dtype = coarse, np.float32
     images = rows.Z @ Ref.mid
     # With two more columns, one product gives a lower bound on q_Ref.
-    left, right = np.ones((n, d + 2), dtype), np.ones((d + 2, n), dtype)
-    left[:, :d], right[:d] = -2 * images, rows.Z.T
-    left[:, d] = right[d + 1] = np.vecdot(images, rows.Z) - slack
+    left, right = np.ones((n, d + 2), dtype), np.ones((n, d + 2), dtype)
+    left[:, :d], right[:, :d] = -2 * images, rows.Z
+    left[:, d] = right[:, d + 1] = np.vecdot(images, rows.Z) - slack
     reach = np.nextafter(reach.astype(dtype), np.inf)
 
     found: list[Indices] = []
     count = 0
-    for top, bottom, start, stop in _tiles(labels):
-        low = left[top:bottom] @ right[:, start:stop]
-        close = low < reach[top:bottom, None]
-        close |= low < reach[start:stop]
-        a, b = np.divmod(close.ravel().nonzero()[0], stop - start)
-        found.append((a + top) * n + (b + start))
-        count += len(a)
+    for a, b in _bands(labels, reach, left, right):
+        found.append(_close(a, b, n))
+        count += len(found[-1])
         if count >= batch:
             yield from _impostors(found, labels, batch)
             found, count = [], 0
@@ -48,15 +46,41 @@ def close_pairs(rows: Rows, Ref: Ball, reach: Floats, batch: int) -> Iterator[tu
         yield from _impostors(found, labels, batch)
 
 
-def _tiles(labels: Indices) -> Iterator[tuple[int, int, int, int]]:
-    """Bands of rows, each against all rows past the class that it starts in."""
-    n, top = len(labels), 0
+class Side(NamedTuple):
+    """Some rows, in order of reach, with their columns of the product."""
+
+    rows: Indices
+    reach: Matrix
+    columns: Matrix
+
+
+def _bands(labels: Indices, reach: Matrix, left: Matrix, right: Matrix) -> Iterator[tuple[Side, Side]]:
+    """The labels are sorted. Each band of a group meets all rows past the class that the group starts in."""
+    n, top, by_reach = len(labels), 0, np.argsort(reach)
     while top < n and (after := int(np.searchsorted(labels, labels[top], "right"))) < n:
-        # A band ends with its class, unless that would leave it very low.
-        bottom = min(top + HEIGHT, after if after - top >= HEIGHT // 4 else n)
-        for start in range(after, n, WIDTH):
-            yield top, bottom, start, min(start + WIDTH, n)
+        # A group ends with its class, unless that would leave it very small.
+        bottom = after if after - top >= HEIGHT // 4 else min(top + HEIGHT, n)
+        group, later = top + np.argsort(reach[top:bottom]), by_reach[by_reach >= after]
+        others = Side(later, reach[later], right.take(later, axis=0))
+        for band in np.array_split(group, -(-len(group) // HEIGHT)):
+            yield Side(band, reach[band], left.take(band, axis=0)), others
         top = bottom
+
+
+def _close(a: Side, b: Side, n: int) -> Indices:
+    """a·n + b for each pair whose product is below the reach of either row."""
+    places, products = [], []
+    for start in range(0, len(b.rows), WIDTH):
+        low, reach = b.columns[start : start + WIDTH] @ a.columns.T, b.reach[start : start + WIDTH]
+        # Comparing with one number is much the quicker, and serves where the reaches are alike.
+        at = (low < max(a.reach[-1], reach[-1])).ravel().nonzero()[0]
+        if len(at) > low.size // 32:
+            at = ((low < a.reach) | (low < reach[:, None])).ravel().nonzero()[0]
+        places.append(at + start * len(a.rows))
+        products.append(low.take(at))
+    of_b, of_a = np.divmod(np.concatenate(places), len(a.rows))
+    kept = np.concatenate(products) < np.maximum(a.reach[of_a], b.reach[of_b])
+    return np.asarray(a.rows[of_a[kept]] * n + b.rows[of_b[kept]])
 
 
 def _impostors(found: list[Indices], labels: Indices, batch: int) -> Iterator[tuple[Indices, Indices]]:

@@ -66,13 +66,20 @@ class Distance:
 
 def step_distance(steps: Steps, U: Number, spectrum: Number) -> Distance:
     """Lemma step_distance: for any U and λ, P′ = U diag(λ₊) Uᵀ is within r of Π(Y)."""
-    plus, minus = (abs(spectrum) + spectrum) * 0.5, (abs(spectrum) - spectrum) * 0.5
-    P1, N1 = (U * plus[:, None, :]) @ U.mT, (U * minus[:, None, :]) @ U.mT
-    cosines = U.mT @ U
-    overlap = (plus[:, None, :] @ (cosines * cosines) @ minus[:, :, None])[:, 0, 0]  # ⟨P′, N′⟩
+    (A, plus), (B, minus) = _positive_part(U, spectrum), _positive_part(U, -spectrum)
+    P1, N1, cosines = (A * plus) @ A.mT, (B * minus) @ B.mT, A.mT @ B
+    overlap = (plus @ (cosines * cosines) @ minus.mT)[:, 0, 0]  # ⟨P′, N′⟩
     r = (norm(steps.Y - P1 + N1) + Bounds.of(overlap).root()).high
     miss, move = norm(steps.of(steps.stored[1:]) - P1), norm(steps.M - P1)
     return Distance(miss.widened(r), move.widened(r), norm(steps.N - N1))
+
+
+def _positive_part(U: Number, spectrum: Number) -> tuple[Number, Number]:
+    """U and λ₊ as a row, without the columns at either end where every λ₊ is zero."""
+    plus = spectrum.positive()
+    used = np.flatnonzero(~plus.known_zero().all(axis=0))
+    columns = slice(used[0], used[-1] + 1) if len(used) else slice(0, 1)
+    return U[:, :, columns], plus[:, None, columns]
 
 
 def is_exact_step(stored: Floats, N: Exact, finder: Finder) -> bool:

@@ -72,11 +72,13 @@ class Exact:
         exp = self.exp + other.exp
         if len(self.shape) == len(other.shape) == 3 and self.shape[0] == other.shape[0] == 1:
             return (self[0] @ other[0])[None]
-        small = len(self.shape) != 2 or len(other.shape) != 2 or min(self.shape + other.shape) < 12
-        if small or self.bits() * other.bits() > 1 << 18:  # Python is quicker on long mantissas
+        if len(self.shape) != 2 or len(other.shape) != 2 or min(self.shape + other.shape) < 12:
+            return Exact(self.ints @ other.ints, exp)
+        short, long = sorted((self.bits(), other.bits()))
+        if short * long > 1 << 18:  # Python is quicker on long mantissas
             return Exact(self.ints @ other.ints, exp)
         # Large products run on int64 digits, so narrow that no sum below can reach 2**63.
-        width = (62 - (len(other.ints) * (1 + min(self.bits(), other.bits()))).bit_length()) // 2
+        width = (62 - (len(other.ints) * (1 + short)).bit_length()) // 2
         left, right = self.digits(width), other.mT.digits(width)
         sums = np.zeros((len(left) + len(right) - 1, left.shape[1], right.shape[1]), dtype=np.int64)
         for a, b in np.ndindex(len(left), len(right)):
@@ -145,7 +147,7 @@ class Exact:
         return self.ints << (self.exp - exp) if exp != self.exp else self.ints
 
     def bits(self) -> int:
-        return max(map(int.bit_length, self.ints.flat), default=0)
+        return int(max(self.ints.max(initial=0), -self.ints.min(initial=0))).bit_length()
 
     def digits(self, width: int) -> NDArray[np.int64]:
         """The mantissas in base 2**width, lowest digit first. No digit exceeds 2**width in size."""
@@ -169,9 +171,11 @@ class Exact:
 
     def floats(self) -> NDArray[np.float64]:
         """Nearby floats, for proposals and pictures. They prove nothing."""
-        cuts = np.array([max(x.bit_length() - 64, 0) for x in self.ints.flat], dtype=np.int64)
-        tops = (self.ints.ravel() >> cuts.astype(object)).astype(np.float64)
         with np.errstate(all="ignore"):
+            if self.bits() < 1000:
+                return np.asarray(np.ldexp(self.ints.astype(np.float64), self.exp))
+            cuts = np.array([max(x.bit_length() - 64, 0) for x in self.ints.flat], dtype=np.int64)
+            tops = (self.ints.ravel() >> cuts.astype(object)).astype(np.float64)
             return np.asarray(np.ldexp(tops, cuts + self.exp)).reshape(self.ints.shape)
 
 

@@ -108,7 +108,8 @@ def _kinks(checked: Checked, task: Task, objective: Objective) -> dict[int, Kink
     steps, distance, setting = checked.steps, checked.distance, task.setting
     numbers = (steps.eta, steps.G, distance.miss.high, distance.move.low, checked.scale.low)
     rounded = (frozen(number.floats()) for number in numbers)
-    sketch = Sketch(setting.tolerance, setting.precision, steps.start, frozen(steps.stored), *rounded)
+    B_data, stored = float(setting.B_data.floats()), frozen(steps.stored)
+    sketch = Sketch(setting.tolerance, setting.precision, B_data, steps.start, stored, *rounded)
     offers, accepted = objective.finder.kinks(sketch), {}
     for k, stored in enumerate(steps.stored[:-1]):
         if offer := offers.get(steps.start + k):

@@ -36,6 +36,7 @@ class Sketch:
 
     tolerance: float
     precision: str
+    B_data: float
     start: int
     M: Floats  #: as stored, one more than there are steps
     eta: Floats

@@ -21,10 +21,12 @@ def rounding(precision: str) -> float:
 
 def suspects(sketch: Sketch) -> list[int]:
     """The steps, counted from the first, that may be refuted or left undecided unless kinks are found."""
-    size, trace = np.linalg.norm(sketch.M[:-1], axis=(1, 2)), np.abs(np.trace(sketch.M[1:], axis1=1, axis2=2))
-    # A miss of δ adds up to 4δ tr M to W, while the step adds more than (s − ‖M‖)² to its limit.
-    affordable = (1 - size / sketch.scale) ** 2 * sketch.scale / (4 * trace)
-    wanted = np.minimum(_goal(sketch, sketch.move / sketch.scale), np.fmax(affordable, _unavoidable(sketch)))
+    trace = np.abs(np.trace(sketch.M[1:], axis1=1, axis2=2))
+    # A miss of δ adds up to 4δ tr M to W, while the step adds (η B_data)² to its limit.
+    affordable = (sketch.eta * sketch.B_data / sketch.scale) ** 2 * sketch.scale / (4 * trace)
+    # A miss that is small beside the longest move of these steps is so in the whole run too.
+    goal = _goal(sketch, np.maximum.accumulate(sketch.move) / sketch.scale)
+    wanted = np.minimum(goal, np.fmax(affordable, _unavoidable(sketch)))
     return np.flatnonzero(sketch.miss / sketch.scale > wanted).tolist()
 
 

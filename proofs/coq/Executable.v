@@ -1,4 +1,4 @@
-(** * Copies of the definitions that compute, on binary fractions
+(** * Copies of the definitions that compute, on fractions, for the examples
 
     Nothing here need be read to trust a result: Refinement.v proves each copy equal to its original. *)
 From Coq Require Import QArith.
@@ -42,9 +42,6 @@ Definition qq M i j := qdot M (qC i j).
 Definition qh M : qweights := let q := tabulate n (qq M) in fun i j l => 1 + q i j - q i l.
 
 Definition qF M := let h := qh M in qmix (qq M) (fun i j l => qpos (h i j l)).
-
-(** c F(S / c), which needs no division. *)
-Definition qF_scaled c S := qmix (qq S) (fun i j l => qpos (c + qq S i j - qq S i l)).
 Definition qB_data := qmix (fun i j => qtrace (qC i j)) (fun i j l => qtrace (qC i j) + qtrace (qC i l)).
 
 Definition qkinked M given : qweights := let h := qh M in
@@ -56,19 +53,11 @@ Definition qkappa M given := let h := qh M in let g := qkinked M given in
 
 Definition qstep (M : qmatrix) eta (G : qmatrix) : qmatrix := fun a b => M a b - eta * G a b.
 
-Variables (T : nat) (eta : nat -> Q) (M : nat -> qmatrix) (given : nat -> kinks) (eps : nat -> Q).
+Variables (T : nat) (eta : nat -> Q) (M : nat -> qmatrix).
 
 Definition qA := qsum T xpredT eta.
-Definition qweighted : qmatrix := tabulate d (fun a b => qsum T xpredT (fun t => eta t * M t a b)).
 Definition qlimit := qB_data * qB_data * qsum T xpredT (fun t => eta t * eta t).
 Definition qdistance (Z : qmatrix) := let D := qstep (M 0%N) 1 Z in qdot D D.
-
-Definition qw t :=
-  let G := qG (M t) (given t) in let Y := qstep (M t) (eta t) G in
-  eta t * eta t * qdot G G + qdot (M t.+1) (M t.+1) - qdot Y Y + (1 + 1) * eta t * qkappa (M t) (given t).
-Definition qW :=
-  let e := qsum T xpredT eps in
-  qsum T xpredT qw + (1 + 1) * e * qtrace (M T) + qsum d xpredT (fun=> 1) * (e * e).
 End Copies.
 
 Definition below n (p : pred nat) := all p (iota 0 n).

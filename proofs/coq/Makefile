@@ -1,6 +1,7 @@
-# Builds the Coq proofs, gates them, and ties them to the checker. docs/coq.md explains each part.
+# Builds the Coq proofs and gates them. docs/coq.md explains each part.
 PYTHON ?= python3
-SOURCES := $(wildcard *.v)
+# checker/driver/Extract.v writes OCaml and proves nothing, so checker/Makefile compiles it.
+SOURCES := $(wildcard *.v real/*.v checker/*.v)
 COQFLAGS := $(filter-out -arg,$(shell cat _CoqProject))
 
 .PHONY: all proofs gate tests clean
@@ -18,7 +19,8 @@ tests: gate
 	cd ../.. && $(PYTHON) -m pytest -q $(patsubst ../../%,%,$(wildcard ../../tests/formal/coq_*.py))
 
 clean:
-	rm -f *.vo *.vok *.vos *.glob .*.aux .*.cache .depend
+	find . \( -name '*.vo' -o -name '*.vo[ks]' -o -name '*.glob' -o -name '.*.aux' -o -name '.*.cache' \) -delete
+	rm -f .depend
 
 %.vo: %.v _CoqProject
 	coqc -q $(COQFLAGS) $<

@@ -1,7 +1,7 @@
 (** * The algebra behind "a minimiser exists when mu < 1"
 
     The last step of that argument, that a continuous function has a minimum on a compact set, is false
-    in a general ordered field and is not formalised. *)
+    in a general ordered field. real/MinimiserExists.v takes it over the reals. *)
 From LMNN Require Import Base Hinge Frobenius Cone Objective.
 
 (** Finitely many demands, each met by every large c, are met together. *)

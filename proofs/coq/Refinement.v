@@ -82,16 +82,6 @@ Proof. by rewrite /qh !tabulate_entry valueB valueD value1 !q_correct h_distance
 Theorem F_correct M : value (qF d n P M) = F problem_of (matrix_of M).
 Proof. by rewrite F_hinges; apply: mix_correct => *; rewrite ?q_correct // value_pos h_correct. Qed.
 
-Lemma F_scaled_correct c S : 0 < value c ->
-  value (qF_scaled d n P c S) = value c * F problem_of ((value c)^-1 *: matrix_of S).
-Proof.
-move=> c_gt0; rewrite /F mulrDr mulrCA [value c * (mu _ * _)]mulrCA pairsM triplesM.
-have unscaled i j : value c * q problem_of ((value c)^-1 *: matrix_of S) i j = q problem_of (matrix_of S) i j.
-  by rewrite /q quadZ mulVKf ?gt_eqF.
-apply: mix_correct => [i j | i j l]; first by rewrite unscaled q_correct.
-by rewrite -pos_scale ?ltW // mulrBr mulrDr mulr1 !unscaled value_pos valueB valueD !q_correct.
-Qed.
-
 Theorem B_data_correct : value (qB_data d n P) = B_data problem_of.
 Proof.
 have length (i j : 'I_n) : value (qtrace d (qC P i j)) = norm2 (point problem_of i - point problem_of j).
@@ -129,13 +119,6 @@ Qed.
 Lemma A_correct T eta : value (qA T eta) = A_T T (fun t => value (eta t)).
 Proof. exact: value_sum. Qed.
 
-Lemma weighted_correct T eta M :
-  matrix_of (qweighted d T eta M) = \sum_(t < T) value (eta t) *: matrix_of (M t).
-Proof.
-rewrite tabulate_correct; apply/matrixP=> a b; rewrite mxE summxE value_sum.
-by apply: eq_bigr => t _; rewrite valueM !mxE.
-Qed.
-
 Lemma limit_correct T eta :
   value (qlimit d n P T eta) = B_data problem_of ^+ 2 * (\sum_(t < T) value (eta t) ^+ 2).
 Proof.
@@ -145,17 +128,4 @@ Qed.
 
 Lemma distance_correct M Z : value (qdistance d M Z) = norm2 (matrix_of (M 0%N) - matrix_of Z).
 Proof. by rewrite dot_correct step_correct value1 scale1r. Qed.
-
-Theorem W_correct T eta M given eps :
-  value (qW d n P T eta M given eps)
-  = W problem_of T (fun t => value (eta t)) (fun t => matrix_of (M t))
-      (fun t => kinked (matrix_of (M t)) (given t)) (fun t => value (eps t)).
-Proof.
-have two : value (1 + 1)%F = 2 by rewrite valueD value1.
-rewrite /qW; move: (1 + 1)%F two => two' two; rewrite 2!valueD !valueM two trace_correct !value_sum value1.
-rewrite sumr_const card_ord; congr (_ + _ + _); apply: eq_bigr => t _.
-rewrite valueD valueB valueD !dot_correct.
-rewrite [value (_ * qkappa _ _ _ _ _)%F]valueM kappa_correct 3!valueM valueD value1 dot_correct.
-by rewrite step_correct G_with_correct.
-Qed.
 End Refinement.

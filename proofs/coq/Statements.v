@@ -1,6 +1,7 @@
 (** * What is proved
 
     Every definition and every final statement, and no proof. Proved.v proves each claim below.
+    What needs the real numbers is stated in the folder real.
 
     [K] is any ordered field, such as the reals. ['I_n] is {0, ..., n-1}, ['cV_d] a column vector and
     ['M_d] a d x d matrix. [*m] multiplies matrices, [*:] scales one, [^T] transposes, and [c%:M] is c I.
@@ -232,7 +233,7 @@ Definition weak_duality := forall d n (P : problem d n) a Z,
   PSD ((1 - mu P) *: sum_pairs P (C P) + sum_triples P (fun i j l => a i j l *: (C P i j - C P i l))) ->
   PSD Z -> sum_triples P a <= F P Z.
 
-(** The exact replay scales A, and the fast replay weights the columns of the remainder. *)
+(** Either scale A, or weight the columns of the remainder. The checker does the second. *)
 Definition psd_witness := forall d r (A : 'M[K]_d) (D : 'rV_d) (R : 'M_(d, r)),
   A^T = A -> (forall i, 0 < D 0 i) ->
   (let E := diag_mx D *m A *m diag_mx D - R *m R^T in

@@ -1,4 +1,4 @@
-"""Fails unless every claim in Statements.v is proved, under its own name, from no assumption.
+"""Fails unless every claim is proved, under its own name, from no assumption but those listed here.
 
 Two tests overlap. Coq's `Print Assumptions` is the authority on the final statements. The scan also
 catches an unfinished proof that nothing uses yet, and needs no Coq.
@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 CLOSED = "Closed under the global context"
@@ -16,25 +17,53 @@ CLOSED = "Closed under the global context"
 #: Comments are scanned too, so that no mistake in finding where one ends can hide a word.
 BANNED = re.compile(
     r"\b(Admitted|Admit|admit|give_up|Abort|Axioms?|Parameters?|Conjectures?|Primitive|Load|Declare(?!\s+Scope)"
-    r"|Checking|bypass_check|UIP|native_compute|type-in-type|impredicative-set|vos)\b"
+    r"|Checking|bypass_check|UIP|native_compute|type-in-type|impredicative-set|vos"
+    # Extract Constant, Inlined Constant or Inductive would put unproved OCaml in the checker.
+    r"|Extract(?!\.v\b))\b"
 )
 
+#: What the real numbers of Coq's standard library rest on.
+REALS = (
+    "ClassicalDedekindReals.sig_forall_dec",
+    "ClassicalDedekindReals.sig_not_dec",
+    "Classical_Prop.classic",
+    "FunctionalExtensionality.functional_extensionality_dep",
+)
+#: MathComp asks every ring for a way to choose an element.
+CHOICE = "ClassicalEpsilon.constructive_indefinite_description"
 
-def claims(folder: Path = HERE) -> list[str]:
+
+class Part(NamedTuple):
+    """A file of claims, and the file that proves them."""
+
+    stated: str
+    proved: str
+    #: A part with no axioms is proved for every ordered field K, and the others for the reals.
+    axioms: tuple[str, ...] = ()
+
+
+THEOREM = Part("Statements.v", "Proved.v")
+CHECKER = Part("checker/Acceptance.v", "checker/Sound.v")
+FILTER = Part("real/FilterClaims.v", "real/FilterProved.v", REALS)
+EXISTENCE = Part("real/ExistenceClaims.v", "real/ExistenceProved.v", (*REALS, CHOICE))
+PARTS = (THEOREM, CHECKER, FILTER, EXISTENCE)
+
+
+def claims(part: Part, folder: Path = HERE) -> list[str]:
     """The names of the final statements."""
-    module = (folder / "Statements.v").read_text("utf-8").split("\nModule Claim.\n")[1]
+    module = (folder / part.stated).read_text("utf-8").split("\nModule Claim.\n")[1]
     return re.findall(r"\bDefinition\s+(\w+)", module)
 
 
-def theorems(source: Path) -> list[str]:
-    return re.findall(r"^Theorem\s+(\w+)", source.read_text("utf-8"), re.MULTILINE)
+def theorems(part: Part, folder: Path = HERE) -> list[str]:
+    return re.findall(r"^Theorem\s+(\w+)", (folder / part.proved).read_text("utf-8"), re.MULTILINE)
 
 
 def scan(folder: Path = HERE) -> list[str]:
     """A complaint for each word that could let an unproved statement through."""
     return [
-        f"{path.name}:{number}: {word} is not allowed"
-        for path in [*sorted(folder.glob("*.v")), folder / "_CoqProject"]
+        f"{path.relative_to(folder).as_posix()}:{number}: {word} is not allowed"
+        for path in [*sorted(folder.rglob("*.v")), folder / "_CoqProject"]
         for number, line in enumerate(path.read_text("utf-8").splitlines(), 1)
         for word in BANNED.findall(line)
     ]
@@ -49,28 +78,47 @@ def coq(script: str, folder: Path = HERE) -> subprocess.CompletedProcess[str]:
         return subprocess.run(command, cwd=scratch, capture_output=True, text=True, check=False)
 
 
-def assumptions(folder: Path = HERE) -> list[str]:
-    """What Coq says if a claim has no proof of exactly its statement, or a proof rests on anything."""
-    proofs = [f"(Proved.{name} : forall K, Statements.Claim.{name} K)" for name in claims(folder)]
-    proofs += [f"@Tie.{name}" for name in theorems(folder / "Tie.v")]
-    # One tuple, so that Coq walks through MathComp once and not once for each statement.
+def _module(path: str) -> str:
+    return "LMNN." + path.removesuffix(".v").replace("/", ".")
+
+
+def _listed(printed: str) -> set[str]:
+    """The entries that `Print Assumptions` gives. Each starts a line, and its type is indented."""
+    lines = [line for line in printed.splitlines() if line[:1].strip()]
+    return {line.split(" : ")[0].strip() for line in lines} - {CLOSED, "Axioms:"}
+
+
+def assumptions(part: Part, folder: Path = HERE) -> list[str]:
+    """Complaints if a claim has no proof of exactly its statement, or the proofs have other axioms."""
+    stated, proved = _module(part.stated), _module(part.proved)
+    statement = "{}" if part.axioms else "forall K, {} K"
+    proofs = [
+        f"({proved}.{name} : {statement.format(f'{stated}.Claim.{name}')})" for name in claims(part, folder)
+    ]
+    # One tuple, so that Coq walks through the libraries once and not once for each statement.
     answer = coq(
-        "From LMNN Require Statements Proved Tie.\n"
+        f"Require {stated} {proved}.\n"
         f"Definition everything := ({', '.join(proofs)}).\n"
         "Print Assumptions everything.\n",
         folder,
     )
-    if answer.returncode == 0 and answer.stdout.strip() == CLOSED:
-        return []
-    return [f"Coq does not find every statement proved from nothing:\n{answer.stdout}{answer.stderr}"]
+    if answer.returncode != 0 or not answer.stdout.strip():
+        return [f"{part.proved} does not prove every claim of {part.stated}:\n{answer.stdout}{answer.stderr}"]
+    found, allowed = _listed(answer.stdout), set(part.axioms)
+    return [
+        *(f"{part.proved} may not assume: {entry}" for entry in sorted(found - allowed)),
+        *(f"{part.proved} does not need {name}: take it off the list" for name in sorted(allowed - found)),
+    ]
 
 
 def main() -> int:
-    complaints = scan() + assumptions()
+    complaints = scan() + [complaint for part in PARTS for complaint in assumptions(part)]
     if complaints:
         print(*complaints, sep="\n", file=sys.stderr)
         return 1
-    print(f"Proved with no axioms: {', '.join(claims())}.")
+    for part in PARTS:
+        axioms = f"the axioms {', '.join(part.axioms)}" if part.axioms else "no axioms"
+        print(f"{part.stated} is proved with {axioms}: {', '.join(claims(part))}.")
     return 0
 
 

@@ -1,5 +1,6 @@
 """The gate must fail on a proof that is not one. Run by `make formal`, after the build."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,14 @@ import pytest
 
 from formal.proofs import FOLDER, gate
 
-JENSEN = "Theorem jensen : Claim.jensen K.\nProof. by hnf=> *; apply: average_below_mean. Qed.\n"
+#: For each part, a claim whose proof is replaced.
+VICTIMS = {
+    gate.THEOREM: "jensen",
+    gate.CHECKER: "printing",
+    gate.FILTER: "any_order",
+    gate.EXISTENCE: "same_numbers",
+}
+each_part = pytest.mark.parametrize("part", gate.PARTS, ids=lambda part: part.proved)
 
 
 @pytest.fixture
@@ -17,66 +25,115 @@ def copy(tmp_path):
     return shutil.copytree(FOLDER, tmp_path / "coq")
 
 
-def plant(folder, *, jensen=JENSEN, before=""):
-    source = folder / "Proved.v"
-    text = source.read_text("utf-8")
-    assert JENSEN in text
-    text = text.replace(JENSEN, jensen).replace("Section Proved.", before + "\nSection Proved.")
-    source.write_text(text, "utf-8")
-
-
-def make_gate(folder):
-    command = ["make", "-C", str(folder), "gate", f"PYTHON={sys.executable}"]
+def make(folder, target):
+    command = ["make", "-C", str(folder), target, f"PYTHON={sys.executable}"]
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
+def plant(folder, part, change, before=""):
+    """Rewrites the victim's theorem and proof, and puts some lines before the first section or theorem."""
+    source = folder / part.proved
+    victim = re.compile(rf"^Theorem {VICTIMS[part]} :.*?Qed\.", re.MULTILINE | re.DOTALL)
+    text = re.sub(r"^(?=Section |Theorem )", f"{before}\n", source.read_text("utf-8"), count=1, flags=re.M)
+    text, changes = victim.subn(lambda found: change(found[0]), text)
+    assert changes == 1
+    source.write_text(text, "utf-8")
+
+
+def complaints(folder, part):
+    built = make(folder, part.proved + "o")
+    assert built.returncode == 0, built.stderr
+    return " ".join(" ".join(gate.assumptions(part, folder)).split())
+
+
+def proved_by(proof):
+    return lambda theorem: f"{theorem.split('Proof.')[0]}Proof. {proof}"
+
+
+def citing(name):
+    """The same proof, which now also mentions `name`."""
+    return lambda theorem: theorem.replace("Proof.", f"Proof. pose proof (@{name}) as cited; clear cited.")
+
+
 def test_an_untouched_copy_passes(copy):
-    done = make_gate(copy)
+    done = make(copy, "gate")
     assert done.returncode == 0, done.stderr
-    assert "Proved with no axioms: theorem," in done.stdout
+    assert "Statements.v is proved with no axioms: theorem," in done.stdout
+    assert "checker/Acceptance.v is proved with no axioms: " in done.stdout
 
 
-@pytest.mark.parametrize(
-    ("before", "proof", "from_scan", "from_coq"),
-    [
-        ("", "Admitted.", "Admitted is not allowed", "Proved.jensen :"),
-        ("Axiom wish : False.", "case: wish. Qed.", "Axiom is not allowed", "Proved.wish : False"),
-        (
-            "Unset Guard Checking. Fixpoint loop (k : nat) : False := loop k. Set Guard Checking.",
-            "case: (loop 0). Qed.",
-            "Checking is not allowed",
-            "Proved.loop is assumed to be guarded",
-        ),
-    ],
-    ids=["Admitted", "axiom", "unchecked recursion"],
-)
-def test_the_scan_and_coq_each_catch_a_planted_gap(copy, before, proof, from_scan, from_coq):
-    plant(copy, before=before, jensen=f"Theorem jensen : Claim.jensen K.\nProof. {proof}\n")
-    done = make_gate(copy)
+@each_part
+def test_the_scan_and_coq_each_catch_an_unfinished_proof(copy, part):
+    plant(copy, part, proved_by("Admitted."))
+    (from_scan,) = gate.scan(copy)
+    assert re.fullmatch(rf"{part.proved}:\d+: Admitted is not allowed", from_scan)
+    assert re.search(rf"may not assume: \S*\.{VICTIMS[part]}\b", complaints(copy, part))
+
+
+@each_part
+def test_an_axiom_of_our_own_is_caught(copy, part):
+    plant(copy, part, proved_by("case: wish. Qed."), before="Axiom wish : False.")
+    assert "Axiom is not allowed" in gate.scan(copy)[0]
+    assert re.search(rf"{part.proved} may not assume: \S*\.wish", complaints(copy, part))
+
+
+def test_make_fails_with_the_complaints_of_both(copy):
+    plant(copy, gate.FILTER, proved_by("case: wish. Qed."), before="Axiom wish : False.")
+    done = make(copy, "gate")
     assert done.returncode != 0
-    assert from_scan in done.stderr
-    assert from_coq in " ".join(done.stderr.split())
+    assert "Axiom is not allowed" in done.stderr
+    assert "real/FilterProved.v may not assume" in done.stderr
 
 
 @pytest.mark.parametrize(
-    ("jensen", "complaint"),
+    ("part", "library", "axiom"),
     [
-        ("", "Proved.jensen was not found"),
-        ("Theorem jensen : Claim.psd K -> Claim.psd K.\nProof. by []. Qed.\n", "expected to have type"),
-        ("Hypothesis wish : False.\nTheorem jensen : Claim.jensen K.\nProof. case: wish. Qed.\n", "False ->"),
+        (gate.THEOREM, "Classical_Prop", "classic"),
+        (gate.CHECKER, "FunctionalExtensionality", "functional_extensionality_dep"),
+        (gate.FILTER, "ClassicalEpsilon", "constructive_indefinite_description"),
+        (gate.EXISTENCE, "ProofIrrelevance", "proof_irrelevance"),
     ],
-    ids=["no proof", "a proof of something else", "an extra hypothesis"],
+    ids=lambda value: getattr(value, "proved", value),
 )
-def test_each_claim_needs_a_proof_of_exactly_its_statement(copy, jensen, complaint):
-    plant(copy, jensen=jensen)
+def test_a_standard_axiom_is_refused_where_it_is_not_listed(copy, part, library, axiom):
+    plant(copy, part, citing(f"{library}.{axiom}"), before=f"From Coq Require {library}.")
     assert gate.scan(copy) == []
-    done = make_gate(copy)
-    assert done.returncode != 0
-    assert complaint in " ".join(done.stderr.split())
+    assert complaints(copy, part) == f"{part.proved} may not assume: {library}.{axiom}"
+
+
+def test_the_list_holds_no_axiom_that_is_not_used():
+    (complaint,) = gate.assumptions(gate.FILTER._replace(axioms=gate.EXISTENCE.axioms))
+    assert f"does not need {gate.CHOICE}" in complaint
+
+
+@pytest.mark.parametrize("part", [gate.THEOREM, gate.FILTER], ids=lambda part: part.proved)
+def test_unchecked_recursion_is_caught(copy, part):
+    loop = "Unset Guard Checking. Fixpoint loop (k : nat) : False := loop k. Set Guard Checking."
+    plant(copy, part, proved_by("case: (loop 0%nat). Qed."), before=loop)
+    assert "Checking is not allowed" in gate.scan(copy)[0]
+    assert "loop is assumed to be guarded" in complaints(copy, part)
+
+
+@each_part
+def test_each_claim_needs_a_proof_of_exactly_its_statement(copy, part):
+    plant(copy, part, lambda _: f"Theorem {VICTIMS[part]} : True.\nProof. by []. Qed.")
+    assert gate.scan(copy) == []
+    assert "expected to have type" in complaints(copy, part)
+
+
+def test_a_missing_proof_is_caught(copy):
+    plant(copy, gate.THEOREM, lambda _: "")
+    assert "Proved.jensen was not found" in complaints(copy, gate.THEOREM)
+
+
+def test_an_extra_hypothesis_is_caught(copy):
+    plant(copy, gate.THEOREM, lambda old: "Hypothesis wish : False.\n" + proved_by("case: wish. Qed.")(old))
+    assert gate.scan(copy) == []
+    assert "False ->" in complaints(copy, gate.THEOREM)
 
 
 def test_a_hypothesis_outside_a_section_does_not_compile(copy):
-    plant(copy, before="Hypothesis wish : False.")
-    done = make_gate(copy)
+    plant(copy, gate.THEOREM, lambda old: old, before="Hypothesis wish : False.")
+    done = make(copy, "gate")
     assert done.returncode != 0
     assert "local-declaration" in done.stderr

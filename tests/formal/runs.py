@@ -1,4 +1,4 @@
-"""Small seeded runs for the tie, most from a textbook numpy loop that shares nothing with the checker."""
+"""Small seeded runs, most from a textbook numpy loop that shares nothing with the checker."""
 
 from itertools import cycle
 

@@ -17,6 +17,7 @@ from lmnncert import verify
 ONLY_IN_COQ = {
     *("any_comparator", "ledger_bound", "minimiser_algebra", "best_exists", "example_run"),
     *("clipping_projects", "projection_unique", "step_witness", "step_triangle", "step_shift"),
+    *("same_numbers", "projection_exists"),
 }
 
 NAMES = {
@@ -24,8 +25,8 @@ NAMES = {
     "facts": set(FACTS),
     "sympy": set(LEMMAS),
     "flagged": {name for name, lemma in LEMMAS.items() if lemma.coq},
-    "stated": set(gate.claims()),
-    "proved": set(gate.theorems(FOLDER / "Proved.v")),
+    "stated": {*gate.claims(gate.THEOREM), *gate.claims(gate.EXISTENCE)},
+    "proved": {*gate.theorems(gate.THEOREM), *gate.theorems(gate.EXISTENCE)},
 }
 
 
@@ -33,10 +34,10 @@ def strays(checks, facts, sympy, flagged, stated, proved):
     rules = {
         "is a check of the replay, but is not in FACTS": checks - facts,
         "is in FACTS, but is no sympy lemma": facts - sympy,
-        "is in FACTS, but Statements.v does not state it": facts - stated,
-        "is said to be proved by Coq, but Statements.v does not state it": (flagged | ONLY_IN_COQ) - stated,
+        "is in FACTS, but Coq does not state it": facts - stated,
+        "is said to be proved by Coq, but is not stated there": (flagged | ONLY_IN_COQ) - stated,
         "is stated in Coq, but no sympy lemma of that name says so": stated - flagged - ONLY_IN_COQ,
-        "is in only one of Statements.v and Proved.v": stated ^ proved,
+        "is stated in Coq or proved there, but not both": stated ^ proved,
     }
     return [f"{name} {complaint}" for complaint, names in rules.items() for name in sorted(names)]
 
@@ -62,13 +63,20 @@ def test_every_lemma_that_the_checker_cites_is_among_its_facts():
     words = set(re.findall(r"\b[Ll]emmas? (\w+)", sources))
     cited = {word for word in words if "_" in word or word in LEMMAS}
     assert cited >= {"ledger", "weak_duality"}
-    # Its compactness step is in no proof system here, and no verdict rests on it.
+    # It is cited in a remark, and no verdict rests on it.
     assert cited - set(FACTS) <= {"minimiser_exists"} <= set(LEMMAS)
 
 
 def test_the_manual_lists_every_statement():
     page = (FOLDER.parents[1] / "docs" / "coq.md").read_text("utf-8")
-    assert NAMES["stated"] - set(re.findall(r"`(\w+)`", page)) == set()
+    assert {*NAMES["stated"], *gate.claims(gate.FILTER), *gate.EXISTENCE.axioms} - set(
+        re.findall(r"`([\w.]+)`", page)
+    ) == set()
+
+
+@pytest.mark.parametrize("part", gate.PARTS, ids=lambda part: part.stated)
+def test_each_claim_has_a_theorem_of_its_name(part):
+    assert set(gate.claims(part)) <= set(gate.theorems(part))
 
 
 def test_the_sources_hold_no_word_that_skips_a_proof():
@@ -77,10 +85,16 @@ def test_the_sources_hold_no_word_that_skips_a_proof():
 
 @pytest.mark.parametrize(
     "line",
-    ["Admitted.", "by admit.", "Axiom wish : False.", "Parameters a b : nat.", "Unset Guard Checking."],
+    [
+        *("Admitted.", "by admit.", "Axiom wish : False.", "Parameters a b : nat.", "Unset Guard Checking."),
+        *('Extract Constant less => "(<)".', 'Extract Inlined Constant less => "(<)".'),
+        *('Extract Inductive bit => "bool" ["true" "false"].', 'Extract\n  Constant less => "(<)".'),
+    ],
 )
-def test_the_scan_finds_such_a_word_in_a_file_that_nothing_uses(tmp_path, line):
+@pytest.mark.parametrize("name", ["Draft.v", "real/Draft.v", "checker/driver/Draft.v"])
+def test_the_scan_finds_such_a_word_in_a_file_that_nothing_uses(tmp_path, name, line):
     shutil.copy(FOLDER / "_CoqProject", tmp_path)
-    (tmp_path / "Draft.v").write_text(f"(* a draft *)\n{line}\n", "utf-8")
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / name).write_text(f"(* a draft *)\n{line}\n", "utf-8")
     (complaint,) = gate.scan(tmp_path)
-    assert complaint.startswith("Draft.v:2: ")
+    assert complaint.startswith(f"{name}:2: ")

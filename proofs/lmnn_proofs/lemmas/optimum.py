@@ -131,12 +131,11 @@ MINIMISER_EXISTS = Lemma(
     "Inside, the pull term grows with the trace of QMQ. So only a bounded set of matrices QMQ can compete. "
     "On that set, one value of c switches off every hinge whose impostor leaves the span, so c is bounded "
     "too. What remains is a continuous function on a closed, bounded set. sympy checks the four "
-    "inequalities, and this paragraph joins them.",
+    "inequalities, and this paragraph joins them. Coq proves the whole, over the real numbers.",
     (reduction, large_enough, growth, switched_off),
     uses=("hinge_weight", "psd_product"),
     leaves=(
         "that S − λQ is PSD for some λ > 0, when Q projects on the range of S",
         "that a continuous function on a closed, bounded set of matrices has a minimum",
     ),
-    coq=False,
 )

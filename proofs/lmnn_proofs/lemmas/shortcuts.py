@@ -58,14 +58,14 @@ scaled_rest = define("E″", times(times(diagonal(scale), A), diagonal(scale)) -
 
 @claim([SCALES, _dominant(plain_rest)], [Psd(A)], {**FACTORED, R: [[2], [2]]})
 def scaled_after(scales: Fact, rows: Fact) -> Fact:
-    """The fast replay's form."""
+    """The checker's form: the weights apply to the remainder."""
     (rest,) = dominance(scales, rows, where={E: plain_rest})
     return psd(A, lambda v: rest.along(v) + square(times(transpose(R), v)))
 
 
 @claim([SCALES, Every(r, Sum(s, absolute(scaled_rest[r, s])) <= 2 * scaled_rest[r, r])], [Psd(A)], FACTORED)
 def scaled_before(scales: Fact, rows: Fact) -> Fact:
-    """The exact replay's form."""
+    """The same with A scaled first."""
     (rest,) = dominance(every(r, positive()), rows, where={E: scaled_rest, scale: Array(r, term(1))})
 
     def along(v: Term) -> Fact:

@@ -30,6 +30,7 @@ class Conclusion:
             checked = self._step(missed.step)
             if checked.update[0] == TRUE:
                 raise RuntimeError(f"the fast and the exact arithmetic disagree at step {missed.step}")
+            missed.figures["scale"] = checked.scale[0].interval()  # floats cannot tell a tiny s from 0
             P = self._iterate(missed.step + 1)
             missed.figures["skew"] = norm(Exact.of(self.run.M[missed.step + 1]) - P).interval()
             if (eigenvalue := standing(P, checked.allowed[0], self.objective.finder).eigenvalue) is not None:

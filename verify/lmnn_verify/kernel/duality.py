@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 from typing import NamedTuple
 from weakref import WeakSet
 
@@ -24,7 +25,7 @@ from .hypotheses import Problem
 from .objective import BLOCK, Objective, Replay
 from .psd import is_psd
 from .results import Bracket, Rejection
-from .witnesses import Search
+from .witnesses import OFFERS, Search
 
 DECIMAL = re.compile(r"-?[0-9]{1,60}(\.[0-9]{1,60})?(e[-+]?[0-9]{1,4})?")
 
@@ -54,7 +55,7 @@ def _bracket(objective: Objective, components: ArrayLike, duals: Iterable[Dual],
     upper, none = Interval.of(objective.at(metric(L)).F), Exact(np.zeros((0, problem.d), dtype=np.int64))
     triples, a = problem.triples("triples", []), real_array("weights", [], 1)
     proved = Bracket(problem, L, triples, a, none, Interval.of(0), upper, width)
-    for dual in duals:
+    for dual in islice(duals, OFFERS):
         triples, a = problem.triples("triples", dual.triples), real_array("weights", dual.weights, 1)
         if len(a) != len(triples):
             raise InputError(f"there are {len(triples):,} triples and {len(a):,} weights, but each needs one")

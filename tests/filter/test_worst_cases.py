@@ -64,6 +64,7 @@ def test_each_operation_charges_for_all_its_roundings():
         (Ball(A, A * 0) @ Ball(B, B * 0), gamma(7) * x @ y),
         (a.inner(c), gamma(7 + 2) * (x * z).sum((1, 2))),
         (a.mT.inner(c.mT), gamma(3 + 6) * (x * z).sum((1, 2))),
+        (a.inner(a), gamma(7 + 2) * (x * x).sum((1, 2))),
         (a.sum(2), gamma(6) * x.sum(2)),
         (a.gram(), gamma(7) * x @ x.mT),
     ]:
@@ -106,6 +107,8 @@ def test_results_hold_every_corner(a, b):
             (a.gram(), x @ x.mT),
             (a.diagonal(), x.diagonal(0, 1, 2)),
             (a.copy(), x),
+            (a.positive(), np.maximum(x, 0)),
+            (a.inner(a), (x * x).sum((1, 2))),
         ]:
             assert holds(found, values)
     low, high = map(from_exact, a.bounds())

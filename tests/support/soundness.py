@@ -38,6 +38,8 @@ def arithmetic(rng):
     for operation in (operator.add, operator.sub, operator.mul, operator.matmul):
         assert inside(operation(a, b), operation(x, y))
     assert inside(a.inner(b), (x * y).sum())
+    assert inside(a.inner(a), (x * x).sum())
+    assert inside(a.positive(), np.maximum(x, 0))
     assert inside(a.sum(0), x.sum(0))
     assert inside(a.trace(), x.trace())
     assert inside(a.symmetric(), (x + x.T) / 2)

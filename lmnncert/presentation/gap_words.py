@@ -6,6 +6,7 @@ from lmnn_verify.kernel.tolerances import WIDTH_FLOOR
 from lmnn_verify.numbers.interval import Interval
 
 from ..text import count, wrap
+from . import coq_words
 from .rounding import at_least, at_most, enclosure, is_one_number
 
 DIGITS = 12
@@ -26,6 +27,8 @@ def finding(result: Bracket | Audit) -> str:
     """The sentence that follows the verdict."""
     if result.first_failure:
         return f"{result.first_failure.message}."
+    if result.reason:
+        return result.reason
     where = _equals(result.values["F_star"], DIGITS)
     if isinstance(result, Audit):
         if has_gap(result):
@@ -40,12 +43,14 @@ def finding(result: Bracket | Audit) -> str:
 
 def has_gap(audit: Audit) -> bool:
     """Only a PSD matrix has one. An F below the optimum shows that M is not PSD."""
-    return audit.psd in ("proved", "within_tolerance") and audit.values["gap"].high >= 0
+    return not audit.reason and audit.psd in ("proved", "within_tolerance") and audit.values["gap"].high >= 0
 
 
 def figures(result: Bracket | Audit) -> list[tuple[str, str]]:
     """The proved numbers, as rows of a table."""
     values = result.values
+    if result.reason:  # the two checkers do not agree on them
+        return []
     if isinstance(result, Audit) and result.psd == "refuted":
         return [("model, F(M)", enclosure(values["F_model"], DIGITS))]
     rows = [("optimum, inf F", enclosure(values["F_star"], DIGITS))]
@@ -61,6 +66,8 @@ def figures(result: Bracket | Audit) -> list[tuple[str, str]]:
 
 def remarks(result: Bracket | Audit) -> list[str]:
     """What the numbers rest on, and what they do not say."""
+    if result.reason:
+        return ["The figures in the JSON are Python's, and are not confirmed."]
     bracket, said = _bracket(result), []
     if isinstance(result, Audit):
         if result.psd == "within_tolerance":
@@ -109,7 +116,8 @@ def summary(result: Bracket | Audit) -> str:
     if isinstance(result, Audit) and has_gap(result):
         closing.append(JUDGED_BY_F)
     closing.append("Not proved: anything about test error.")
-    return "\n\n".join([wrap(headline(result)), table, "\n".join(map(wrap, closing))])
+    blocks = [wrap(headline(result)), wrap(coq_words.note(result)), table, "\n".join(map(wrap, closing))]
+    return "\n\n".join(filter(None, blocks))
 
 
 def _bracket(result: Bracket | Audit) -> Bracket:

@@ -6,7 +6,7 @@ from lmnn_verify.kernel.tolerances import LIMIT_PARTS, MOVE_PARTS, TOLERANCES
 from lmnn_verify.numbers.interval import Interval
 
 from ..text import count, wrap
-from . import short_steps
+from . import coq_words, short_steps
 from .rounding import at_least, at_most, enclosure
 
 COVERED = "for every PSD Z, both the best iterate and the weighted average have"
@@ -131,6 +131,8 @@ def _guarantee(result: Result) -> str:
 def summary(result: Result) -> str:
     """One screen that says what was proved, and what was not."""
     blocks = [wrap(headline(result)) + (f"\n{wrap(result.diagnosis)}" if result.diagnosis else "")]
+    if note := coq_words.note(result):
+        blocks.append(wrap(note))
     said = meanings(result)
     rows = [
         f"  {name:<16}{status.replace('_', ' '):<18}{said[name]}" for name, status in result.checks.items()

@@ -16,7 +16,7 @@ from lmnn_verify.kernel.audit import Audit
 from lmnn_verify.kernel.results import Bracket, Result
 from lmnncert.text import count, plain
 
-from .. import gap_words, words
+from .. import coq_words, gap_words, words
 from ..rounding import at_most
 from . import frames, lemmas, outcomes, typeset
 from .chain import bar_lengths, chain
@@ -70,6 +70,7 @@ def render(result: Result | Bracket | Audit, title: str | None, progress: Callab
         "letters": LETTERS,
         "tex": typeset.tex,
         "words": words,
+        "coq_note": coq_words.note(result),
         "at_most": at_most,
         "count": count,
     }
@@ -119,7 +120,7 @@ def _proof(result: Bracket | Audit) -> dict[str, Any]:
 
 def _levels(result: Bracket | Audit) -> list[tuple[str, float, float, str]]:
     """Values of F, each with the length and the colour of its bar."""
-    if isinstance(result, Audit) and not gap_words.has_gap(result):
+    if result.reason or (isinstance(result, Audit) and not gap_words.has_gap(result)):
         return []
     F_star = result.values["F_star"]
     rows = [

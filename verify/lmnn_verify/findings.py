@@ -44,6 +44,7 @@ class Cause(Enum):
     MISSED = auto()
     UNCHECKED = auto()
     FAR_KINKS = auto()
+    DOUBTED_KINKS = auto()
     UNRESOLVED = auto()
     SWAMPED = auto()
     NOT_SHOWN_PSD = auto()
@@ -128,6 +129,13 @@ def _sentence(finding: Finding, tolerance: float, precision: str) -> str:
                 f"Step {t} passes only if hinges over 1/16 from their kink went the other way. Rounding in "
                 f"{precision} can do that on this data, but so can a wrong margin. To tell them apart, "
                 f"{in_float64}centre and standardise the columns, or start from a smaller M_0."
+            )
+        case Cause.DOUBTED_KINKS:
+            return (
+                f"Step {t} passes only with weights fitted to hinges that the usual formulas get right. "
+                f"Rounding in {precision} can flip them on this data, but such a fit can also imitate a bug. "
+                f"To tell them apart, {in_float64}centre and standardise the columns, or start from a "
+                "smaller M_0."
             )
         case Cause.UNRESOLVED:
             return (

@@ -25,6 +25,7 @@ class Kinks:
     G: Exact  # G(g) − G(γ)
     terms: Exact
     kappa: Exact
+    doubted: bool = False  # by the search that offered them
 
 
 def hinges(

@@ -1,7 +1,7 @@
 """The check of a range of steps, on any worker. What enclosures cannot decide is decided exactly."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +13,7 @@ from .kinks import Kinks, accept
 from .objective import Objective, Point, Replay
 from .step import Checked, Setting, Steps
 from .summary import Summary, summarise
-from .witnesses import Search, Sketch
+from .witnesses import Doubted, Search, Sketch
 
 ONLY = slice(0, 1)
 
@@ -112,6 +112,7 @@ def _kinks(checked: Checked, task: Task, objective: Objective) -> dict[int, Kink
     sketch = Sketch(setting.tolerance, setting.precision, B_data, steps.start, stored, *rounded)
     offers, accepted = objective.finder.kinks(sketch), {}
     for k, stored in enumerate(steps.stored[:-1]):
-        if offer := offers.get(steps.start + k):
-            accepted[k] = accept(task.problem, Exact.of(stored).symmetric(), *offer, setting.precision)
-    return {k: kinks for k, kinks in accepted.items() if kinks}
+        offer = offers.get(steps.start + k)
+        if offer and (kinks := accept(task.problem, Exact.of(stored).symmetric(), *offer, setting.precision)):
+            accepted[k] = replace(kinks, doubted=isinstance(offer, Doubted))
+    return accepted

@@ -106,6 +106,8 @@ def summarise(checked: Checked, part: slice) -> Summary:
         summary.kinks[first] = steps.kinks
         if steps.kinks.far:
             summary.note(Cause.FAR_KINKS, first, "update")
+        if steps.kinks.doubted:
+            summary.note(Cause.DOUBTED_KINKS, first, "update")
     return summary
 
 

@@ -30,6 +30,13 @@ class Direction(NamedTuple):
     v: Offer
 
 
+class Doubted(NamedTuple):
+    """Kink weights that may only imitate a bug. They can save a step from refutation, but certify nothing."""
+
+    triples: ArrayLike
+    weights: ArrayLike
+
+
 @dataclass(frozen=True)
 class Sketch:
     """Consecutive steps under the theorem's γ, in rounded figures."""

@@ -1,84 +1,114 @@
-"""Are plain numpy runs certified? Runs the tests' textbook loop on each CSV file in a folder.
+"""Which verdicts do other people's solvers get? Runs the tests' textbook loop on each CSV file in FOLDER.
 
-    python benchmarks/foreign_runs.py FOLDER [--steps 20] [--only iris wine]
+    python benchmarks/foreign_runs.py honest FOLDER [--dtype float32] [--keep RUNS]
+    python benchmarks/foreign_runs.py faults FOLDER
+    python benchmarks/foreign_runs.py again RUNS
 
-Each set is solved in float64 and float32, in each style below. The exit status is 1 if a run is not
-certified, or if the two replays disagree.
+`honest` crosses formulas, mu, starts and step rules, and tries each remedy on a run that is not certified.
+It fails if no remedy works. With `--keep` it stores the runs and their verdicts, and `again`, under another
+version of lmnncert, fails if one of them has lost its certificate or is newly refuted.
+
+`faults` crosses every planted fault with three scalings, two precisions and two starts. Each fault strikes
+in every step, and then only in the last. It fails if a plainly wrong run is certified.
 """
 
 import argparse
 import sys
-import time
+from collections import Counter
 from pathlib import Path
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 import lmnncert
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from support.textbook import Loop, by_gram, float_targets
-
-#: The textbook loop holds a table of all triples, and the mpmath replay is slow on many rows.
-MOST_ROWS = 3000
-MPMATH_ROWS = 200
-STYLES = {
-    "differences": {},
-    "Gram": {"distances": by_gram, "laplacian": True},
-    "Gram, h >= 0": {"distances": by_gram, "laplacian": True, "weight": lambda h: h >= 0},
-}
+from support.honest import sample, trials
 
 
-def trial(loop, M0, steps):
-    """A line of the table, and whether all went well."""
-    start = time.process_time()
-    run = loop.run(steps, M0=M0)
-    solved = time.process_time()
-    result = lmnncert.verify(run)
-    checked = time.process_time()
-    verdicts = [result.verdict] + [
-        lmnncert.verify(run, replay="mpmath").verdict for _ in range(len(run.X) <= MPMATH_ROWS)
-    ]
-    line = (
-        f"{'/'.join(verdicts):<20}{result.kinks:>7}{result.trace['residual'].max():>10.1e}"
-        f"{solved - start:>8.2f}{checked - solved:>8.2f}"
-    )
-    return line, set(verdicts) == {"certified"}
+def tables(options):
+    paths = [p for p in sorted(options.folder.glob("*.csv")) if not options.only or p.stem in options.only]
+    if not paths:
+        sys.exit(f"no such CSV file in {options.folder}")
+    for path in paths:
+        data = lmnncert.read_data(path)
+        yield path.stem, data.X[: options.rows], data.y[: options.rows]
+
+
+def cause(result):
+    finding = getattr(result, "finding", None)  # older versions have none
+    return f"{result.verdict} ({finding.cause.name.lower()})" if finding else str(result.verdict)
+
+
+def report(name, counts):
+    print(f"{name}: " + ", ".join(f"{count} {what}" for what, count in sorted(counts.items())), flush=True)
+
+
+def honest(options):
+    failures = 0
+    for name, X, y in tables(options):
+        counts = Counter()
+        for number, trial in enumerate(sample(trials(X, y, options.dtype), options.most)):
+            result = lmnncert.verify(trial.run(options.steps))
+            counts[cause(result)] += 1
+            if options.keep:
+                options.keep.mkdir(parents=True, exist_ok=True)
+                lmnncert.save(result.run, options.keep / f"{name}-{number}.{result.verdict}.npz")
+            if not result.certified:
+                remedies = trial.remedies().items()
+                working = [how for how, other in remedies if lmnncert.verify(other.run(options.steps))]
+                print(f"  {trial}: {cause(result)}; certified after: {', '.join(working) or 'NOTHING'}")
+                failures += not working
+        report(name, counts)
+    return failures
+
+
+def again(options):
+    counts, failures = Counter(), 0
+    for path in sorted(options.folder.glob("*.*.npz")):
+        before, result = path.suffixes[-2][1:], lmnncert.verify(path)
+        counts[f"{before} -> {result.verdict}"] += 1
+        if result.verdict != before and not result.certified:
+            print(f"  {path.name}: {result.reason or result.first_failure.message}")
+            failures += 1
+    if not counts:
+        sys.exit(f"no kept runs in {options.folder}")
+    report(options.folder.name, counts)
+    return failures
+
+
+def faults(options):
+    from support.sweep import PLAINLY_WRONG, STEPS, settings, verdict, worst_miss
+
+    failures, T = 0, options.steps
+    for name, X, y in tables(options):
+        counts = Counter()
+        cases = [(s, fault, at) for s in settings(X, y, T) for fault in STEPS for at in (range(T), [T - 1])]
+        for setting, fault, strikes in sample(cases, options.most):
+            run = setting.run(fault, T, strikes)
+            miss = worst_miss(run, setting.loop)
+            found = verdict(run) if miss > PLAINLY_WRONG else "not plainly wrong"
+            counts[found] += 1
+            if found == "certified":
+                print(f"  CERTIFIED: {fault} in steps {list(strikes)}, {setting}, misses by {miss:.0%}")
+                failures += 1
+        report(name, counts)
+    return failures
 
 
 def main():
+    parts = {part.__name__: part for part in (honest, faults, again)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("part", choices=parts)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--steps", type=int, default=20)
+    parser.add_argument("--steps", type=int, default=10)
     parser.add_argument("--only", nargs="+", metavar="NAME")
+    parser.add_argument("--rows", type=int, default=3000, help="use the first so many rows of a file")
+    parser.add_argument("--most", type=int, help="take a seeded sample of so many runs for each file")
+    parser.add_argument("--dtype", choices=("float64", "float32"), default="float64")
+    parser.add_argument("--keep", type=Path, metavar="RUNS")
     options = parser.parse_args()
-    paths = [p for p in sorted(options.folder.glob("*.csv")) if not options.only or p.stem in options.only]
-    if not paths:
-        parser.error(f"no such CSV file in {options.folder}")
     threadpool_limits(1)
-    print(
-        f"{'data':<15}{'type':<9}{'style':<14}{'M_0':<8}{'fast/mpmath':<20}  kinks  residual  loop s check s"
-    )
-    good = []
-    for path in paths:
-        data = lmnncert.read_data(path)
-        n, d = data.X.shape
-        if n > MOST_ROWS:
-            print(f"{path.stem:<15}skipped: {n:,} rows")
-            continue
-        targets = float_targets(data.X, data.y)
-        # Raw features put few triples near the margin at the identity; the scaled start puts many there.
-        starts = {"I": np.eye(d), "scaled": np.eye(d) * (10 / data.X.var(axis=0).sum())}
-        for dtype in ("float64", "float32"):
-            for style, settings in STYLES.items():
-                for name, M0 in starts.items():
-                    if name == "I" or style == "Gram":
-                        loop = Loop(data.X.astype(dtype), data.y, targets, **settings)
-                        line, ok = trial(loop, M0, options.steps)
-                        good.append(ok)
-                        print(f"{path.stem:<15}{dtype:<9}{style:<14}{name:<8}{line}", flush=True)
-    print(f"{sum(good)} of {len(good)} runs certified.")
-    return 0 if all(good) else 1
+    return 1 if parts[options.part](options) else 0
 
 
 if __name__ == "__main__":

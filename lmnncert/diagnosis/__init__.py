@@ -86,20 +86,23 @@ def _indirect(step: Step, match: Match) -> str | None:
         if result.tolerance < (default := TOLERANCES[result.precision]):
             return f"the miss is only rounding, and the default tolerance of {default:g} would allow it."
         return None
+    # This comes before the looser matches: with few digits left, a fitted number can match by chance.
+    if step.baseline <= step.cancellation * step.terms:
+        column = int(np.abs(step.problem.X.mean(axis=0)).argmax())
+        return (
+            f"the rows lie far from the origin, most of all in column {column} (counted from 0), and "
+            "formulas such as X M X' or X' L X can then lose this much to cancellation. Subtract the mean "
+            "from X, which changes neither F nor G."
+        )
     if step.blur:
         for later in range(t + 1, min(t + 1 + LOOK_AHEAD, result.run.T)):
             if (found := _match(Step.at(result, later))).exact:
                 return f"step {later}, which fails too, matches {found.cause}."
     if match.near:
         return f"but for its kinks, step {t} matches {match.cause}."
-    if step.baseline <= step.cancellation * step.scale:
-        return (
-            "the rows lie far from the origin, beside their distances, and formulas such as X M X' or X' L X "
-            "can then lose this much. Subtract the mean from X, which changes neither F nor G."
-        )
-    if result.precision == "float64" and step.baseline <= TOLERANCES["float32"] / 10 * step.scale:
+    if result.precision == "float64" and step.baseline <= TOLERANCES["float32"] / 10 * step.terms:
         return f"the miss is as small as float32's rounding. If the solver uses float32 at all, {SAY_FLOAT32}"
-    if result.precision == "float32" and step.baseline <= LONG_SUMS * step.scale:
+    if result.precision == "float32" and step.baseline <= LONG_SUMS * step.terms:
         return (
             "no usual mistake fits, and a long sum in float32 can lose this much. Run the solver in float64 "
             "to find out: rounding will vanish, and a bug will stay."

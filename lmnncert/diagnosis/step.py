@@ -124,10 +124,15 @@ class Step:
         return c, self.after(fixed + sum(x * D for x, D in zip(c, directions, strict=True)))
 
     @cached_property
+    def terms(self) -> float:
+        """The size of all that ηG adds up. Rounding in G is a part of this, however large M is."""
+        mu = self.problem.mu
+        return self.eta * float((1 - mu) * self.S.trace() + mu * self.pushes[0].terms)
+
+    @cached_property
     def scale(self) -> float:
         """What the checker's tolerance multiplies."""
-        mu = self.problem.mu
-        return norm(self.M) + self.eta * float((1 - mu) * self.S.trace() + mu * self.pushes[0].terms)
+        return norm(self.M) + self.terms
 
     @cached_property
     def noise(self) -> float:

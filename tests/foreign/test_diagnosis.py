@@ -115,6 +115,18 @@ def test_cancellation_far_from_the_origin_is_recognised():
     assert lmnncert.verify(loop.run(1)).certified
 
 
+def test_a_column_of_dates_is_named_rather_than_a_bug():
+    loop = Loop.on("iris", "float32", laplacian=True)
+    loop.X = np.column_stack([loop.X, 20240300 + np.random.default_rng(0).integers(1, 29, 150)]).astype("f4")
+    assert "column 4" in guess(loop.run(3))
+
+
+def test_a_small_unknown_bug_in_short_steps_is_not_taken_for_rounding():
+    twist = 1e-8 * np.random.default_rng(0).normal(size=(4, 4))
+    run = Loop.on("tie_free").run(1, size=1e-7, step=lambda t, M, eta, G: M[t] - eta * G + twist + twist.T)
+    assert guess(run).startswith("No guess")
+
+
 def test_a_tolerance_below_rounding_is_recognised():
     assert "only rounding" in guess(Loop.on("tie_free").run(1), tolerance=0)
 

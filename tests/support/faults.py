@@ -37,6 +37,10 @@ def eigenvalues(Y, change):
     return (U * change(values)) @ U.T
 
 
+def floor(s, level):
+    return eigenvalues(s.Y, lambda values: np.maximum(values, level))
+
+
 def flip_one(s, active):
     """Loses the most violated triple, or counts one that is clearly satisfied."""
     h = s.loop.hinges(s.M)
@@ -95,10 +99,11 @@ FAULTS = {
     "velocity": (lambda s: s.along(s.G + 0.9 * s.loop.gradient(s.previous)), "momentum"),
     "no_projection": (lambda s: s.Y, "no projection"),
     "absolute_eigenvalues": (lambda s: eigenvalues(s.Y, np.abs), "absolute eigenvalues"),
-    "eigenvalue_floor": (lambda s: eigenvalues(s.Y, lambda v: np.maximum(v, 0.25)), "a floor of 0.25"),
+    "eigenvalue_floor": (lambda s: floor(s, 0.25), "a floor of 0.25"),
     "clipped_entries": (lambda s: np.maximum(s.Y, 0), "clipping the entries"),
     "transposed_eigenvectors": (transposed, "transposed eigenvectors"),
     "step_slightly_long": (lambda s: s.along(s.G * (1 + 1e-4)), "1 + 0.0001 times"),
+    "step_halved": (lambda s: s.along(s.G / 2), "which is 0.5 times"),
     "step_doubled": (lambda s: s.along(s.G * 2), "which is 2 times"),
     "mu_swapped": (lambda s: s.weighted(pull=s.loop.mu, push=1 - s.loop.mu), "mu and 1 - mu swapped"),
     "mean_for_sum": (lambda s: s.along(s.G / len(s.loop.targets)), "a mean for a sum: G is divided by the"),

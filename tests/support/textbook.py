@@ -19,6 +19,11 @@ def dataset(name):
     return rng.normal(size=(45, 4)) * [1, 1, 1, 2] + 1.5 * np.eye(4)[y], y
 
 
+def standardised(X):
+    spread = X.std(axis=0)
+    return (X - X.mean(axis=0)) / np.where(spread > 0, spread, 1)
+
+
 def float_targets(X, y, k=3):
     pairs = []
     for i in range(len(X)):

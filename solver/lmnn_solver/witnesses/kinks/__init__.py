@@ -19,7 +19,7 @@ from .step import Step, suspects
 class KinkSearch:
     """For one range of steps, taken in order.
 
-    What a step is offered depends on that step alone, so the verdict does not depend on where a run is
+    The weights for a step depend on that step alone, so the verdict does not depend on where a run is
     cut. The search ends at a step that no weights can save, since the run is then refuted.
     """
 

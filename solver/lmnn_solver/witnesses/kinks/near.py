@@ -15,6 +15,8 @@ from .scan import BLOCK, Least, blocks, centred, differences, forms, norm, symme
 
 #: The most triples considered, times the number of features. Past it, those nearest to zero are kept.
 MOST = 1 << 23
+BY_TRIPLE = ("triples", "gamma", "exact_kink", "far", "likely")
+BY_GROUP = ("a", "b", "count", "direction")
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Near:
     gamma: Floats
     exact_kink: NDArray[np.bool_]
     far: NDArray[np.bool_]  #: past KINK_REACH
+    likely: NDArray[np.bool_]  #: within what the usual formulas lose in float32
     group: Indices
     #: For each group: x_i − x_j, x_i − x_l, its size, and the change in a weight that is flipped, ±1.
     a: Floats
@@ -36,24 +39,25 @@ class Near:
         """How many hinges of each group the weights g take the other way."""
         return np.asarray(np.bincount(self.group, np.abs(g - self.gamma), len(self.count)), dtype=float)
 
-    def spread(self, flips: Floats) -> Floats:
-        """Each triple's share of its group's flips, with at most one fraction in a group."""
+    def weights(self, flips: Floats) -> Floats:
+        """Each triple's weight under its group's flips, with at most one fraction in a group."""
         order = np.argsort(self.group, kind="stable")
         place = np.empty(len(order))
         place[order] = np.arange(len(order)) - np.searchsorted(self.group[order], self.group[order])
-        return np.clip(flips[self.group] - place, 0, 1)
+        return np.abs(self.gamma - np.clip(flips[self.group] - place, 0, 1))
 
     def proposal(self, g: Floats) -> tuple[Indices, Floats]:
         moved = g != self.gamma
         return self.triples[moved], g[moved]
 
-    def without_far(self) -> "Near | None":
-        if self.far.all():
+    def only(self, chosen: NDArray[np.bool_]) -> "Near | None":
+        """Some of the triples, in whole groups."""
+        if not chosen.any():
             return None
-        close = ~self.far
-        kept, group = np.unique(self.group[close], return_inverse=True)
-        by_triple = self.triples[close], self.gamma[close], self.exact_kink[close], self.far[close], group
-        return Near(*by_triple, self.a[kept], self.b[kept], self.count[kept], self.direction[kept])
+        kept, group = np.unique(self.group[chosen], return_inverse=True)
+        by_triple = {name: getattr(self, name)[chosen] for name in BY_TRIPLE}
+        by_group = {name: getattr(self, name)[kept] for name in BY_GROUP}
+        return Near(group=group, **by_triple, **by_group)
 
 
 def near_zero(problem: Problem, stored: Floats, precision: str) -> Near | None:
@@ -67,13 +71,20 @@ def near_zero(problem: Problem, stored: Floats, precision: str) -> Near | None:
     if not allowed.any():
         return None
     triples, sign, far = triples[allowed], sign[allowed], far[allowed]
-    gamma = (sign > 0).astype(float)
+    gamma, likely = (sign > 0).astype(float), _likely(problem, symmetric(stored), triples)
     a, b = map(_unsigned, differences(problem, triples))
-    keys = np.column_stack([a, b, gamma, far])
+    keys = np.column_stack([a, b, gamma, far, likely])
     whole_rows = keys.view(np.dtype((np.void, keys[0].nbytes))).ravel()
     _, first, group, count = np.unique(whole_rows, return_index=True, return_inverse=True, return_counts=True)
-    direction = 1 - 2 * gamma[first]
-    return Near(triples, gamma, sign == 0, far, group, a[first], b[first], count.astype(float), direction)
+    a, b, direction = a[first], b[first], 1 - 2 * gamma[first]
+    return Near(triples, gamma, sign == 0, far, likely, group, a, b, count.astype(float), direction)
+
+
+def _likely(problem: Problem, M: Floats, triples: Indices) -> NDArray[np.bool_]:
+    """The checker allows for ‖M‖‖x‖². On badly scaled data, that is far more than the terms of xᵀMx."""
+    h, local = _hinges(problem, M, triples)
+    sizes = np.abs(forms(M, problem.X)) + problem.X**2 @ np.abs(M.diagonal())
+    return ~(np.abs(h) > 2.0**-22 * (local + sizes[triples].sum(axis=1)))
 
 
 def _in_floats(

@@ -148,7 +148,8 @@ Local Notation T r := (size (run_steps r)).
 (** ** Every certificate *)
 
 (** The claims are about what the file holds: checking changes nothing. *)
-Definition as_read := forall input c, check_file input = Passed c -> read_file input = Passed c /\ valid (P (the_data c)).
+Definition as_read := forall input c,
+  check_file input = Passed c -> read_file input = Passed c /\ valid (P (the_data c)).
 
 (** Printing only widens an enclosure, and its counts are the lengths of the lists. *)
 Definition printing :=

@@ -11,7 +11,10 @@ Definition sample_at (D : data) (i : nat) : sample := List.nth i (samples D) (Sa
 (** ** Witnesses *)
 
 (** A is PSD if T^T A T - R R^T is diagonally dominant once its columns are weighted. *)
-Record psd_witness := PsdWitness { basis : option mat (* T *); factor : list vec (* R's columns *); column_weights : vec }.
+Record psd_witness := PsdWitness {
+  basis : option mat;  (* T *)
+  factor : list vec;  (* the columns of R *)
+  column_weights : vec }.
 
 (** M + lift_by I is PSD. *)
 Record lifting := Lift { lift_by : dyadic; lift_witness : psd_witness }.
@@ -102,8 +105,10 @@ Record certificate := Certificate { the_data : data; the_subject : subject }.
 Definition default_tolerance (p : precision) : dyadic :=
   match p with Float64 => Dyadic 7737125245533627 (-86) | Float32 => Dyadic 5902958103587057 (-68) end.
 
-Definition kink_level (p : precision) : dyadic := match p with Float64 => Dyadic 1 (-49) | Float32 => Dyadic 1 (-20) end.
-Definition kink_cap (p : precision) : dyadic := match p with Float64 => Dyadic 1 (-24) | Float32 => Dyadic 1 (-8) end.
+Definition kink_level (p : precision) : dyadic :=
+  match p with Float64 => Dyadic 1 (-49) | Float32 => Dyadic 1 (-20) end.
+Definition kink_cap (p : precision) : dyadic :=
+  match p with Float64 => Dyadic 1 (-24) | Float32 => Dyadic 1 (-8) end.
 
 (** The double nearest 1e-6. An optimum of 0 has no relative width, so widths are relative to at least this. *)
 Definition width_floor : dyadic := Dyadic 4722366482869645 (-72).

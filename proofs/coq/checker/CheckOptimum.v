@@ -68,7 +68,8 @@ Definition check_audit (a : audit) : outcome unit :=
   let F := objective D M in
   ensure check_value "F_model" (holds (F_model a) F) ;;
   (* On badly scaled data, a tiny negative eigenvalue can buy an F that no PSD matrix has. *)
-  ensure require (whole 1000 * (low inf - F) <=? dmax (low inf) d1) "psd" "the model's F is below that of any PSD matrix" ;;
+  ensure require (whole 1000 * (low inf - F) <=? dmax (low inf) d1)
+    "psd" "the model's F is below that of any PSD matrix" ;;
   let inf := if model_psd a then Enclosure (low inf) (dmin (high inf) F) else inf in
   ensure check_value "gap" (holds_excess (model_gap a) F d1 inf) ;;
   check_value "relative_gap" (if_claimed (relative_gap a) (fun e => holds_relative e F inf)).

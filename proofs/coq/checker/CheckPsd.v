@@ -7,7 +7,8 @@ Variable d : nat.
 Local Notation everywhere test := (forallb test (axes d)).
 
 Definition is_triangular (T : mat) : bool :=
-  everywhere (fun i => negb (is_zero (entry T i i)) && everywhere (fun j => negb (before j i) || is_zero (entry T i j))).
+  everywhere (fun i => negb (is_zero (entry T i i)) &&
+                       everywhere (fun j => negb (before j i) || is_zero (entry T i j))).
 
 (** T^T A T, for a symmetric A. *)
 Definition congruent (A T : mat) : mat := let Tt := transpose d T in each (fun t => times d Tt (times d A t)) Tt.

@@ -33,7 +33,8 @@ Local Notation v := (printed r).
 
 (** The last stored matrix, and the sum of eta_t times each stored matrix before it. *)
 Definition last_and_sum : mat * mat :=
-  fold_left (fun state s => (next_matrix s, madd d (snd state) (mscale (step_size s) (fst state)))) (run_steps r) (start r, []).
+  fold_left (fun state s => (next_matrix s, madd d (snd state) (mscale (step_size s) (fst state))))
+    (run_steps r) (start r, []).
 
 Definition check_iterates : outcome (list figures) :=
   let shift := claimed_shift (psd_proved (status r)) (value_psd_shift v) in
@@ -56,7 +57,8 @@ Definition check_ledger (found : list figures) : outcome totals :=
   let limit := B * B * sum_over (fun s => step_size s * step_size s) (run_steps r) in
   let e := sum_over step_eps found in
   let W := if is_zero B then d0
-           else sum_over step_w found + d2 * e * trace_of d (symmetric_part d last) + sum_over (fun _ => e * e) (axes d) in
+           else sum_over step_w found + d2 * e * trace_of d (symmetric_part d last)
+                + sum_over (fun _ => e * e) (axes d) in
   let F_best := coordinate (each step_F found) (best_index r) in
   let average := scaled_objective D A (symmetric_part d weighted_sum) in
   ensure require (whole 1000 * W <=? whole 1001 * limit) "guarantee" "W is more than 0.1% over its limit" ;;
@@ -79,7 +81,8 @@ Definition check_bounds (sums : totals) (Z : mat) (F_Z : dyadic) : outcome dyadi
   ensure check_value "F_comparator" (holds (value_F_comparator v) F_Z) ;;
   ensure check_value "R" (holds_root (value_R v) R2) ;;
   ensure check_value "ledger_bound" (holds_ratio (value_ledger_bound v) (R2 + total_W sums) (d2 * sum_eta sums)) ;;
-  ensure check_value "theorem_bound" (holds_ratio (value_theorem_bound v) (R2 + total_limit sums) (d2 * sum_eta sums)) ;;
+  ensure check_value "theorem_bound"
+    (holds_ratio (value_theorem_bound v) (R2 + total_limit sums) (d2 * sum_eta sums)) ;;
   Passed R2.
 
 (** The comparator is L^T L here, so F at it is the high end of [inf]. *)

@@ -35,7 +35,8 @@ Definition read_count := z <~ between 0 2147483647 "a count or index is outside 
 Definition read_flag := z <~ between 0 1 "a flag is neither 0 nor 1" ;; give (z =? 1).
 
 Definition read_list {A} (item : reader A) := n <~ read_count ;; exactly n item.
-Definition read_option {A} (item : reader A) := present <~ read_flag ;; if present then a <~ item ;; give (Some a) else give None.
+Definition read_option {A} (item : reader A) :=
+  present <~ read_flag ;; if present then a <~ item ;; give (Some a) else give None.
 
 Definition read_number := m <~ read_integer ;; e <~ read_exponent ;; give (Dyadic m e).
 Definition read_enclosure := a <~ read_number ;; b <~ read_number ;; give (Enclosure a b).

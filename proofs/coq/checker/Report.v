@@ -66,7 +66,8 @@ Definition report_run (r : run) :=
    ("ledger_bound", range (value_ledger_bound v));
    ("theorem_bound", range (value_theorem_bound v))]
   ++ report_comparator (run_comparator r) ++
-  [("meaning", Words "for every PSD Z, F at the best iterate and at the average is at most F(Z) + (|M_0 - Z|^2 + W) / (2 A_T)")].
+  [("meaning",
+    Words "for every PSD Z, F at the best iterate and at the average is at most F(Z) + (|M_0 - Z|^2 + W) / (2 A_T)")].
 
 Definition report_optimum (o : optimum) :=
   [("F_star", range (F_star (optimum_bracket o))); ("width", range (width o)); ("asked_gap", number (asked_gap o))].

@@ -5,7 +5,8 @@ From LMNN Require Import Average.
 From LMNN.checker Require Import SoundLedger.
 
 Lemma check_fileP input c : check_file input = Passed c ->
-  [/\ read_file input = Passed c, check_data (the_data c) = Passed tt & check_subject (the_data c) (the_subject c) = Passed tt].
+  [/\ read_file input = Passed c, check_data (the_data c) = Passed tt
+    & check_subject (the_data c) (the_subject c) = Passed tt].
 Proof. by move=> /bindP[c' read /ensureP[checked /ensureP[passed /Passed_inj<-]]]. Qed.
 
 Lemma accepted_run D r : accepted D (OfRun r) -> exists found sums,

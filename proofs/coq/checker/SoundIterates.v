@@ -50,7 +50,8 @@ Record iterates_proved : Prop := {
   tolerance_ge0 : 0 <= num (tolerance r);
   start_nearly_psd : nearly_psd (num (tolerance r)) (stored_at K D r 0);
   start_shifted : PSD (M 0 + (num shift)%:M);
-  shift_claimed : forall X : 'M[K]_d, PSD (X + (num shift)%:M) -> psd_as_claimed (psd_proved (status r)) (value_psd_shift v) X;
+  shift_claimed : forall X : 'M[K]_d,
+    PSD (X + (num shift)%:M) -> psd_as_claimed (psd_proved (status r)) (value_psd_shift v) X;
   size_found : size found = T;
   each_step : forall t, (t < T)%N ->
     @step_proved K D (run_precision r) (tolerance r) shift (stored_list t) (step_at r t) (figures_at t);

@@ -117,7 +117,8 @@ Let totalled := check_ledgerP ledger.
 Theorem run_guarantee : guarantee_holds K D r counted_W.
 Proof.
 split=> [Z psdZ||]; [| exact: W_near_limit totalled | exact: W_within_limit totalled].
-rewrite /counted_W; case: eqP => [B0 | _]; last exact: (gap_below_ledger validP psdZ sizes run_checked (best_proved totalled)).
+rewrite /counted_W; case: eqP => [B0 | _]; last first.
+  exact: (gap_below_ledger validP psdZ sizes run_checked (best_proved totalled)).
 apply: le_trans (constant_gap _ _ _ _ _ validP B0) _.
 by rewrite /bound_with addr0 divr_ge0 ?norm2_ge0 // mulr_ge0 ?ler0n // ltW.
 Qed.
@@ -157,7 +158,8 @@ have [_ psdZ _] := brackets; rewrite -square_gram in ZE psdZ upper.
 have [holds R2E] := check_boundsP ZE psdZ upper bounds.
 move=> /requiredP[best_gap /requiredP[average_gap /requiredP[ledger_gap /requireP theorem_gap]]].
 split=> // _ _ [<- <-]; split=> // f f_inf; have f_in := inf_inside f f_inf.
-have [iterate_psd average_psd] := @iterates_psd K _ _ _ checked iterates; rewrite -ZE -upper /bound /bound_with -R2E; split.
+have [iterate_psd average_psd] := @iterates_psd K _ _ _ checked iterates.
+rewrite -ZE -upper /bound /bound_with -R2E; split.
 - apply: if_claimedP best_gap _ => e; rewrite -(best_FE totalled) -[num (best_F _)]divr1 -num1.
   apply: holds_gapP f_in _; rewrite num1 ?ltr01 // divr1 (best_FE totalled) => proved; apply: f_inf.1.
   by have [/ltnW/iterate_psd + _ _] := best_proved totalled; rewrite proved => /claimed_PSD.

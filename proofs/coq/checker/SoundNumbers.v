@@ -151,5 +151,5 @@ by case: (round_down _) => m k; rewrite numN /decimal_num /= integerN mulNr ler_
 Qed.
 End Numbers.
 
-(** From here on, only the lemmas above say what these compute. *)
+(** Later proofs use the lemmas above, and never unfold these. *)
 #[global] Opaque dadd dsub dmul dopp dabs dle dlt dmax dmin is_zero root_bounds.

@@ -74,7 +74,8 @@ rewrite square_sub !square_add_squares square_nil add0r -addrA -sumrB; congr (_ 
   rewrite (sum_by_index (Sample 0 [::] [::])) scaler_sumr; apply: eq_bigr => i _.
   rewrite -List_nthE (@sum_targets K _ checked) scaler_sumr; apply: eq_bigr => j _.
   by rewrite column_sub numB num1.
-pose change w := num (amount w) *: outer (column d (to_neighbour D w)) - num (amount w) *: outer (column d (to_impostor D w)).
+pose change w :=
+  num (amount w) *: outer (column d (to_neighbour D w)) - num (amount w) *: outer (column d (to_impostor D w)).
 rewrite (@sum_listed K D _ ws _ (fun k i j l => k *: (C P i j - C P i l)) change) //.
   by rewrite triples0 ?add0r // => i j l; rewrite scale0r.
 by rewrite /change => w i j l /(@column_sides K)[-> ->]; rewrite scale0r subr0 scalerBr.

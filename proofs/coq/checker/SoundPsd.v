@@ -15,7 +15,8 @@ apply: (@PSD_from_weighted_witness _ _ 0 _ weights symE _ 0) => i; have /andP[] 
 rewrite (@dltE K) (@dleE K) num0 num_vdot column_abs !numM num2 mul0mx subr0 => /ltW w_ge0.
 rewrite /dot (eq_bigr (fun j => `|square E i j| * weights 0 j)) => [|j _]; last by rewrite big_ord1 !mxE.
 rewrite (bigD1 i) //= !mxE -mulrA mulr_natl mulr2n => dominant.
-by rewrite -(ler_add2l (num (entry E i i) * num (coordinate w i))) (le_trans _ dominant) // ler_add2r ler_wpmul2r ?ler_norm.
+rewrite -(ler_add2l (num (entry E i i) * num (coordinate w i))) (le_trans _ dominant) //.
+by rewrite ler_add2r ler_wpmul2r ?ler_norm.
 Qed.
 
 Lemma factoredP A R w : (square A)^T = square A -> is_dominant d (msub d A (gram d R)) w -> PSD (square A).

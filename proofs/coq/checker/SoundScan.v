@@ -97,8 +97,10 @@ rewrite /add_row /row_pull -[fst (marked_at i)]/(sample_at D i); case: is_emptyP
   have off l : on_pair i l = 0 by rewrite /on_pair empty if_same.
   by rewrite empty !big1 ?addr0 // => l _; rewrite off ?scale0r.
 have := num_distance i; move: (distance D _ _) => dist distE.
-pose far_at (l : nat) := if Nat.eqb (class_of (sample_at D l)) (class_of (sample_at D i)) then None else Some (dist (marked_at l)).
-have -> : each (fun b : marked => if Nat.eqb (class_of b.1) (class_of (sample_at D i)) then None else Some (dist b)) rows
+pose far_at (l : nat) :=
+  if Nat.eqb (class_of (sample_at D l)) (class_of (sample_at D i)) then None else Some (dist (marked_at l)).
+have -> : each (fun b : marked =>
+    if Nat.eqb (class_of b.1) (class_of (sample_at D i)) then None else Some (dist b)) rows
     = [seq far_at l | l : 'I_n] by rewrite eachE -map_comp.
 set near := each _ (targets _); set c := each (fun far_l => sum_over _ near) _.
 have near_sum (V : zmodType) (f : _ -> V) :
@@ -143,13 +145,15 @@ Qed.
 Theorem scanP : num (active (scan D margin M)) = sum_triples P is_on /\ tallies (scan D margin M) is_on.
 Proof.
 rewrite /tallies /scan how_manyE rowsE; cbn [active pull push]; set sums := fold_left _ rows _; split; last split.
-- rewrite (@over_rows _ (fun s => num (so_far s)) (fun i => \sum_l on_pair i l)) => [|s i]; last by case: (add_rowP s i).
+- rewrite (@over_rows _ (fun s => num (so_far s)) (fun i => \sum_l on_pair i l)) => [|s i]; last first.
+    by case: (add_rowP s i).
   by rewrite num0 add0r; apply: eq_bigr => i _; rewrite [RHS]exchange_big [RHS]big_mkcond.
 - rewrite (@over_rows _ (fun s => square (pulled s)) row_pull) => [|s i]; last by case: (add_rowP s i).
   rewrite square_nil add0r /sum_triples /sum_pairs; do 2![rewrite !scaler_sumr -big_split; apply: eq_bigr => ? _].
   by rewrite scalerDl -scalerA scaler_suml.
 - rewrite square_scale square_add_squares square_sym sum_zip_with -pairs_as_triples; congr (_ *: _).
-  transitivity (pushed sums); first by congr (_ + _); apply: eq_bigr => l _; rewrite /coordinate /= /sample_at !List_nthE.
+  transitivity (pushed sums).
+    by congr (_ + _); apply: eq_bigr => l _; rewrite /coordinate /= /sample_at !List_nthE.
   rewrite (@over_rows _ pushed (fun i => \sum_l on_pair i l *: C P i l)) => [|s i]; last by case: (add_rowP s i).
   by rewrite /pushed square_nil sym0 add0r big1 ?add0r // => l _; rewrite /coordinate List_nthE nth_nil num0 scale0r.
 Qed.

@@ -76,7 +76,8 @@ Lemma check_splittingP Y stored witness parts : check_splitting D Y stored witne
       forall Pi, is_projection (square Y) Pi -> at_most (square (positive_part parts) - Pi) (num (radius parts))
     & if witness is Exact _ _ then is_projection (square Y) (square stored) else True].
 Proof.
-case: witness => [pairs /Passed_inj<- | of_P of_N /requiredP[+ /Passed_inj<-]]; cbn [positive_part negative_part radius].
+case: witness => [pairs /Passed_inj<- | of_P of_N /requiredP[+ /Passed_inj<-]];
+    cbn [positive_part negative_part radius].
   have psd (f : dyadic * vec -> dyadic) : PSD (square (add_squares d (fun pair => dmax (f pair) d0) snd pairs [::])).
     rewrite square_add_squares square_nil add0r; apply: PSD_sum => pair.
     by apply: PSDZ (PSD_outer _); rewrite num_max num0 pos_ge0.
@@ -86,7 +87,8 @@ case: witness => [pairs /Passed_inj<- | of_P of_N /requiredP[+ /Passed_inj<-]]; 
   rewrite square_add square_sub numD => E_le.
   case: (@root_boundsP K (inner d P' N')); rewrite num_inner ?dot_PSD // => _ _ c_ge0 overlap.
   exact: near_projection projects psdP psdN e_ge0 c_ge0 E_le overlap.
-move=> /andP[/andP[/(@is_psdP K) psdP /(@is_psdP K)]]; rewrite (@is_zeroE K) num_inner square_sub num0 => psdN /eqP apart.
+move=> /andP[/andP[/(@is_psdP K) psdP /(@is_psdP K)]].
+rewrite (@is_zeroE K) num_inner square_sub num0 => psdN /eqP apart.
 split=> // Pi projects; rewrite -[0]addr0; apply: near_projection projects psdP psdN _ _ _ _ => //.
   by rewrite addrA subrK subrr /norm2 dot0l sqr_ge0.
 by rewrite apart sqr_ge0.
@@ -149,7 +151,8 @@ split; rewrite -?fE; cbn [step_F step_w step_eps miss least_move at_rest low hig
   by rewrite linearB /= [(M - _)^T]linearB /= !sym_symmetric linearZ /= G_symmetric.
 - move=> Pi /close{}close; rewrite numD !numB -ME; split.
   + by apply: at_most_via close; rewrite -square_sub; apply: norm_above.
-  + by apply: at_least_via close; rewrite -square_sub; case: (@norm_below K d (msub d (next_matrix s) (positive_part parts))).
+  + apply: at_least_via close; rewrite -square_sub.
+    by case: (@norm_below K d (msub d (next_matrix s) (positive_part parts))).
   + apply/at_least_swap/(at_least_via _ close)/at_least_swap.
     by rewrite -square_sub; case: (@norm_below K d (msub d (positive_part parts) M0)).
 - exists (num m); split; first by rewrite -ME.

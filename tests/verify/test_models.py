@@ -1,11 +1,13 @@
 """Audits against a bracket that is written out here, each on the edge of one rule."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
 from lmnn_solver.witnesses import Finder
+from lmnn_verify.findings import Coq
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.kernel import duality
 from lmnn_verify.kernel.audit import Model, audit
@@ -59,11 +61,28 @@ def test_only_a_psd_model_has_a_gap_of_at_least_zero():
     assert audited(np.diag([0.125, -1e-30])).values["gap"].fractions() == (Fraction(-3, 32), Fraction(1, 32))
 
 
+def test_an_F_inside_the_bracket_refutes_no_model():
+    assert audited(np.diag([0.125, -1e-30])).psd == "within_tolerance"
+
+
 def test_the_verdict_is_no_better_than_the_brackets():
     assert audited(np.eye(2), against=bracket(gap=1)).verdict == "undecided"
     found = audited(np.eye(2), against=bracket(weight=0.25))
     assert (found.verdict, found.first_failure.check) == ("refuted", "weak_duality")
     assert "relative_gap" not in found.values
+
+
+def test_what_the_extracted_checker_does_not_accept_is_undecided():
+    for found in (BRACKET, audited(np.eye(2))):
+        assert replace(found, coq=Coq.ACCEPTED).to_json()["verdict"] == "certified"
+        doubted = replace(found, coq=Coq.NOT_ACCEPTED, reason="no").to_json()
+        assert [doubted[key] for key in ("verdict", "replay", "reason")] == ["undecided", "fast", "no"]
+
+
+def test_the_bound_on_an_eigenvalue_is_the_quotient_on_the_witness():
+    found = audited([[-1, -2], [-2, -1]], search=offering(definite=lambda A, relations: [Direction([3, 3])]))
+    assert found.witness.tolist() == [1.5, 1.5]
+    assert found.to_json()["first_failure"]["message"].endswith("an eigenvalue of -3 or less")
 
 
 def test_a_model_that_no_witness_shows_psd_is_undecided():

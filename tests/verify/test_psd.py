@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from lmnn_solver.witnesses import Finder, definite
+from lmnn_verify.filter.ball import Ball
 from lmnn_verify.kernel.psd import is_psd, lifts, standing
 from lmnn_verify.kernel.witnesses import Direction, Factor
 from lmnn_verify.numbers.bounds import Bounds
@@ -168,6 +169,7 @@ def test_each_matrix_of_a_stack_has_a_lift_of_its_own_whatever_the_factors():
         (0, (0, 0), "proved", 0),
         (-1, None, "within_tolerance", 3),
         (-1, (3, 4), "within_tolerance", 3),
+        (-1, (4, 5), "within_tolerance", 3),
         (-1, (1, 4), "within_tolerance", 1),
         (-1, (0.5, 4), "undecided", 3),
         (-1, (0.5, 1), "undecided", 3),
@@ -182,6 +184,21 @@ def test_how_near_a_matrix_is_to_the_cone(least, allowed, status, shift):
     assert (from_exact(found.lifted) == from_exact(M) + shift * np.eye(2, dtype=int)).all()
     assert (found.eigenvalue is None) == (status != "refuted")
     assert status != "refuted" or -1 <= found.eigenvalue.high < -0.99
+
+
+def test_the_bound_on_an_eigenvalue_does_not_depend_on_the_length_of_its_direction():
+    found = standing(Exact.of(np.diag([1, -2])), Bounds.of(Exact(1)), offered(Direction([0, 8])))
+    assert found.eigenvalue.fractions() == (-2, -2)
+
+
+def test_the_lift_of_an_enclosure_is_enough_for_every_matrix_in_it():
+    finder = offering(factors=lambda A: (None, None))()
+    assert 3 <= lifts(Ball(np.array([[[-1.0]]]), np.array([[[2.0]]])), Ball.of, finder).fraction() < 9
+
+
+@pytest.mark.parametrize("R", [np.ones((1, 2)), np.ones((2, 3)), np.full((2, 2), np.nan), "R", None], ids=str)
+def test_a_malformed_factor_counts_as_zeros(R):
+    assert is_psd(Exact.of(np.eye(2) / 8), offered(Factor(R, [1, 1])))[0] == TRUE
 
 
 @kinds

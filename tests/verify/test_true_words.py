@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.numbers.exact import Exact
 from lmnncert import InputError, Run, load, summary, verify, write_report
 from lmnncert.testing import assert_certified
 from support.cases import holds
@@ -16,7 +18,7 @@ def test_steps_too_short_to_test_are_counted_and_said(replay, tmp_path):
         result = assert_certified(run, replay=replay)
     assert result.to_json()["steps_below_tolerance"] == 1
     assert "8.1e-11" in summary(result).splitlines()[0]
-    assert "a wrong step would" in summary(result)
+    assert "1 of 3 steps" in " ".join(summary(result).split())
     write_report(result, tmp_path / "page.html")
     assert "1 of 3 steps" in (tmp_path / "page.html").read_text("utf-8")
     strict = verify(run, replay=replay, tolerance=1e-14)
@@ -38,6 +40,15 @@ def test_a_large_singular_matrix_is_taken_as_psd(replay):
     assert result.checks["psd"] == "proved"
     assert "not PSD" not in result.first_failure.message
     assert holds(result.values["F_comparator"], 1)
+
+
+@replays
+def test_a_checker_that_is_at_fault_claims_no_proof(replay, monkeypatch):
+    monkeypatch.setattr(Objective, "B_data", Exact.of(0.5))
+    text = " ".join(summary(verify(pulled([[[2]], [[1]]], [1]), replay=replay)).split())
+    assert "the fault lies in the checker" in text
+    assert "Proved" not in text
+    assert "Still proved" not in text
 
 
 def test_the_figure_for_an_eigenvalue_of_rounding_size_is_a_true_bound():

@@ -11,6 +11,7 @@ from lmnn_solver.witnesses import Finder
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.kernel.audit import Model, audit
 from lmnn_verify.kernel.duality import Dual, bracket, remarked
+from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.numbers.interval import Interval
@@ -84,6 +85,20 @@ def test_no_attribute_can_be_set_or_removed(make, name, copied):
         setattr(value, name, 1)
     with pytest.raises(AttributeError):
         delattr(value, name)
+
+
+def test_a_problem_that_was_pickled_as_its_attributes_is_frozen_and_checked():
+    def unpickled(**changes):
+        class Old:
+            def __reduce__(self):
+                return object.__new__, (Problem,), vars(LINE) | changes
+
+        return pickle.loads(pickle.dumps(Old(), 4))
+
+    assert not any(array.flags.writeable for array in arrays_in(unpickled()))
+    assert unpickled().X.tolist() == LINE.X.tolist()
+    with pytest.raises(InputError, match="0 <= mu <= 1"):
+        unpickled(mu=2)
 
 
 @uses

@@ -7,6 +7,7 @@ import pytest
 
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter.ball import Ball
+from lmnn_verify.filter.gradient import MOST_SEEN, union
 from lmnn_verify.filter.objective import FilteredObjective
 from lmnn_verify.kernel.duality import Dual, bracket
 from lmnn_verify.kernel.hypotheses import Problem, Run
@@ -118,6 +119,12 @@ def test_steps_that_are_too_long_or_too_short_for_the_filter(m, eta):
 def test_the_average_meets_the_hinges_of_every_range(replay):
     # The hinge is active at M_0 alone, and at the average.
     assert replayed(honest(LINE, [[0]], [0.25, 2.0**-6]), replay=replay, cuts=[1]).certified
+
+
+def test_what_ranges_have_seen_is_lost_only_as_a_whole():
+    a, b = np.array([0, 3, 4]), np.array([1, 3, 9])
+    assert union(a, b).tolist() == [0, 1, 3, 4, 9]
+    assert union(a, None) is union(None, b) is union(a, np.broadcast_to(0, MOST_SEEN + 1)) is None
 
 
 def test_the_average_is_taken_between_true_bounds():

@@ -10,7 +10,7 @@ from lmnn_verify.kernel import tolerances
 from lmnn_verify.kernel.hypotheses import Run
 from support import literal
 from support.cases import changed, honest, parts
-from support.tiny_runs import LINE, checked, named, offering, plane, pulled, replayed, replays, roomy
+from support.tiny_runs import LINE, ZIGZAG, checked, named, offering, plane, pulled, replayed, replays, roomy
 
 pytestmark = pytest.mark.usefixtures("probed_elsewhere")
 CERTIFIED = ("certified",)
@@ -99,7 +99,7 @@ def test_the_tolerance_follows_the_precision():
 def test_a_step_that_is_an_ulp_off_is_seen(replay, t, cuts):
     M = np.array([np.diag([m, 1.0]) for m in (3, 2, 1, 0)])
     M[t + 1 :, 1, 1] += 2.0**-52
-    assert checked(plane(*M), replay, cuts=cuts).checks["update"] == "within_tolerance"
+    assert checked(roomy(M, [1] * 3), replay, cuts=cuts).checks["update"] == "within_tolerance"
     result = checked(plane(*M), replay, cuts=cuts, tolerance=0)
     assert (result.verdict, bool(result), result.to_json()["first_failure"]["step"]) == ("refuted", False, t)
 
@@ -114,6 +114,15 @@ def test_an_exact_step_needs_no_tolerance(replay, M):
     result = replayed(plane(*M), replay=replay, tolerance=0)
     assert (result.verdict, set(result.checks.values())) == ("certified", {"proved"})
     assert result.values["step_error"].fractions() == result.values["psd_shift"].fractions() == (0, 0)
+
+
+@pytest.mark.parametrize(
+    "run",
+    [ZIGZAG, roomy([[[3, 2], [2, 4]], [[2, 2], [2, 4]], [[1, 2], [2, 4]]], [1, 1])],
+    ids=["over a kink", "to a singular matrix"],
+)
+def test_exact_steps_are_found_so_behind_enclosures(run):
+    assert set(checked(run).checks.values()) == {"proved"}
 
 
 @replays
@@ -209,6 +218,13 @@ def test_a_miss_that_only_exact_arithmetic_can_weigh_does_not_hide_the_next(repl
     moves, M = [2.0**-50] * 3, [np.diag([1 - t * 2.0**-50, 1]) for t in (0, 1, 2, 2)]
     assert checked(roomy(M[:3], moves[:2]), replay).certified
     assert named(checked(roomy(M, moves), replay)) == ("undecided", "SWAMPED", 2)
+
+
+def test_a_doubt_of_the_filter_is_settled_by_the_exact_moves_before_it():
+    u = 2.0**-53  # the second step stands still, and misses by u
+    for move, status in ((101, "within_tolerance"), (99, "undecided")):
+        run = roomy([np.diag([1 - k * u, 1]) for k in (0, move, move)], [move * u, u])
+        assert checked(run).checks["update"] == status
 
 
 @replays
@@ -400,7 +416,7 @@ def test_a_comparator_that_is_psd_up_to_rounding_is_moved_into_the_cone(replay):
     ],
 )
 def test_the_words_of_a_refutation(M, words):
-    result = checked(plane(np.diag([1, 0]), M), "mpmath")
+    result = checked(plane(np.diag([1, 0]), M, np.eye(2), np.eye(2)), "mpmath")
     assert result.to_json()["first_failure"] == {
         "step": 0,
         "check": "update",

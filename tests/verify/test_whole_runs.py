@@ -65,7 +65,8 @@ def test_rounding_that_tips_W_over_its_limit_is_said(replay):
     result = verify(pulled([[[3]], [[2 + 2.0**-40]]], [1]), replay=replay)
     assert (result.verdict, result.checks["guarantee"]) == ("certified", "within_tolerance")
     assert result.values["W"].low > result.values["W_limit"].high
-    assert summary(result) != summary(verify(pulled([[[3]], [[2]]], [1]), replay=replay))
+    assert "theorem's bound" not in summary(result)
+    assert "theorem's bound" in summary(verify(pulled([[[3]], [[2]]], [1]), replay=replay))
 
 
 def test_the_tolerance_never_enters_a_bound(replay):

@@ -82,6 +82,22 @@ set first := _ magnitudes k; have := outward_lower (fl (fl (first + from_b) + fr
 by have := fl_lower (first + from_b); have := fl_lower (fl (first + from_b) + from_a); lra.
 Qed.
 
+Theorem square_holds : Claim.ball_square.
+Proof.
+move=> I k l a ra x s crossed radii sizes in_a of_mids of_crossed of_radii.
+have each i : holds (a i * a i) (2 * (Rabs (a i) * ra i) + ra i * ra i) (x i * x i).
+  have total : Rabs (x i + a i) <= 2 * Rabs (a i) + ra i by move: (in_a i); clear=> ?; by_signs.
+  rewrite /holds (_ : x i * x i - a i * a i = (x i - a i) * (x i + a i)); first ring.
+  by have := abs_product _ _ _ _ (in_a i) total; lra.
+have := sum_holds l _ _ _ each; rewrite sum_add sum_scale => inside.
+have covered := product_covers sizes of_mids of_mids (fun i => Rabs_pos_eq _ (Rle_0_sqr (a i))).
+apply: (holds_via _ _ _ covered inside); move: covered (Rabs_pos (s - sum l (fun i => a i * a i))).
+have := summed_lower sizes (fun i => Rmult_le_pos _ _ (Rabs_pos (a i)) (holds_ge0 (in_a i))) of_crossed.
+have := summed_lower (t := fun i => ra i * ra i) sizes (fun i => Rle_0_sqr (ra i)) of_radii.
+set first := _ s k; have := outward_lower (fl (first + fl (2 * crossed + radii))).
+by have := fl_lower (2 * crossed + radii); have := fl_lower (first + fl (2 * crossed + radii)); lra.
+Qed.
+
 Theorem scaled_holds : Claim.scaled_matrix.
 Proof.
 move=> a ra x e float_a in_a; have power_gt0 := bpow_gt_0 radix2 e.

@@ -191,6 +191,12 @@ Definition ball_product := forall I k l (a ra x b rb y : I -> R) s magnitudes fr
   holds s (bounds.outward (fl (fl (bounds.product magnitudes k + from_b) + from_a)))
     (sum l (fun i => x i * y i)).
 
+(** The Frobenius product of a ball with itself. *)
+Definition ball_square := forall I k l (a ra x : I -> R) s crossed radii,
+  moderate k l -> (forall i, holds (a i) (ra i) (x i)) -> summed k l (fun i => a i * a i) s ->
+  summed k l (fun i => Rabs (a i) * ra i) crossed -> summed k l (fun i => ra i * ra i) radii ->
+  holds s (bounds.outward (fl (bounds.product s k + fl (2 * crossed + radii)))) (sum l (fun i => x i * x i)).
+
 (** ** The scaled coordinates of rows.py. [bpow radix2 e] is 2^e. *)
 
 Definition scaled_row := forall x centre e, is_float x -> is_float centre ->

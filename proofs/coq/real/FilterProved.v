@@ -46,6 +46,9 @@ Proof. exact: sum_holds_computed. Qed.
 Theorem ball_product : Claim.ball_product.
 Proof. exact: product_holds. Qed.
 
+Theorem ball_square : Claim.ball_square.
+Proof. exact: square_holds. Qed.
+
 Theorem scaled_row : Claim.scaled_row.
 Proof. exact: scaled_off_by. Qed.
 

@@ -84,7 +84,8 @@ def _likely(problem: Problem, M: Floats, triples: Indices) -> NDArray[np.bool_]:
     """The checker allows for ‖M‖‖x‖². On badly scaled data, that is far more than the terms of xᵀMx."""
     h, local = _hinges(problem, M, triples)
     sizes = np.abs(forms(M, problem.X)) + problem.X**2 @ np.abs(M.diagonal())
-    return ~(np.abs(h) > 2.0**-22 * (local + sizes[triples].sum(axis=1)))
+    unlikely: NDArray[np.bool_] = np.abs(h) > 2.0**-22 * (local + sizes[triples].sum(axis=1))
+    return ~unlikely
 
 
 def _in_floats(

@@ -11,6 +11,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from lmnn_solver.witnesses import Finder
+from lmnn_verify.findings import Cause
 from lmnn_verify.kernel.hypotheses import Problem, Run
 from lmnn_verify.kernel.verdict import check_run
 from lmnn_verify.replays import REPLAYS
@@ -107,7 +108,7 @@ def test_a_certificate_implies_all_that_it_says():
 
     @settings(max_examples=120)
     @given(solvers, tolerances, st.sampled_from(list(REPLAYS)), st.booleans(), st.sets(st.integers(1, 3)))
-    @example(Solver(0, 1024.0, "float32", 0.0, "long", "no margin", 0), None, "fast", False, set())
+    @example(Solver(1, 1024.0, "float32", 0.0, "long", "no margin", 0), None, "fast", False, set())
     @example(Solver(0, 1.0, "float64", 1.0, "long", "late half step", 0), None, "fast", False, set())
     @example(Solver(0, 1.0, "float64", 1.0, "lost", "climbs", 1e-11), None, "fast", False, set())
     @example(Solver(1, 0.1, "float64", 1.0, "short", "none", 0), None, "fast", True, set())
@@ -118,6 +119,7 @@ def test_a_certificate_implies_all_that_it_says():
         reached[result.verdict, solver.precision] += 1
         reached[result.verdict, solver.schedule] += 1
         reached[result.verdict, solver.fault] += 1
+        reached[result.verdict, result.finding and result.finding.cause] += 1
         if not truth.bounded_by(truth.limit * Fraction(1001, 1000)):
             reached[result.verdict, "the theorem's inequality is false"] += 1
 
@@ -126,6 +128,7 @@ def test_a_certificate_implies_all_that_it_says():
         for kind in ("kinks", "no kinks", "float64", "float32"):
             assert reached[verdict, kind], (verdict, kind)
     assert all(reached["certified", kind] for kind in ("short", "long, then tiny", "drifts"))
+    assert reached["undecided", Cause.FAR_KINKS]
     assert reached["undecided", "the theorem's inequality is false"]
 
 

@@ -1,5 +1,5 @@
-# Every target sets up what it needs in $(VENV). Only Python 3.11+ is assumed; `formal` also needs Coq.
-# `verified` needs Coq and Zarith, and no Python.
+# Every target sets up what it needs in $(VENV). Only Python 3.11+ is assumed, but `formal` and `verified`
+# need Coq and Zarith. `verified` needs no Python.
 PYTHON ?= python3
 VENV ?= .venv
 PEER ?= .venv-peer
@@ -18,7 +18,7 @@ lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-formal: $(VENV)/.installed-test
+formal: $(VENV)/.installed-test verified
 	$(MAKE) -C proofs/coq PYTHON="$(abspath $(BIN))/python"
 
 verified:

@@ -8,7 +8,7 @@ from lmnn_verify.kernel.results import Result
 
 from ..io.files import require_writable
 from ..presentation.report import write_report
-from ..text import plain
+from ..text import plain, wrap
 from .options import emit_json, json_option, progress
 from .runs import check_file, checker_options
 from .status import EXIT
@@ -37,4 +37,6 @@ def report(file: str, output: str, as_json: bool, **options: Any) -> int:
         failure = result.first_failure if isinstance(result, Result) else None
         where = f" at step {failure.step} ({failure.check})" if failure else ""
         click.echo(plain(f"{result.verdict}{where}. The report is in {output}: open it in a browser."))
+        if result.reason:
+            click.echo(wrap(plain(result.reason)))
     return EXIT[result.verdict]

@@ -27,11 +27,12 @@ def test_the_thresholds_are_the_documented_ones():
     assert {name: value for name, value in vars(tolerances).items() if name.isupper()} == {
         "TOLERANCES": {"float64": 1e-10, "float32": 2e-5},
         "MOVE_PARTS": 100,
+        "PATH_PARTS": 20,
         "LIMIT_PARTS": 1000,
         "ROUNDING": {"float64": (2.0**-49, 2.0**-24), "float32": (2.0**-20, 2.0**-8)},
         "KINK_REACH": 1 / 16,
         "MODEL_TOLERANCES": {2: 1e-2, 4: 1e-5, 8: 1e-10},
-        "MODEL_UNDERCUT": 1e-3,
+        "UNDERCUT": 1e-3,
         "WIDTH_FLOOR": 1e-6,
     }
 
@@ -288,8 +289,8 @@ def test_W_may_exceed_its_limit_by_a_thousandth(replay, x, status):
 
 def test_the_reason_for_a_W_over_its_limit_has_its_figures_and_a_remedy():
     assert checked(near_the_limit(2.0**-12), "mpmath", precision="float32").reason == (
-        "Over steps 0 to 1, rounding adds more to W than the theorem allows: W is up to 1.3e+3, against a "
-        "limit of 1.0e+3. So only the ledger bound is proved. To prove the theorem's, run the solver in "
+        "By step 1, rounding adds more to W than the theorem allows: W is up to 1256, against a "
+        "limit of 1000. So only the ledger bound is proved. To prove the theorem's, run the solver in "
         "float64, take longer steps, or standardise the columns."
     )
 

@@ -47,7 +47,9 @@ class Cause(Enum):
     DOUBTED_KINKS = auto()
     UNRESOLVED = auto()
     SWAMPED = auto()
+    DRIFTED = auto()
     NOT_SHOWN_PSD = auto()
+    BELOW_OPTIMUM = auto()
     OVER_LIMIT = auto()
 
 
@@ -150,12 +152,26 @@ def _sentence(finding: Finding, tolerance: float, precision: str) -> str:
                 f"{_least(figures['longest'])}. A miss of over 1% of that could hide a wrong solver. "
                 f"To test it, {in_float64}take longer steps, or standardise the columns."
             )
+        case Cause.DRIFTED:
+            return (
+                f"Each step is within the tolerance, but by step {t} the misses may add up to "
+                f"{short(figures['drift'])}, and the exact moves to as little as {_least(figures['path'])}. "
+                "Misses of over 5% of the path could hide a solver that goes wrong once its steps are short. "
+                f"To test it, {in_float64}take longer steps, or standardise the columns."
+            )
+        case Cause.BELOW_OPTIMUM:
+            return (
+                f"By step {t}, a negative eigenvalue within the tolerance brings F down to "
+                f"{figures['F'].decimals(4)[1]}, while every PSD matrix has at least "
+                f"{figures['lower'].decimals(4)[0]}. That is more than rounding. Start from a PSD matrix, "
+                f"{in_float64}or standardise the columns."
+            )
         case Cause.NOT_SHOWN_PSD:
             return f"No witness shows that M_{t} is PSD within the tolerance. Choose a larger tolerance."
         case Cause.OVER_LIMIT:
             return (
-                f"Over steps 0 to {t}, rounding adds more to W than the theorem allows: W is up to "
-                f"{short(figures['W'])}, against a limit of {short(figures['limit'])}. So only the ledger "
-                f"bound is proved. To prove the theorem's, {in_float64}take longer steps, or standardise "
-                "the columns."
+                f"By step {t}, rounding adds more to W than the theorem allows: W is up to "
+                f"{figures['W'].decimals(5)[1]}, against a limit of {figures['limit'].decimals(5)[1]}. "
+                f"So only the ledger bound is proved. To prove the theorem's, {in_float64}take longer steps, "
+                "or standardise the columns."
             )

@@ -83,19 +83,22 @@ def _check(result: Result, check: str) -> dict[str, Any]:
     return _around(flagged_step(result), UNSAID, UNDECIDED, UNSAID)
 
 
-def _swamped(result: Result) -> bool:
-    """This cause counts only if every step is within the tolerance."""
-    return result.finding is not None and result.finding.cause is Cause.SWAMPED
+def _cause(result: Result) -> Cause | None:
+    return result.finding.cause if result.finding else None
 
 
 def _tolerance(result: Result) -> dict[str, Any]:
-    return _everywhere(WITHIN) if _swamped(result) else _check(result, "update")
+    if _cause(result) in (Cause.SWAMPED, Cause.DRIFTED):  # these count only if every step is within it
+        return _everywhere(WITHIN)
+    return _check(result, "update")
 
 
 def _move(result: Result) -> dict[str, Any]:
     passed = ("within_tolerance", "the checker: holds, or G is 0") if may_be_exempt(result) else HOLDS
-    if _swamped(result):
+    if _cause(result) is Cause.SWAMPED:
         return _around(flagged_step(result), passed, UNDECIDED, UNSAID)
+    if _cause(result) is Cause.DRIFTED:  # each step passes, and only their sum does not
+        return _everywhere(passed)
     return _everywhere({"proved": HOLDS, "within_tolerance": passed}.get(result.checks["update"], UNSAID))
 
 

@@ -14,9 +14,9 @@ from ..numbers.interval import Interval
 from .duality import believed, factor, metric
 from .hypotheses import Frozen, Problem
 from .objective import Replay
-from .psd import Standing, is_psd, standing_of_stored
+from .psd import Standing, is_psd, standing_of_stored, undercuts
 from .results import Bracket, Rejection, coq_keys, decimals
-from .tolerances import MODEL_TOLERANCES, MODEL_UNDERCUT
+from .tolerances import MODEL_TOLERANCES
 from .witnesses import Search
 
 
@@ -105,8 +105,7 @@ def audit(model: Model, given: Bracket, replay: Replay, search: Search) -> Audit
     objective = replay(given.problem.copy(), search())
     bracket, standing = believed(given, objective), model.standing
     F, F_star, psd = Interval.of(objective.at(model.M).F), bracket.values["F_star"], standing.status
-    # On badly scaled data a tiny negative eigenvalue can buy an F that no PSD matrix has: not rounding.
-    if psd == Status.WITHIN_TOLERANCE and (F + bracket.lower.max(1) * MODEL_UNDERCUT).high < F_star.low:
+    if psd == Status.WITHIN_TOLERANCE and undercuts(F, bracket.lower):
         psd = Status.REFUTED
     gap = (F - F_star).max(0) if psd == Status.PROVED else F - F_star
     values = bracket.values | {"F_model": F, "gap": gap, "shift": Interval.of(standing.shift)}

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from ..findings import Cause, Status
 from ..numbers.bounds import norm
 from ..numbers.exact import TRUE, Exact
+from ..numbers.interval import Interval
 from .hypotheses import Run
 from .objective import Objective
-from .psd import Standing, is_psd, standing
+from .psd import Standing, is_psd, standing, undercuts
 from .ranges import ONLY, check_exactly
+from .results import Bracket
 from .step import Checked, Setting, is_exact_step
 from .summary import ZERO, Doubt, Summary, summarise
 
@@ -25,7 +27,7 @@ class Conclusion:
     total: Summary
 
     def settle_update(self) -> None:
-        """Confirm the first step that misses. If none does, find the first doubt that remains."""
+        """Confirm the first step that misses. If none does, hold the misses to the moves."""
         if missed := self.total.findings.get((Cause.MISSED, "update")):
             checked = self._step(missed.step)
             if checked.update[0] == TRUE:
@@ -43,6 +45,10 @@ class Conclusion:
             if again.doubts and Doubt(doubt.t, again.miss, longest).remains():
                 self.total.note(Cause.SWAMPED, doubt.t, "update", miss=again.miss, longest=longest)
                 return
+        if self.total.stop == self.run.T and self.total.keeps_to_path() != TRUE:
+            self.total.note(
+                Cause.DRIFTED, self.run.T - 1, "update", drift=self.total.drift, path=self.total.path
+            )
 
     def psd(self, start: Standing, b: int) -> tuple[Status, set[str]]:
         """The status, and which of "best" and "average" are not PSD within the tolerance.
@@ -66,6 +72,17 @@ class Conclusion:
         self.total.note(Cause.NOT_SHOWN_PSD, first, "psd")
         lacking = {"best": status(b) not in ACCEPTED, "average": first < self.run.T}
         return status(first), {name for name, lacks in lacking.items() if lacks}
+
+    def below_optimum(self, values: dict[str, Interval], optimum: Bracket | None, b: int) -> set[str]:
+        """Which of "best" and "average" have an F that no PSD matrix has."""
+        lower, below = optimum.lower if optimum else ZERO, set()
+        for name, t in (("best", b), ("average", self.run.T - 1)):
+            F = values[f"F_{name}"]
+            if undercuts(F, lower):
+                self.total.note(Cause.BELOW_OPTIMUM, t, "psd", F=F, lower=lower)
+            if undercuts(F, lower) or (optimum and F.high < lower.low):
+                below.add(name)
+        return below
 
     def all_exact(self, b: int) -> bool:
         """Whether every step is the theorem's with no tolerance at all. G is already known at the best."""

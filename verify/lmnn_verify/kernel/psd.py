@@ -14,6 +14,7 @@ from ..input.errors import InputError
 from ..numbers.bounds import Bounds, Number, norm
 from ..numbers.exact import FALSE, TRUE, UNKNOWN, Exact, identity
 from ..numbers.interval import Interval
+from .tolerances import UNDERCUT
 from .witnesses import OFFERS, Direction, Finder, own
 
 #: Takes floats or an Exact into the arithmetic at hand.
@@ -108,6 +109,11 @@ def standing_of_stored(matrix: Floats, tolerance: float, finder: Finder) -> Stan
     if (skew.inner(skew) - M.inner(M) * allowed * allowed).sign() > 0:
         return None
     return standing(M, norm(M).scaled(allowed), finder)
+
+
+def undercuts(F: Interval, lower: Interval) -> bool:
+    """Whether a matrix with this F is too far below a `lower` bound on the optimum to pass for PSD."""
+    return (F + lower.max(1) * UNDERCUT - lower).nonnegative() == FALSE
 
 
 def require_psd(name: str, matrix: Floats, tolerance: float, finder: Finder) -> Standing:

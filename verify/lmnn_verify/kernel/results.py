@@ -151,7 +151,7 @@ class Bracket:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copied or unpickled array would be writable."""
-        arrays = {name: frozen(state[name]) for name in ("components", "triples", "weights")}
+        arrays: dict[str, Any] = {name: frozen(state[name]) for name in ("components", "triples", "weights")}
         Bracket.__init__(self, **state | arrays)
 
     @property

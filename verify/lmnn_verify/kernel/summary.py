@@ -12,7 +12,7 @@ from ..numbers.exact import FALSE, TRUE, UNKNOWN, Exact
 from ..numbers.interval import Interval
 from .kinks import Kinks
 from .step import Checked
-from .tolerances import MOVE_PARTS
+from .tolerances import MOVE_PARTS, PATH_PARTS
 
 ZERO = Interval.of(0)
 
@@ -41,6 +41,8 @@ class Summary:
     eps: Interval = ZERO  #: Σ ε_t
     miss: Interval = ZERO  #: the largest
     move: Interval = ZERO  #: the longest
+    drift: Interval = ZERO  #: the sum of the misses, but for steps at rest
+    path: Interval = ZERO  #: the sum of the exact moves
     lift: Interval = ZERO  #: the largest
     doubts: list[Doubt] = field(default_factory=list)
     rivals: dict[int, Interval] = field(default_factory=dict)  #: F at the iterates that may be the best
@@ -59,6 +61,7 @@ class Summary:
         self.F, self.M = self.F + later.F, self.M + later.M
         self.w, self.eps = self.w + later.w, self.eps + later.eps
         self.miss, self.move = self.miss.max(later.miss), self.move.max(later.move)
+        self.drift, self.path = self.drift + later.drift, self.path + later.path
         self.lift = self.lift.max(later.lift)
         self.rivals |= later.rivals
         self.lifted += later.lifted
@@ -66,6 +69,10 @@ class Summary:
         self.findings = later.findings | self.findings
         self.kinks |= later.kinks
         self.figures += later.figures
+
+    def keeps_to_path(self) -> int:
+        """TRUE, FALSE or UNKNOWN."""
+        return (self.path - self.drift * PATH_PARTS).nonnegative()
 
     def note(self, cause: Cause, t: int, check: str, **figures: Interval) -> None:
         self.findings.setdefault((cause, check), Finding(cause, t, check, figures))
@@ -76,6 +83,8 @@ def summarise(checked: Checked, part: slice) -> Summary:
     steps, distance, eta = checked.steps, checked.distance, checked.steps.eta[part]
     miss, longest, F = distance.miss[part], distance.move[part].running_max(), Bounds.of(steps.F[part])
     allowed, lift, first = checked.allowed[part], Bounds.of(checked.lift[part]), steps.start + part.start
+    # An enclosure of G can leave open whether a step is at rest.
+    at_rest, moving = checked.at_rest[part], (-steps.G_squared[part]).nonnegative() == FALSE
     summary = Summary(
         first,
         steps.start + part.stop,
@@ -85,10 +94,12 @@ def summarise(checked: Checked, part: slice) -> Summary:
         eps=distance.eps[part].sum(),
         miss=miss.max(),
         move=longest.max(),
+        drift=Bounds(miss.low * Exact.of(moving), miss.high * Exact.of(~at_rest)).sum(),
+        path=distance.move[part].sum(),
         lift=lift.max(),
         figures=[{name: column[part].copy() for name, column in _figures(checked).items()}],
     )
-    for k in _where((miss.scaled(MOVE_PARTS).at_most(longest) != TRUE) & ~checked.at_rest[part]):
+    for k in _where((miss.scaled(MOVE_PARTS).at_most(longest) != TRUE) & ~at_rest):
         summary.doubts.append(Doubt(first + k, miss[k].interval(), longest[k].interval()))
     ceiling = F.high[int(F.high.ints.argmin())]
     summary.rivals = {first + k: F[k].interval() for k in _where((ceiling - F.low).sign() >= 0)}

@@ -7,6 +7,10 @@ TOLERANCES = {"float64": 1e-10, "float32": 2e-5}
 #: A certified step also misses by at most one part in this many of the longest exact move so far.
 MOVE_PARTS = 100
 
+#: The misses of a certified run add up to at most one part in this many of its exact moves. Otherwise
+#: one long step would excuse any number of short wrong ones.
+PATH_PARTS = 20
+
 #: In a certified run, W exceeds its limit by at most one part in this many.
 LIMIT_PARTS = 1000
 
@@ -22,8 +26,9 @@ KINK_REACH = 1 / 16
 #: How far a model may be from PSD, relative to its norm, by the bytes in one entry.
 MODEL_TOLERANCES = {2: 1e-2, 4: 1e-5, 8: 1e-10}
 
-#: A model that is not quite PSD is refuted if that buys it an F this far below the optimum, relatively.
-MODEL_UNDERCUT = 1e-3
+#: On badly scaled data a tiny negative eigenvalue can buy an F that no PSD matrix has. If F is this far
+#: below a lower bound on the optimum, relative to that bound or to 1, the eigenvalue is not rounding.
+UNDERCUT = 1e-3
 
 #: An optimum of 0 has no relative width, so widths are relative to at least this. One hinge at M = 0 is μ.
 WIDTH_FLOOR = 1e-6

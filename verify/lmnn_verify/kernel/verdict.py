@@ -13,7 +13,7 @@ from ..findings import Cause, Finding, Status, Verdict
 from ..input.arrays import nonnegative, real_array
 from ..input.errors import InputError
 from ..numbers.bounds import Bounds
-from ..numbers.exact import Exact, identity
+from ..numbers.exact import UNKNOWN, Exact, identity
 from ..numbers.interval import Interval
 from . import duality
 from .conclusion import Conclusion
@@ -60,7 +60,7 @@ def check_run(
     task = Task(secrets.token_hex(8), run.problem, setting, replay, search, False, 0, run.M[:0], run.eta[:0])
     ranges = list(pairwise(sorted({0, run.T, *(t for t in cuts if 0 < t < run.T)})))
     total = _all_steps(run, objective, task, ranges, mapper)
-    if total.stop == run.T and objective.name == "fast" and Ledger(run, objective, total).is_open:
+    if total.stop == run.T and objective.name == "fast" and _too_wide(run, objective, total):
         total = _all_steps(run, objective, replace(task, exact=True), ranges, mapper)
     conclusion = Conclusion(run, objective, setting, total)
     conclusion.settle_update()
@@ -83,9 +83,9 @@ def check_run(
         Z, F_Z = chosen or _best_lifted(run, objective, b)
         checks["guarantee"] = ledger.status()
         values |= ledger.at(Z, F_Z, F_best)
+        not_psd |= conclusion.below_optimum(values, optimum, b)
         if optimum:
-            F_star = values["F_star"] = optimum.values["F_star"]
-            not_psd |= {name for name in ("best", "average") if values[f"F_{name}"].high < F_star.low}
+            values["F_star"] = optimum.values["F_star"]
             values |= gaps(values, checks, not_psd)
         trace = pictures(total.figures, setting, Z)
 
@@ -142,6 +142,11 @@ def _all_steps(
         objective.escalations += answer.escalations
         total.absorb(answer.summary)
     return total
+
+
+def _too_wide(run: Run, objective: Objective, total: Summary) -> bool:
+    """Whether the enclosures leave a rule on the sums open."""
+    return Ledger(run, objective, total).is_open or (not total.findings and total.keeps_to_path() == UNKNOWN)
 
 
 def _comparator(

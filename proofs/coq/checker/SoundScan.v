@@ -1,6 +1,6 @@
 (** * The pass over pairs computes F, G and B_data *)
 From LMNN Require Import Hinge Objective.
-From LMNN.checker Require Export SoundData.
+From LMNN.checker Require Export SoundData SoundSketch.
 
 Section Scan.
 Context {K : realFieldType} {D : data}.
@@ -61,9 +61,10 @@ Hypothesis checked : check_data D = Passed tt.
 Section Pass.
 Variables (margin : dyadic) (M : mat).
 Hypothesis symM : (square M)^T = square M.
+Let scales := scales_of d (each features (samples D)).
 
 Definition is_on i j l : K := gamma (num margin + q P (square M) i j - q P (square M) i l).
-Let marked_at (i : nat) := mark D M (sample_at D i).
+Let marked_at (i : nat) := mark D M scales (sample_at D i).
 Let rows := [seq marked_at i | i : 'I_n].
 Let on_pair i l : K := if label P l != label P i then \sum_(j | target P i j) is_on i j l else 0.
 Let row_pull i := \sum_(j | target P i j) (1 - mu P + mu P * \sum_(l | label P l != label P i) is_on i j l) *: C P i j.
@@ -72,52 +73,62 @@ Let pushed (s : running) := sym (square (cross s)) + \sum_(l < n) num (coordinat
 Lemma nth_ordinals A (f : 'I_n -> A) a l : nth a [seq f i | i : 'I_n] l = f l.
 Proof. by rewrite (nth_map l) ?size_enum_ord // nth_ord_enum. Qed.
 
-Lemma rowsE : each (mark D M) (samples D) = rows.
+Lemma rowsE : each (mark D M scales) (samples D) = rows.
 Proof.
 rewrite eachE -[in LHS](mkseq_nth (Sample 0 [::] [::]) (samples D)) /mkseq -val_enum_ord -2!map_comp.
 by apply: eq_map => i; rewrite /marked_at /sample_at List_nthE.
 Qed.
 
-Lemma num_distance i l :
-  num (distance D (marked_at i) (vscale d2 (times d M (features (sample_at D i)))) (marked_at l)) = q P (square M) i l.
+Lemma num_distance i l : num (distance D (marked_at i) (marked_at l)) = q P (square M) i l.
 Proof.
-rewrite numB numD num_vdot column_scale column_times !num_form num2 dotZl /q -scaleN1r.
+rewrite numB numD numM !num_vdot !column_times -!quad_apply num2 /q -scaleN1r.
 have swap : dot (square M *m x i) (x l) = dot (square M *m x l) (x i).
   by rewrite [RHS]dotC !dot_columns trmx_mul symM mulmxA.
 by rewrite quad_along // -swap /=; algebra.
 Qed.
 
-Lemma add_rowP s i : let s' := add_row D margin M n rows s (marked_at i) in
+(** A row that is left out is no impostor, or is beyond the reach of every hinge. *)
+Lemma impostorsP i reach : exists2 far_at, impostors D scales (marked_at i) reach rows = [seq far_at l | l : 'I_n] &
+  forall j l, let near := dadd margin (distance D (marked_at i) (marked_at j)) in num near <= num reach ->
+    num (hinge_is_on near (far_at l)) = if label P l != label P i then is_on i j l else 0.
+Proof.
+eexists; first by rewrite /impostors eachE -map_comp.
+move=> j l; cbv zeta; rewrite /comp eqbE [label P l != _]/= numD num_distance => within.
+case: eqP => _; first exact: num0.
+rewrite orFb /is_on /gamma subr_gt0; case: (boolP (dle _ _)) => [beyond | _]; last first.
+  by rewrite [hinge_is_on _ _]/= num_if (@dltE K) numD !num_distance num0 num1.
+rewrite (@dleE K) numD numB in beyond.
+rewrite ltNge (le_trans within) ?num0 // -num_distance numB numD numM num_vdot -dotZl -column_scale.
+have above := @product_aboveP K d scales (vscale d2 (Mx (marked_at i))) (features (sample_at D l)).
+by rewrite ler_subr_addr -ler_subl_addl addrAC (le_trans _ beyond) // ler_add2l.
+Qed.
+
+Lemma add_rowP s i : let s' := add_row D margin scales n rows s (marked_at i) in
   [/\ num (so_far s') = num (so_far s) + \sum_l on_pair i l,
       square (pulled s') = square (pulled s) + row_pull i
     & pushed s' = pushed s + \sum_l on_pair i l *: C P i l].
 Proof.
-rewrite /add_row /row_pull -[fst (marked_at i)]/(sample_at D i); case: is_emptyP => [none | _].
+rewrite /add_row /row_pull -[its_sample (marked_at i)]/(sample_at D i); case: is_emptyP => [none | _].
   have empty (V : zmodType) (f : _ -> V) : \sum_(j | target P i j) f j = 0 by apply: big_pred0 => j; rewrite /= none.
   have off l : on_pair i l = 0 by rewrite /on_pair empty if_same.
   by rewrite empty !big1 ?addr0 // => l _; rewrite off ?scale0r.
-have := num_distance i; move: (distance D _ _) => dist distE.
-pose far_at (l : nat) :=
-  if Nat.eqb (class_of (sample_at D l)) (class_of (sample_at D i)) then None else Some (dist (marked_at l)).
-have -> : each (fun b : marked =>
-    if Nat.eqb (class_of b.1) (class_of (sample_at D i)) then None else Some (dist b)) rows
-    = [seq far_at l | l : 'I_n] by rewrite eachE -map_comp.
-set near := each _ (targets _); set c := each (fun far_l => sum_over _ near) _.
+set near := each _ (targets _); pose near_at j := dadd margin (distance D (marked_at i) (marked_at j)).
 have near_sum (V : zmodType) (f : _ -> V) :
-    \sum_(a <- near) f a = \sum_(j | target P i j) f (features (sample_at D j), dadd margin (dist (marked_at j))).
+    \sum_(a <- near) f a = \sum_(j | target P i j) f (features (sample_at D j), near_at j).
   by rewrite /near eachE big_map (@sum_targets K) //; apply: eq_bigr => j _; rewrite List_nthE nth_ordinals.
-have hinge j l : num (hinge_is_on (dadd margin (dist (marked_at j))) (far_at l))
-    = if label P l != label P i then is_on i j l else 0.
-  rewrite /far_at eqbE [label P l != _]/=; case: eqP => _; first exact: num0.
-  by rewrite [hinge_is_on _ _]/= num_if (@dltE K) numD !distE num0 num1 /is_on /gamma subr_gt0.
+have within j : target P i j -> num (near_at j) <= num (largest snd near).
+  move=> ij; have := (@largestP K _ snd ([::], d0) near).1 (seq.index (j : nat) (targets (sample_at D i))).
+  by rewrite {1 2}/near eachE size_map (nth_map 0%N) ?index_mem // nth_index // List_nthE nth_ordinals; apply.
+have [far_at -> /(_ _ _ (within _ _)) hinge] := impostorsP i (largest snd near).
+set c := each (fun far_l => sum_over _ near) _.
 have cE l : num (nth d0 c l) = on_pair i l.
-  rewrite /c eachE -map_comp nth_ordinals num_sum near_sum /on_pair (eq_bigr _ (fun j _ => hinge j l)).
+  rewrite /c eachE -map_comp nth_ordinals num_sum near_sum /on_pair (eq_bigr _ (fun j => hinge j l)).
   by case: ifP => // _; rewrite big1.
 have countE : num (sum_over (fun c_l => c_l) c) = \sum_l on_pair i l.
   have size_c : size c = n by rewrite /c eachE !size_map -enumT size_enum_ord.
   by rewrite num_sum (sum_by_index d0) size_c; apply: eq_bigr => l _; apply: cE.
 clearbody c near; rewrite /pushed; cbn [so_far pulled cross columns]; split; first by rewrite numD countE.
-  rewrite square_add_squares near_sum; congr (_ + _); apply: eq_bigr => j _.
+  rewrite square_add_squares near_sum; congr (_ + _); apply: eq_bigr => j ij.
   rewrite column_sub numD numB numM num1 num_sum big_image [in RHS]big_mkcond.
   by congr ((_ + _ * _) *: _); apply: eq_bigr => l _; apply: hinge.
 set centre := fold_left _ _ _; have centreE : column centre = \sum_l on_pair i l *: x l.
@@ -144,7 +155,7 @@ Qed.
 
 Theorem scanP : num (active (scan D margin M)) = sum_triples P is_on /\ tallies (scan D margin M) is_on.
 Proof.
-rewrite /tallies /scan how_manyE rowsE; cbn [active pull push]; set sums := fold_left _ rows _; split; last split.
+rewrite /tallies /scan /scan_with how_manyE rowsE; cbn [active pull push]; set sums := fold_left _ rows _; split; last split.
 - rewrite (@over_rows _ (fun s => num (so_far s)) (fun i => \sum_l on_pair i l)) => [|s i]; last first.
     by case: (add_rowP s i).
   by rewrite num0 add0r; apply: eq_bigr => i _; rewrite [RHS]exchange_big [RHS]big_mkcond.

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from lmnn_verify.kernel.hypotheses import Problem, Run
+from lmnn_verify.kernel.witnesses import Doubted
 from support.cases import changed, parts
 from support.tiny_runs import LINE, checked, named, offering, replayed, replays
 
@@ -36,6 +37,16 @@ def test_kink_weights_are_paid_for(replay, tolerance, cuts):
     result = replayed(through_the_kink(), paid, replay=replay, tolerance=tolerance, search=search, cuts=cuts)
     assert (result.verdict, result.kinks, result.gamma_one_at_kinks) == ("certified", 1, False)
     assert result.trace["kappa"].tolist() == [0, float(paid[1][1]), 0]
+
+
+@replays
+@pytest.mark.parametrize("cuts", [(), (1,)], ids=str)
+def test_weights_that_the_search_doubts_save_a_step_but_certify_nothing(replay, cuts):
+    doubting = offering(kinks=lambda sketch: {1: Doubted([(0, 1, 2)], [1])})
+    result = checked(through_the_kink(), replay, doubting, cuts=cuts)
+    assert (named(result), result.first_failure) == (("undecided", "DOUBTED_KINKS", 1), None)
+    assert result.checks["update"] == "undecided"
+    assert result.reason.startswith("Step 1 passes only with weights fitted to hinges")
 
 
 @replays

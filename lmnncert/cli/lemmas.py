@@ -180,8 +180,6 @@ def _backing(outcome: "Outcome") -> str:
     if lemma.uses:
         sentences.append(f"It uses {', '.join(lemma.uses)}.")
     sentences += [f"sympy assumes {fact}." for fact in outcome.assumes]
-    if lemma.name in CHECKS:
-        sentences.append("The replay evaluates it on every run.")
-    elif lemma.name in FACTS:
+    if lemma.name in FACTS:
         sentences.append(f"The checker needs it for {FACTS[lemma.name]}.")
     return " ".join(sentences)

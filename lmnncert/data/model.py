@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lmnn_verify.input import limits
 from lmnn_verify.input.arrays import Floats
-from lmnn_verify.input.errors import InputError
+from lmnn_verify.input.errors import FileError, InputError
 
 from ..text import count, plain
 
@@ -94,9 +94,7 @@ def about(path: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        message = str(error)
-        named = message.startswith((f"{path}: ", f"{path} holds ", f"cannot read {path}: "))
-        raise InputError(plain(message if named else f"{path}: {message}")) from None
+        raise FileError(plain(error if isinstance(error, FileError) else f"{path}: {error}")) from None
 
 
 def cut(text: object, width: int = 40) -> str:

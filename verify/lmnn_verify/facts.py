@@ -1,19 +1,19 @@
 """The facts that the checker rests on. Each has one name here, in sympy and in Coq."""
 
-#: The replay's checks, in the order they are reported. Each evaluates the lemma of the same name.
+#: The replay's checks, in the order they are reported. Each has a lemma of the same name.
 CHECKS = ("psd", "update", "gradient_bound", "convexity", "descent", "guarantee")
 
 #: Every lemma in use, with the place where the checker applies it.
 FACTS = {
-    "psd": "check: every iterate and the average are PSD",
-    "update": "check: each step is the theorem's step, exactly or to within its proved distance",
+    "psd": "the check that every iterate and the average are PSD",
+    "update": "steps that are the theorem's step exactly",
     "step_distance": "each step's distance from the exact step, and its shift ε_t",
-    "gradient_bound": "check: ‖G_t‖ ≤ B_data",
-    "convexity": "check: F lies above its tangent at M_t",
+    "gradient_bound": "the check ‖G_t‖ ≤ B_data",
+    "convexity": "the check that F lies above its tangent at M_t",
     "jensen": "part of the convexity check, at the average",
-    "descent": "check: the one-step distance inequality",
+    "descent": "the check of the one-step distance inequality",
     "ledger": "the bound that is printed for any sequence of iterates",
-    "guarantee": "check: W ≤ B_data² Σ η²",
+    "guarantee": "the check W ≤ B_data² Σ η²",
     "kink_weights": "steps that take near-zero hinges the other way",
     "linear_piece": "F from G in the fast replay",
     "psd_witness": "the PSD test, by a factor and a diagonally dominant remainder",

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import limits
-from .errors import InputError
+from .errors import FileError, InputError
 
 BLOCK = 1 << 20
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError)
@@ -93,19 +93,19 @@ class Archive:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = os.fspath(path)
         if os.path.exists(path) and not os.path.isfile(path):
-            raise InputError(f"cannot read {path}: it is not a regular file")
+            raise FileError(f"cannot read {path}: it is not a regular file")
         try:
             self._zip = zipfile.ZipFile(path)
         except (FileNotFoundError, PermissionError) as error:
-            raise InputError(f"cannot read {path}: {error.strerror}") from None
+            raise FileError(f"cannot read {path}: {error.strerror}") from None
         except _DAMAGE:
-            raise InputError(f"{path} is cut short, or is not an .npz file from numpy.savez") from None
+            raise FileError(f"{path} is cut short, or is not an .npz file from numpy.savez") from None
         members = [m for m in self._zip.infolist() if m.filename.endswith(".npy")]
         self._members = {m.filename.removesuffix(".npy"): m for m in members}
         self.names = tuple(self._members)
         if len(self.names) != len(members):
             self.close()
-            raise InputError(f"{path} holds two arrays of one name, so it has no single meaning")
+            raise FileError(f"{path} holds two arrays of one name, so it has no single meaning")
 
     def __enter__(self) -> Self:
         return self
@@ -123,7 +123,7 @@ class Archive:
     def stream(self, name: str) -> Iterator[tuple[Header, IO[bytes]]]:
         """The header of an array, and a stream at its first entry. Reading to the end checks the CRC."""
         if name not in self:
-            raise InputError(
+            raise FileError(
                 f"{self.path} has no array named {name}; it holds: {', '.join(self.names) or 'none'}"
             )
         try:
@@ -132,7 +132,7 @@ class Archive:
         except InputError:
             raise
         except _DAMAGE as error:
-            raise InputError(f"{self.path} is damaged or cut short, in {name}: {error}") from None
+            raise FileError(f"{self.path} is damaged or cut short, in {name}: {error}") from None
 
     def header(self, name: str) -> Header:
         with self.stream(name) as (header, _):
@@ -154,7 +154,7 @@ class Archive:
         """What the file says it holds, once its format is known to be readable."""
         version = self.setting("format", 1)
         if version != 1:
-            raise InputError(
+            raise FileError(
                 f"{self.path} has format {version!r:.40}, but this lmnncert reads format 1: upgrade it"
             )
         return str(self.setting("kind", "run"))

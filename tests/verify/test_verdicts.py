@@ -179,8 +179,8 @@ def test_the_reason_for_a_swamped_step_has_its_figures_and_a_remedy(precision):
     assert result.to_json()["reason"] == (
         "Step 1 is within the tolerance, but it may miss the exact step by 2.5e-1, and the longest exact "
         "move up to there may be as short as 9.9e-1. A miss of over 1% of that could hide a wrong solver. "
-        f"To test it, {'run the solver in float64, ' * (precision == 'float32')}take longer steps, "
-        "or standardise the columns."
+        f"To test it, {'run the solver in float64, ' * (precision == 'float32')}standardise the columns, "
+        "or take longer steps."
     )
 
 
@@ -291,7 +291,7 @@ def test_the_reason_for_a_W_over_its_limit_has_its_figures_and_a_remedy():
     assert checked(near_the_limit(2.0**-12), "mpmath", precision="float32").reason == (
         "By step 1, rounding adds more to W than the theorem allows: W is up to 1256, against a "
         "limit of 1000. So only the ledger bound is proved. To prove the theorem's, run the solver in "
-        "float64, take longer steps, or standardise the columns."
+        "float64, standardise the columns, or take longer steps."
     )
 
 

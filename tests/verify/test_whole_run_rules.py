@@ -77,3 +77,12 @@ def test_nor_is_one_that_buys_an_F_below_the_proved_optimum(factor, verdict):
     assert verify(run).certified
     result = verify(run, comparator=optimum(run))
     assert (result.verdict, result.not_psd) == (verdict, ("best", "average"))
+
+
+def test_a_run_from_the_optimum_is_told_to_start_elsewhere():
+    """The exact step stays at 0, so the solver's rounding is all that moves."""
+    X, y, targets = [[0, 0], [0.1, 0.3]], [0, 0], [(0, 1)]
+    stays = verify(Run(X, y, targets, 0, [1], [np.zeros((2, 2)), np.diag([1e-18, 0])]))
+    assert stays.verdict == "undecided" and stays.reason.endswith("start elsewhere.")
+    a = np.array(X[1])
+    assert verify(Run(X, y, targets, 0, [1], [np.eye(2), clip(np.eye(2) - np.outer(a, a))])).certified

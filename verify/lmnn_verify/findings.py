@@ -146,18 +146,19 @@ def _sentence(finding: Finding, tolerance: float, precision: str) -> str:
                 "Choose another tolerance."
             )
         case Cause.SWAMPED:
+            at_optimum = " If M_0 is already optimal, start elsewhere." * (figures["longest"].low == 0)
             return (
                 f"Step {t} is within the tolerance, but it may miss the exact step by "
                 f"{short(figures['miss'])}, and the longest exact move up to there may be as short as "
                 f"{_least(figures['longest'])}. A miss of over 1% of that could hide a wrong solver. "
-                f"To test it, {in_float64}take longer steps, or standardise the columns."
+                f"To test it, {in_float64}standardise the columns, or take longer steps.{at_optimum}"
             )
         case Cause.DRIFTED:
             return (
                 f"Each step is within the tolerance, but by step {t} the misses may add up to "
                 f"{short(figures['drift'])}, and the exact moves to as little as {_least(figures['path'])}. "
                 "Misses of over 5% of the path could hide a solver that goes wrong once its steps are short. "
-                f"To test it, {in_float64}take longer steps, or standardise the columns."
+                f"To test it, {in_float64}standardise the columns, or take longer steps."
             )
         case Cause.BELOW_OPTIMUM:
             return (
@@ -172,6 +173,6 @@ def _sentence(finding: Finding, tolerance: float, precision: str) -> str:
             return (
                 f"By step {t}, rounding adds more to W than the theorem allows: W is up to "
                 f"{figures['W'].decimals(5)[1]}, against a limit of {figures['limit'].decimals(5)[1]}. "
-                f"So only the ledger bound is proved. To prove the theorem's, {in_float64}take longer steps, "
-                "or standardise the columns."
+                f"So only the ledger bound is proved. To prove the theorem's, {in_float64}standardise the "
+                "columns, or take longer steps."
             )

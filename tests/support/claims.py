@@ -87,6 +87,10 @@ def _nearly_psd(S, tolerance):
     return tolerance >= 0 and norm(S - M) <= allowed and _is_psd(M, allowed)
 
 
+def _undercuts(F, lower):
+    return lower - F > Fraction(1e-3) * max(lower, 1)
+
+
 def _bracket(problem, bracket):
     """Returns two ends between which inf F lies."""
     feasible = _are_weights(problem, bracket.dual, problem[3])
@@ -109,7 +113,7 @@ def _audit(c):
     M, psd = (c.S + c.S.T) / 2, c.proved["psd"]
     F = literal.F(*c.problem, M)
     yield "psd", _nearly_psd(c.S, c.tolerance) and _is_psd(M, 0 if psd else c.values["shift"][1])
-    yield "psd", 1000 * (low - F) <= max(low, 1)
+    yield "psd", not _undercuts(F, low)
     yield "F_model", _holds(c.values["F_model"], F)
     high = min(high, F) if psd else high
     yield "gap", _holds(c.values["gap"], F - low, F - high)
@@ -141,24 +145,26 @@ def weighted_gradient(c, M, kinks):
 
 def _steps(c, M):
     """Returns Σ w_t and Σ ε_t, for the ε_t of the certificate's own N′."""
-    longest = largest = noise = w = eps = 0
+    longest = largest = drift = path = noise = w = eps = 0
     for t, step in enumerate(c.steps):
         weighted = _are_weights(c.problem, step.kinks, 1) and weighted_gradient(c, M[t], step.kinks)
         yield "kink_weights", weighted
         G, terms, kappa = weighted or weighted_gradient(c, M[t], [])
         Y, scale = M[t] - step.eta * G, norm(M[t]) + step.eta * terms
         P, noise = projection(Y), max(noise, SLACK * scale)
-        miss, longest = norm(step.S - P), max(longest, norm(P - M[t]))
+        miss, move = norm(step.S - P), norm(P - M[t])
+        longest, path = max(longest, move), path + move
         at_rest = not G.any() and miss <= DEFAULT_TOLERANCE[c.precision] * norm(M[t]) + noise
         yield "update", miss <= c.tolerance * scale + noise and (at_rest or 100 * miss <= longest + noise)
         yield "update", not c.proved["update"] or (miss <= noise and not step.kinks)
-        largest = max(largest, miss)
+        largest, drift = max(largest, miss), drift + (0 if at_rest else miss)
         w += step.eta**2 * (G * G).sum() + (M[t + 1] ** 2).sum() - (Y * Y).sum() + 2 * step.eta * kappa
         own = 0
         if not step.projection.exact:
             own = norm(M[t + 1] - Y - sum(max(-x, 0) * np.outer(u, u) for x, u in step.projection.pairs))
         yield "epsilon", _is_psd(M[t + 1] - Y, own * (1 + SLACK))
         eps += own
+    yield "update", 20 * drift <= path + noise
     yield "step_error", _meets(c.values["step_error"], largest - noise, largest + noise)
     return w, eps
 
@@ -177,6 +183,7 @@ def _run(c):
     average = literal.F(*c.problem, sum(size * matrix for size, matrix in zip(eta, M, strict=False)) / A)
     yield "guarantee", min(W) <= limit * (1 if c.proved["guarantee"] else Fraction(1001, 1000))
     yield "best", c.best == F.index(min(F))
+    yield "psd", not _undercuts(min(*F, average), sum(a for _, a in c.bracket.dual) if c.bracket else 0)
 
     Z = c.bracket.L.T @ c.bracket.L + Fraction(0) if c.bracket else c.Z
     yield "comparator", _is_psd(Z)

@@ -5,19 +5,10 @@ import pytest
 
 from lmnncert import Run, optimum, summary, verify, write_report
 from support.cases import clip
-from support.tiny_runs import checked, named, replays, roomy
+from support.tiny_runs import checked, named, replays
+from support.whole_runs import ALLOWED, dipping, drifting, resting, undercutting, uphill
 
 CERTIFIED = ("certified",)
-
-
-def drifting(miss):
-    """A move of 1, then ten of 2**-10 that each miss by `miss`: under 1% of the first, at a right angle."""
-    moves = [1] + [2.0**-10] * 10
-    first, second = 2.0**12 - np.cumsum([0, *moves]), 1 + np.cumsum([0, 0] + [miss] * 10)
-    return roomy([np.diag(pair) for pair in zip(first, second, strict=True)], moves)
-
-
-ALLOWED = (1 + 10 * 2.0**-10) / 20 / 10
 
 
 @replays
@@ -33,9 +24,7 @@ def test_a_sum_too_close_for_enclosures_is_decided_exactly(replay):
 
 
 def test_one_true_step_does_not_excuse_a_thousand_uphill(tmp_path):
-    """F(m) = m/2, so the run ends above its start."""
-    M = np.float32([1, *(0.997 + 9e-6 * np.arange(1000))])[:, None, None]
-    result = verify(Run([[0], [1], [30]], [0, 0, 1], [(0, 1)], 0.5, [0.006] + [18e-6] * 999, M))
+    result = verify(uphill())
     assert (result.verdict, result.checks["update"], result.first_failure) == ("undecided", "undecided", None)
     assert "add up to 1.8e-2" in result.reason and "run the solver in float64" in result.reason
     write_report(result, tmp_path / "report.html")
@@ -44,16 +33,7 @@ def test_one_true_step_does_not_excuse_a_thousand_uphill(tmp_path):
 
 @replays
 def test_steps_at_rest_are_left_out_of_the_sum(replay):
-    """With no targets G is 0, and the solver only rounds M again."""
-    M = [np.diag([1 + t * 2.0**-40, 1]) for t in range(4)]
-    assert checked(Run([[0, 0], [1, 1]], [0, 1], [], 0.5, [1] * 3, M), replay).certified
-
-
-def dipping(F):
-    """One true step from an M_0 that is PSD within the tolerance, and has this F. Its inf F is 0."""
-    a = np.array([1, 1e7])
-    M0 = np.diag([1, (F - 1) / 1e14])
-    return Run([[0, 0], a], [0, 0], [(0, 1)], 0, [1e-15], [M0, clip(M0 - 1e-15 * np.outer(a, a))])
+    assert checked(resting(), replay).certified
 
 
 @pytest.mark.parametrize("replay", ["fast", "mpmath"])
@@ -69,11 +49,7 @@ def test_a_negative_eigenvalue_that_buys_a_negative_F_is_not_rounding(replay, co
 
 @pytest.mark.parametrize(("factor", "verdict"), [(0.999, "certified"), (1.001, "undecided")])
 def test_nor_is_one_that_buys_an_F_below_the_proved_optimum(factor, verdict):
-    """Four rivals sit on the first row, so F(M) = (1 − μ) q + 4μ (1 + q) with q = aᵀMa, and inf F = 2."""
-    a = np.array([1, 1e7])
-    X, y = [[0, 0], a, *[[0, 0]] * 4], [0, 0, 1, 1, 1, 1]
-    M0 = np.diag([1, (-0.002 * factor / 2.5 - 1) / 1e14])
-    run = Run(X, y, [(0, 1)], 0.5, [1e-15], [M0, clip(M0 - 2.5e-15 * np.outer(a, a))])
+    run = undercutting(0.002 * factor)
     assert verify(run).certified
     result = verify(run, comparator=optimum(run))
     assert (result.verdict, result.not_psd) == (verdict, ("best", "average"))

@@ -114,6 +114,21 @@ Definition step_follows (Pi : nat -> 'M[K]_d) (t : nat) : Prop := exists delta m
     & (exists2 u, (u <= t)%N & at_least (Pi u - M u) (100 * delta))
       \/ G_with P (g_of t) = 0 /\ delta <= num (default_tolerance (run_precision r)) * m].
 
+(** At step t, G is 0 and the miss is within the default tolerance. *)
+Definition rests (Pi : nat -> 'M[K]_d) (t : nat) : Prop :=
+  G_with P (g_of t) = 0 /\
+  exists2 m, at_least (M t) m & at_most (stored_at t.+1 - Pi t) (num (default_tolerance (run_precision r)) * m).
+
+(** The misses add up to at most 5% of the exact moves. The miss of a step at rest counts as 0. *)
+Definition keeps_to_path (Pi : nat -> 'M[K]_d) : Prop := exists delta length : nat -> K,
+  [/\ forall t, (t < T)%N -> at_most (stored_at t.+1 - Pi t) (delta t) \/ rests Pi t /\ delta t = 0,
+      forall t, (t < T)%N -> at_least (Pi t - M t) (length t)
+    & 20 * (\sum_(t < T) delta t) <= \sum_(t < T) length t].
+
+(** The run's lower bound on inf F: the sum of the dual weights if it has a bracket, and otherwise 0. *)
+Definition lower_of : K :=
+  if run_comparator r is Optimal b _ then \sum_(w <- dual_weights b) num (amount w) else 0.
+
 Definition W_limit : K := B_data P ^+ 2 * (\sum_(t < T) eta t ^+ 2).
 Definition bound_with (W : K) (Z : 'M[K]_d) : K := (norm2 (M 0 - Z) + W) / (2 * A_T T eta).
 
@@ -170,11 +185,15 @@ Definition run_kinks := forall D r, accepted D (OfRun r) -> forall t, (t < T r)%
   weights (g_of K D r t) /\ forall i j l,
     g_of K D r t i j l = gammas (P D) (M_of K D r t) i j l \/ near_kink K D (run_precision r) (M_of K D r t) i j l.
 
-(** [Pi t] is the exact step. Over the reals there is one, by the spectral theorem. *)
+(** [Pi t] is the exact step. Over the reals there is one, by [projection_exists] in real/ExistenceClaims.v. *)
 Definition run_update := forall D r, accepted D (OfRun r) -> forall Pi,
   (forall t, (t < T r)%N -> is_projection (Y (P D) (eta_of K r) (M_of K D r) (g_of K D r) t) (Pi t)) ->
   (forall t, (t < T r)%N -> step_follows K D r Pi t) /\
   exists2 t, (t < T r)%N & at_least (stored_at K D r t.+1 - Pi t) (num (low (value_step_error (printed r)))).
+
+Definition run_drift := forall D r, accepted D (OfRun r) -> forall Pi,
+  (forall t, (t < T r)%N -> is_projection (Y (P D) (eta_of K r) (M_of K D r) (g_of K D r) t) (Pi t)) ->
+  keeps_to_path K D r Pi.
 
 Definition run_exact := forall D r, accepted D (OfRun r) -> update_proved (status r) -> forall t, (t < T r)%N ->
   is_projection (M_of K D r t - eta_of K r t *: G (P D) (M_of K D r t)) (stored_at K D r t.+1).
@@ -187,6 +206,12 @@ Definition run_values := forall D r, accepted D (OfRun r) ->
       inside (value_F_average v) (F (P D) (average (T r) eta M)),
       inside (value_A_T v) (A_T (T r) eta)
     & inside (value_W_limit v) (W_limit K D r)].
+
+(** A negative eigenvalue within the tolerance has not bought an F far below that of every PSD matrix. *)
+Definition run_undercut := forall D r, accepted D (OfRun r) ->
+  let M := M_of K D r in let lower := lower_of K r in
+  let least := lower - num undercut * Num.max 1 lower in
+  least <= F (P D) (M (best_index r)) /\ least <= F (P D) (average (T r) (eta_of K r) M).
 
 (** The ledger, and all that depends on W. When B_data is 0, F is constant and W counts as 0. *)
 Definition run_ledger := forall D r, accepted D (OfRun r) -> exists eps,

@@ -112,3 +112,6 @@ Definition kink_cap (p : precision) : dyadic :=
 
 (** The double nearest 1e-6. An optimum of 0 has no relative width, so widths are relative to at least this. *)
 Definition width_floor : dyadic := Dyadic 4722366482869645 (-72).
+
+(** The double nearest 1e-3. F may lie this far below a lower bound on inf F, relative to that bound or to 1. *)
+Definition undercut : dyadic := Dyadic 1152921504606847 (-60).

@@ -17,6 +17,9 @@ Definition holds_gap (psd : bool) (e : enclosure) (a b : dyadic) (inf : enclosur
 Definition if_claimed (claim : option enclosure) (test : enclosure -> bool) : bool :=
   match claim with Some e => test e | None => true end.
 
+(** On badly scaled data, a tiny negative eigenvalue can buy an F that no PSD matrix has. So none may be below this. *)
+Definition least_F (lower : dyadic) : dyadic := lower - undercut * dmax d1 lower.
+
 Section CheckOptimum.
 Variable D : data.
 Local Notation d := (dimension D).
@@ -67,9 +70,7 @@ Definition check_audit (a : audit) : outcome unit :=
   bind M <- check_model (audit_tolerance a) (claimed_shift (model_psd a) (model_shift a)) (audit_model a) ;;
   let F := objective D M in
   ensure check_value "F_model" (holds (F_model a) F) ;;
-  (* On badly scaled data, a tiny negative eigenvalue can buy an F that no PSD matrix has. *)
-  ensure require (whole 1000 * (low inf - F) <=? dmax (low inf) d1)
-    "psd" "the model's F is below that of any PSD matrix" ;;
+  ensure require (least_F (low inf) <=? F) "psd" "the model's F is below that of any PSD matrix" ;;
   let inf := if model_psd a then Enclosure (low inf) (dmin (high inf) F) else inf in
   ensure check_value "gap" (holds_excess (model_gap a) F d1 inf) ;;
   check_value "relative_gap" (if_claimed (relative_gap a) (fun e => holds_relative e F inf)).

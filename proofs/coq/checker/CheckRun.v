@@ -20,6 +20,10 @@ Fixpoint check_moves (t : nat) (longest : dyadic) (found : list figures) : outco
       else Failed "update" (Some t) "the miss is not shown to be within 1% of the longest move so far"
   end.
 
+(** What a step adds to the sum of the misses, and to the sum of the exact moves. *)
+Definition drift (f : figures) : dyadic := if at_rest f then d0 else high (miss f).
+Definition advance (f : figures) : dyadic := dmax d0 (least_move f).
+
 Definition is_first_least (b : nat) (least : dyadic) (found : list figures) : bool :=
   all_from 0 (fun t f => if before t b then least <? step_F f else least <=? step_F f) found.
 
@@ -44,6 +48,8 @@ Definition check_iterates : outcome (list figures) :=
   ensure check_nearly_psd d (tolerance r) shift (start r) (start_lift r) ;;
   bind found <- walk (check_step D (run_precision r) (tolerance r) shift) 0 (start r) (run_steps r) [] ;;
   ensure check_moves 0 d0 found ;;
+  ensure require (whole 20 * sum_over drift found <=? sum_over advance found)
+    "update" "the misses are not shown to add up to at most 5% of the exact moves" ;;
   ensure require (negb (update_proved (status r)) || forallb is_exact (run_steps r))
     "update" "the status is proved, but not every step is exact and free of kink weights" ;;
   ensure check_value "step_error" ((low (value_step_error v) <=? largest (fun f => low (miss f)) found) &&
@@ -108,8 +114,14 @@ Definition check_comparator (sums : totals) : outcome unit :=
       check_gaps sums R2 inf claims
   end.
 
+Definition check_undercut (sums : totals) : outcome unit :=
+  let lower := match run_comparator r with Given _ _ => d0 | Optimal b _ => sum_over amount (dual_weights b) end in
+  ensure require (least_F lower <=? best_F sums) "psd" "F at the best iterate is below that of any PSD matrix" ;;
+  require (least_F lower * sum_eta sums <=? sum_F sums) "psd" "F at the average is below that of any PSD matrix".
+
 Definition check_run : outcome unit :=
   bind found <- check_iterates ;;
   bind sums <- check_ledger found ;;
-  check_comparator sums.
+  ensure check_comparator sums ;;
+  check_undercut sums.
 End CheckRun.

@@ -11,8 +11,11 @@ Proof. by move=> /bindP[c' read /ensureP[checked /ensureP[passed /Passed_inj<-]]
 
 Lemma accepted_run D r : accepted D (OfRun r) -> exists found sums,
   [/\ check_data D = Passed tt, check_iterates D r = Passed found,
-      check_ledger D r found = Passed sums & check_comparator D r sums = Passed tt].
-Proof. by move=> [input /check_fileP[_ checked /bindP[found iterates /bindP[sums ? ?]]]]; exists found, sums. Qed.
+      check_ledger D r found = Passed sums
+    & check_comparator D r sums = Passed tt /\ check_undercut r sums = Passed tt].
+Proof.
+by move=> [input /check_fileP[_ checked /bindP[found iterates /bindP[sums ? /ensureP[? ?]]]]]; exists found, sums.
+Qed.
 
 Section Sound.
 Variable K : realFieldType.
@@ -44,6 +47,9 @@ move=> D r /accepted_run[found [_ [checked iterates _ _]]] Pi projects.
 by split; [apply: (steps_follow checked iterates) | apply: (error_reached checked iterates)].
 Qed.
 
+Theorem run_drift : Claim.run_drift K.
+Proof. by move=> D r /accepted_run[found [_ [checked iterates _ _]]]; apply: (path_kept checked iterates). Qed.
+
 Theorem run_exact : Claim.run_exact K.
 Proof. by move=> D r /accepted_run[found [_ [checked iterates _ _]]]; apply: (steps_exact checked iterates). Qed.
 
@@ -53,9 +59,15 @@ move=> D r /accepted_run[found [sums [checked iterates /(@check_ledgerP K _ _ _ 
 by split; [apply: best_proved facts | apply: other_values facts].
 Qed.
 
+Theorem run_undercut : Claim.run_undercut K.
+Proof.
+move=> D r /accepted_run[found [sums [checked iterates ledger [_]]]].
+exact: (check_undercutP checked iterates ledger).
+Qed.
+
 Theorem run_ledger : Claim.run_ledger K.
 Proof.
-move=> D r /accepted_run[found [sums [checked iterates ledger]]].
+move=> D r /accepted_run[found [sums [checked iterates ledger [+ _]]]].
 move=> /(@check_comparatorP K _ _ _ _ checked iterates ledger)[comparator gaps]; exists (@eps_of K found); split=> //.
 - exact: run_checked.
 - exact: ledger_values (check_ledgerP checked iterates ledger).

@@ -156,6 +156,12 @@ Qed.
 Lemma norm_above A : at_most (square A) (num (high (norm_of d A))).
 Proof. by case: (@root_boundsP K (squared_norm d A)); rewrite num_squared_norm ?norm2_ge0. Qed.
 
+Lemma at_most_le X a b : a <= b -> at_most X a -> at_most X b.
+Proof.
+move=> a_le_b [a_ge0 near]; split; first exact: le_trans a_le_b.
+by apply: le_trans near _; rewrite !expr2 ler_pmul.
+Qed.
+
 Lemma at_least_le X a b : b <= a -> at_least X a -> at_least X b.
 Proof.
 move=> b_le_a far; have [|/ltW b_ge0] := leP b 0; first by left.

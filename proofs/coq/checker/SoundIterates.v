@@ -56,6 +56,7 @@ Record iterates_proved : Prop := {
   each_step : forall t, (t < T)%N ->
     @step_proved K D (run_precision r) (tolerance r) shift (stored_list t) (step_at r t) (figures_at t);
   moves_checked : check_moves 0 d0 found = Passed tt;
+  drift_small : 20 * num (sum_over drift found) <= num (sum_over advance found);
   all_exact : update_proved (status r) -> all is_exact (run_steps r);
   error_low : num (low (value_step_error v)) <= num (largest (fun f => low (miss f)) found);
   error_high : num (largest (fun f => high (miss f)) found) <= num (high (value_step_error v)) }.
@@ -64,9 +65,10 @@ Lemma check_iteratesP : iterates_proved.
 Proof.
 move: iterates => /requiredP[some /requiredP[]]; rewrite (@dleE K) num0 => tau_ge0.
 move=> /ensureP[/(@check_shiftP K d)[shift_ge0 claimed] /ensureP[/(check_nearly_psdP tau_ge0)[nearly shifted]]].
-move=> /bindP[fs walked /ensureP[moves /requiredP[exact /requiredP[/andP[lo hi] /Passed_inj same]]]].
+move=> /bindP[fs walked /ensureP[moves /requiredP[path /requiredP[exact /requiredP[/andP[lo hi] /Passed_inj same]]]]].
 have [new [/= fsE sizes] passed] := walkP (Step d0 [::] [::] (Eigenpairs [::]) None) walked.
-rewrite -{}fsE {}same in sizes passed moves lo hi; split; rewrite -?dleE //.
+rewrite (@dleE K) numM num_whole in path.
+rewrite -{}fsE {}same in sizes passed moves path lo hi; split; rewrite -?dleE //.
 - by case: (run_steps r) some.
 - by move=> t /passed; apply: check_stepP.
 - by move=> proved; rewrite proved in exact.
@@ -107,6 +109,16 @@ exists (num (high (miss (figures_at t)))), m; split=> //.
 case: (check_movesP (moves_checked facts) t_found) => [/resting | none | [u u_le long]]; [by right | left..].
   by exists t => //; left; rewrite -num0.
 by exists u => //; have [_ _] := apart (leq_ltn_trans u_le t_lt); apply: at_least_le.
+Qed.
+
+Theorem path_kept : keeps_to_path K D r Pi.
+Proof.
+exists (fun t => num (drift (figures_at t))), (fun t => num (advance (figures_at t))); split=> [t t_lt | t t_lt |].
+- have [m [below _]] := miss_small (step t_lt); have [near _ _] := apart t_lt.
+  rewrite /drift; case: (at_rest _) => [/(_ isT)[G0 small] | _]; [right | by left].
+  by split; [split=> //; exists m => //; apply: at_most_le near | apply: num0].
+- by have [_ _ long] := apart t_lt; rewrite num_max num0; case: leP => _; [apply: long | left].
+- by have := drift_small facts; rewrite !num_sum !(sum_by_index no_figures) (size_found facts).
 Qed.
 
 Theorem error_reached : exists2 t, (t < T)%N & at_least (stored_at K D r t.+1 - Pi t) (num (low (value_step_error v))).

@@ -16,7 +16,7 @@ from lmnn_verify.numbers.bounds import Bounds
 from support import literal
 from support.cases import changed, holds, honest, parts
 from support.literal import from_exact
-from support.tiny_runs import LINE, ROUNDED, ZIGZAG, checked, plane, pulled, replayed, replays
+from support.tiny_runs import LINE, ROUNDED, ZIGZAG, checked, plane, pulled, replayed, replays, roomy
 
 pytestmark = pytest.mark.usefixtures("probed_elsewhere")
 
@@ -168,7 +168,7 @@ def test_the_best_iterate_is_found_however_wide_the_enclosures(mid, rad, cuts):
 
 
 def test_steps_too_short_for_the_tolerance_are_counted():
-    run = changed(plane(*[np.diag([m, 0]) for m in (4, 4, 4, 3)]), eta=[3.9e-10, 4.1e-10, 1])
+    run = roomy([np.diag([0, 4])] * 4, [3.9e-10, 4.1e-10, 1])
     assert checked(run, "mpmath").steps_below_tolerance == 1
     assert checked(Run([[0]], [0], [], 1, [1], [[[1]], [[1]]]), "mpmath").steps_below_tolerance == 0
 
@@ -207,6 +207,9 @@ def test_the_bounds_on_the_gap_hold_however_poor_the_bracket(replay, L):
     assert gap <= values["gap_average"].fractions()[1] <= values["ledger_gap"].fractions()[1]
     assert values["ledger_gap"].high <= values["theorem_gap"].high
     assert values["gap_best"].low >= 0
+    excess = literal.F(*parts(LINE), literal.fractions([[L * L]])) - Fraction(1, 16)
+    for name in ("ledger", "theorem"):
+        assert values[f"{name}_gap"].fractions()[1] == values[f"{name}_bound"].fractions()[1] + excess
 
 
 @replays

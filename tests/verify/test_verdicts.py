@@ -391,6 +391,14 @@ def test_the_hypothesis_on_a_start_or_a_comparator(replay, name, miss, cause):
 
 
 @replays
+def test_the_best_and_the_last_iterate_are_lifted_into_the_cone_to_be_compared_with(replay):
+    result = checked(plane(np.diag([4, 1]), [[1, 3], [3, 1]], [[1, 5], [5, 1]]), replay)
+    assert named(result) == ("refuted", "MISSED", 0)
+    assert result.trace["comparator"] == pytest.approx(np.full((2, 2), 3))
+    assert result.trace["Z"] == pytest.approx(np.full((2, 2), 5))
+
+
+@replays
 def test_a_comparator_that_is_psd_up_to_rounding_is_moved_into_the_cone(replay):
     run = plane(np.diag([1, 1]), np.diag([0, 1]))
     assert checked(run, replay, comparator=np.diag([-1e-12, 1])).values["F_comparator"].low >= 0

@@ -24,7 +24,13 @@ from lmnncert import InputError, Run
 Row = tuple[str, str, str]  # what is compared, the two figures, and their ratio
 
 
-def seconds(job: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
+def cpu_time() -> float:
+    """Of this process, and of the programs that it has waited for."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def seconds(job: Callable[[], object], clock: Callable[[], float] = cpu_time) -> float:
     start = clock()
     job()
     return clock() - start
@@ -41,9 +47,7 @@ class Setup:
         first = lmnncert.solve(*load(name, self.folder), steps=1)
         return partial(lmnncert.solve, first, M0=first.M[0])
 
-    def race(
-        self, *jobs: Callable[[], object], clock: Callable[[], float] = time.process_time
-    ) -> list[float]:
+    def race(self, *jobs: Callable[[], object], clock: Callable[[], float] = cpu_time) -> list[float]:
         """Median seconds of each job. They take turns, so that a drift of the machine hits all alike."""
         rounds = [[seconds(job, clock) for job in jobs] for _ in range(self.repeats)]
         return [statistics.median(times) for times in zip(*rounds, strict=True)]
@@ -90,6 +94,11 @@ def replays(setup: Setup) -> Iterator[Row]:
             *(1000 * s / steps for s in (slow, fast)),
             "ms",
         )
+    for name, steps in (("iris", 100), ("wine", 100), ("breast_cancer", 20)):
+        run = setup.start(name)(steps=steps)
+        times = setup.race(partial(check, run, "coq"), partial(check, run, "mpmath"))
+        title = f"coq / mpmath replay, per step: {name}, {steps} steps"
+        yield row(title, *(1000 * s / steps for s in times), "ms")
 
 
 def workers(setup: Setup) -> Iterator[Row]:

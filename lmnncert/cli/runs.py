@@ -150,16 +150,17 @@ def verify(file: str, as_json: bool, **options: Any) -> int:
 @_options(SETTINGS | PRECISION)
 @json_option
 def export(file: str, output: str, as_json: bool, **options: Any) -> int:
-    """Check a run or a stored proof, and write it for lmnncert-verified.
+    """Write a certificate for the checker from Coq.
 
-    That is the checker extracted from Coq, which needs no Python. The certificate holds the data, the
-    claims and their witnesses. Only what is certified has one. The exit status is the verdict's.
+    FILE is a run or a stored proof, which is checked first: only what is certified has a certificate, and
+    the exit status is the verdict's. The certificate holds the data, the claims and their witnesses.
+    lmnncert-verified checks it, with no Python.
     """
     require_writable(output, file, options["comparator"])
     result = check_file(file, options, "best", partial(certificate.save, output))
     status = show(result, as_json)
     if result.verdict == "certified":
-        note(f"Saved the certificate in {output}. `lmnncert-verified` checks it, and has not been run.")
+        note(f"Saved the certificate in {output}. To have it checked: lmnncert-verified {output}")
     else:
         kept = f" {output} is an earlier file." if os.path.exists(output) else ""
         note(f"The verdict is {result.verdict}, so no certificate was written.{kept}")
@@ -189,7 +190,9 @@ def _holds_proof(path: str) -> bool:
         with Archive(path) as archive:
             return archive.kind() != "run"
     except InputError as error:
-        if not path.lower().endswith(".npz"):
+        if certificate.is_one(path):
+            error.add_note(f"It is a certificate. To check it: lmnncert-verified {path}")
+        elif not path.lower().endswith(".npz"):
             error.add_note("If it is a data file, first make a run of it: lmnncert solve DATA -o RUN.npz")
         raise
 

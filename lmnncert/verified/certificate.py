@@ -29,7 +29,7 @@ from . import definite
 from .encoding import array, eigenpairs, enclosure, integers, listed, number, optional, rows, weights, witness
 from .recording import Taken
 
-VERSION = 1
+FIRST_WORD, VERSION = "lmnncert-certificate", 1
 KINDS = {"run": 1, "optimum": 2, "audit": 3}
 BITS = {"float64": 64, "float32": 32}
 STATUSES = ("psd", "update", "guarantee")
@@ -54,6 +54,14 @@ def save(path: str | os.PathLike[str], lines: Iterable[str]) -> None:
         write(file, lines)
 
 
+def is_one(path: str) -> bool:
+    """Whether a regular file starts as a certificate does. A pipe is left unread."""
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(FIRST_WORD)) == FIRST_WORD.encode()
+
+
 def of_run(
     result: Result, steps: Iterable[Taken | None], comparator: Bracket | ArrayLike | None
 ) -> Iterator[str]:
@@ -68,7 +76,7 @@ def of_proof(proof: Bracket | Audit) -> Iterator[str]:
 
 
 def _file(kind: str, problem: Problem, body: Iterable[str]) -> Iterator[str]:
-    return chain([f"lmnncert-certificate {VERSION} {KINDS[kind]}"], _problem(problem), body, ["-1"])
+    return chain([f"{FIRST_WORD} {VERSION} {KINDS[kind]}"], _problem(problem), body, ["-1"])
 
 
 def _problem(problem: Problem) -> Iterator[str]:

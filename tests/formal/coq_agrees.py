@@ -67,8 +67,8 @@ def test_all_three_agree_on_small_runs(batch):
 
 def test_the_small_runs_reach_every_rule():
     kinds, seen = (sum(counts, Counter()) for counts in zip(*map(runs, range(BATCHES)), strict=True))
-    assert kinds.keys() >= {"kinks", *CHECKS}
-    rules = {"format", "problem", "hypotheses", "psd", "update", "guarantee", "best", "comparator"}
+    assert kinds.keys() >= {"kinks", Cause.MISSED, Cause.SWAMPED}
+    rules = {"format", "problem", "hypotheses", "psd", "update", "best", "comparator"}
     assert seen.keys() >= rules | read((SAMPLES / "run-1.certificate").read_text()).values.keys() - GAPS
 
 

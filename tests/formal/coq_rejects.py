@@ -10,6 +10,7 @@ from lmnncert.verified import certificate
 from support.certificates import SAMPLES, call, claimed, of_proof
 from support.faults import FAULTS, planted
 from support.small_runs import with_kinks
+from support.textbook import Loop
 
 KINDS = ("run", "optimum", "audit")
 
@@ -27,6 +28,11 @@ def test_a_loose_tolerance_does_not_excuse_a_fault(fault):
     run, struck = planted(fault, "tie_free", 2)
     answer = call(claimed(run, tolerance=1000)[1])
     assert (answer.check, answer.step) == ("update", struck) and "1%" in answer.message
+
+
+def test_steps_so_short_that_rounding_breaks_the_guarantee_are_rejected():
+    result, text = claimed(Loop.on("tie_free").run(3, M0=np.eye(4) + 0.3, size=1e-11))
+    assert (result.verdict, result.finding.check, call(text).check) == ("undecided", "guarantee", "guarantee")
 
 
 def test_a_bracket_that_is_wider_than_was_asked_is_rejected():

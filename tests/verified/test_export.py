@@ -122,6 +122,7 @@ def test_only_what_is_certified_is_written(capsys, arguments, status, verdict):
         (["run.npz", "-o", "missing/out"], "cannot write missing/out"),
         (["optimum.npz", "--tolerance", "1", "-o", "out"], "--tolerance does not apply"),
         (["absent.npz", "-o", "out"], "absent.npz"),
+        ([str(SAMPLES / "run-1.certificate"), "-o", "out"], "It is a certificate. To check it: lmnncert-"),
     ],
 )
 def test_bad_input_changes_no_file(capsys, arguments, words):

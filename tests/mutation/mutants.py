@@ -99,6 +99,8 @@ def mutants(file, source):
                 first, last = positions[node].start, positions[node].end
                 a, b = starts[first.line - 1] + first.column, starts[last.line - 1] + last.column
                 text = code(mutated)
+                if isinstance(node, cst.Match):  # a statement of several lines comes without its indent
+                    text = text.strip().replace("\n", "\n" + " " * first.column)
                 if getattr(mutated, "lpar", None) and mutated.lpar == getattr(node, "lpar", None):
                     text = code(mutated.with_changes(lpar=[], rpar=[]))  # the span is inside these
                 before, after = source[starts[first.line - 1] : a], source[b : starts[last.line]]

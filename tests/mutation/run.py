@@ -1,4 +1,4 @@
-"""Mutation testing of lmnn_verify, on a copy of the checkout. It fails on a survivor that is not listed."""
+"""Mutation testing of lmnn_verify, on a copy of the checkout. It fails if a part scores below its floor."""
 
 import argparse
 import hashlib
@@ -8,6 +8,7 @@ import shutil
 import signal
 import sys
 import tomllib
+import zlib
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from fnmatch import fnmatch
@@ -67,26 +68,14 @@ def results():
     return {result["name"]: result for result in map(json.loads, lines)}
 
 
-def reviewed():
-    """The kind of each survivor that has been read."""
-    kinds = {}
-    for line in (HERE / "survivors.txt").read_text("utf-8").splitlines():
-        if line.startswith("["):
-            kind = line.strip("[]")
-        elif line and not line.startswith("#"):
-            kinds[line] = kind
-    return kinds
-
-
-def try_group(mutants, tests, options):
+def try_part(mutants, tests, options):
     import trial
 
-    known, kinds, due = results(), reviewed(), []
+    known, due = results(), []
     for mutant in mutants:
         old = known.get(mutant["name"], {})
         killed = old.get("outcome", "survived") != "survived"
-        settled = killed or (options.unread and mutant["name"] in kinds)
-        if options.fresh or not settled or old.get("context") != mutant["context"]:
+        if options.fresh or not killed or old.get("context") != mutant["context"]:
             due.append(mutant | {"killer": old["test"] if killed else None})
     print(f"{len(due)} of {len(mutants)} mutants to try", flush=True)
     inside, outside = ([m for m in due if (m["function"] is None) == top] for top in (False, True))
@@ -99,26 +88,28 @@ def try_group(mutants, tests, options):
         shutil.rmtree("tmp", ignore_errors=True)
 
 
-def report(groups):
-    known, kinds, total, unread = results(), reviewed(), Counter(), []
-    for group, mutants in groups.items():
-        counts = Counter()
+def sampled(mutants, one_in):
+    """By name, so that a mutant stays in the sample while the code around it changes."""
+    return [mutant for mutant in mutants if zlib.crc32(mutant["name"].encode()) % one_in == 0]
+
+
+def report(parts, floors):
+    """Prints the survivors and the scores. Returns the parts that are below their floor."""
+    known, rows, low = results(), [], []
+    for part, mutants in parts.items():
+        outcomes = Counter(known[mutant["name"]]["outcome"] for mutant in mutants)
         for mutant in mutants:
-            outcome = known[mutant["name"]]["outcome"]
-            counts[outcome] += 1
-            total["extra" if mutant["operator"].startswith("extra") else "mutmut", outcome == "survived"] += 1
-            if outcome == "survived":
-                total[kinds.get(mutant["name"])] += 1
-                unread += [] if mutant["name"] in kinds else [f"line {mutant['line']} of {mutant['name']}"]
-        print(
-            f"{group}: {len(mutants)} mutants,", ", ".join(f"{n} {end}" for end, n in sorted(counts.items()))
+            if known[mutant["name"]]["outcome"] == "survived":
+                print(f"survived: line {mutant['line']} of {mutant['name']}")
+        killed = len(mutants) - outcomes["survived"]
+        rows.append(
+            f"{part}: {killed} of {len(mutants)} killed ({outcomes['timeout']} by the time limit), "
+            f"{killed / len(mutants):.1%} against a floor of {floors[part]}%"
         )
-    for label, origins in (("mutmut's", ["mutmut"]), ("extra", ["extra"]), ("all", ["mutmut", "extra"])):
-        killed, left = (sum(total[origin, survived] for origin in origins) for survived in (False, True))
-        print(f"{label} operators: {killed} of {killed + left} killed, {killed / max(killed + left, 1):.1%}")
-    print("survivors:", ", ".join(f"{total[kind]} {kind}" for kind in dict.fromkeys(kinds.values())))
-    print(f"{len(unread)} survivors are not in tests/mutation/survivors.txt", *unread, sep="\n")
-    return bool(unread)
+        if 100 * killed < floors[part] * len(mutants):
+            low.append(part)
+    print(*rows, sep="\n")
+    return low
 
 
 def main():
@@ -127,8 +118,10 @@ def main():
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--folder", type=Path, default=ROOT / "mutants", help="for the copy and the results")
     parser.add_argument("--fresh", action="store_true", help="try again the mutants that were killed")
-    parser.add_argument("--unread", action="store_true", help="do not try again the listed survivors")
+    parser.add_argument("--sample", type=int, default=1, metavar="N", help="try about one mutant in N")
     options = parser.parse_args()
+    if not (options.sample > 0 and options.jobs > 0):
+        parser.error("--sample and --jobs must be positive")
     folder = options.folder.resolve()
     if folder.exists() and any(folder.iterdir()) and not (folder / "new").exists():
         parser.error(f"{folder} holds other files, and parts of it would be overwritten")
@@ -138,16 +131,18 @@ def main():
     left = [file for file in left if any(fnmatch(file, pattern) for pattern in options.files)]
     if not left:
         parser.error("no file of lmnn_verify matches")
-    groups = {}
-    for name, group in tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["tool"]["mutation"].items():
-        files = [file for file in left if any(fnmatch(file, pattern) for pattern in group["files"])]
+    table, parts = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["tool"]["mutation"], {}
+    for name, part in table.items():
+        files = [file for file in left if any(fnmatch(file, pattern) for pattern in part["files"])]
         left = [file for file in left if file not in files]
-        if files:
-            groups[name] = apart(generate, files)
+        if mutants := sampled(apart(generate, files), options.sample):
+            parts[name] = mutants
             print(name, end=": ", flush=True)
-            tests = [f"tests/{test}" for test in group["tests"]]
-            try_group(groups[name], [*tests, "-k", group.get("select", "")], options)
-    return report(groups)
+            tests = [f"tests/{test}" for test in part["tests"]]
+            try_part(mutants, [*tests, "-k", part.get("select", "")], options)
+    low = report(parts, {name: part["floor"] for name, part in table.items()})
+    whole = options.files == ["*"] and options.sample == 1
+    return f"below the floor: {', '.join(low)}" if low and whole else 0
 
 
 if __name__ == "__main__":

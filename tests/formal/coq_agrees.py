@@ -16,7 +16,13 @@ from support.small_runs import pick, small_problem, small_run
 BATCHES, RUNS, PROOFS, ALTERATIONS = 10, 40, 6, 10
 GAPS = {"F_star", "gap_best", "gap_average", "ledger_gap", "theorem_gap"}
 #: The check that rejects a run which Python does not certify, by Python's cause.
-CHECKS = {Cause.MISSED: "update", Cause.SWAMPED: "update", Cause.OVER_LIMIT: "guarantee"}
+CHECKS = {
+    Cause.MISSED: "update",
+    Cause.SWAMPED: "update",
+    Cause.DRIFTED: "update",
+    Cause.BELOW_OPTIMUM: "psd",
+    Cause.OVER_LIMIT: "guarantee",
+}
 
 
 def altered(text, rng):

@@ -7,7 +7,8 @@ from lmnn_verify.kernel.hypotheses import Run
 
 def cuts(run: Run, replay: str, workers: int) -> set[int]:
     """Ranges long enough to share a scan of the pairs, and short enough to keep every worker busy."""
-    longest = 10 if replay == "mpmath" else int(np.clip((1 << 19) // run.problem.d**2, 2, 64))
+    d = run.problem.d
+    longest = 10 if replay == "mpmath" else 128 if d <= 40 else int(np.clip((1 << 19) // d**2, 2, 64))
     count = min(-(-run.T // (longest * workers)) * workers, run.T)
     starts = {run.T * number // count for number in range(count)}
     if workers > 1:  # the first steps are the longest, so they share the least and cost the most

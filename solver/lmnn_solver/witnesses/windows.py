@@ -7,7 +7,7 @@ import numpy as np
 
 from lmnn_verify.input.arrays import Floats, Indices
 
-SAMPLE = 96  # rows whose close pairs are counted, against at most 40 times as many
+SAMPLE = 96  # rows whose close pairs are counted, against a fifth of all, or at most 40 times as many
 
 
 class Window(NamedTuple):
@@ -21,7 +21,8 @@ def plan(Z: Floats, labels: Indices, M: Floats, reach: Floats) -> list[Window]:
     n, d = Z.shape
     pairs = (n**2 - int((np.bincount(labels) ** 2).sum())) / 2
     scan, measure = pairs * (0.9 + d / 36) + n * d * 20 + 3e5, 12 + d / 8
-    a, b = (np.linspace(0, n - 1, min(size, n)).astype(int) for size in (SAMPLE, 40 * SAMPLE))
+    others = min(max(n // 5, SAMPLE), 40 * SAMPLE)
+    a, b = (np.linspace(0, n - 1, min(size, n)).astype(int) for size in (SAMPLE, others))
     left, right, differ = Z[a], Z[b], labels[a, None] != labels[b]
 
     def window(start: int, stop: int) -> Window:
@@ -52,7 +53,7 @@ def below(M: Floats) -> Floats:
     """A symmetric matrix below every one of the stack: their mean, less a multiple of their spread."""
     mean = M.mean(axis=0)
     away = M - mean
-    unit = np.abs(away).max()
+    unit = max(away.max(), -away.min())
     if unit > 0:
         away /= unit
         # With V⁴ = Σ away², each V⁻¹ away V⁻¹ has eigenvalues of one size, so little is given away.
@@ -60,9 +61,9 @@ def below(M: Floats) -> Floats:
         values, vectors = np.linalg.eigh(flat.T @ flat)
         roots = np.maximum(values, values[-1] * 1e-14) ** 0.25
         inverse = vectors / roots
-        power = inverse.T @ away @ inverse
+        power = (inverse.T @ (flat @ inverse).reshape(M.shape)).astype(np.float32)
         for _ in range(3):
-            power = power @ power.mT
-        size = np.vecdot(power, power).sum(-1).max() ** (1 / 16)  # a little above the spectral norms
+            power = power @ power
+        size = float(np.vecdot(power, power).sum(-1).max()) ** (1 / 16)  # a little above the spectral norms
         mean = mean - (vectors * (roots**2 * size * unit)) @ vectors.T
     return np.asarray((mean + mean.T) / 2)

@@ -36,7 +36,8 @@ class Ball:
     def around(low: Exact, high: Exact, divisor: Exact) -> "Ball":
         """Holds [low, high] / divisor, for a positive divisor. Floats guess the ball, and it is checked."""
         unit = divisor.exp + divisor.bits()
-        a, b, c = (Exact(x.ints, x.exp - unit).floats() for x in (low, high, divisor))
+        a, c = (Exact(x.ints, x.exp - unit).floats() for x in (low, divisor))
+        b = a if high is low else Exact(high.ints, high.exp - unit).floats()
         mid = np.asarray((a / 2 + b / 2) / c)
         for rad in (None, np.asarray((b - a) / c * 0.501 + np.abs(mid) * 2.0**-50 + 2.0**-480)):
             ball = Ball(mid, rad)

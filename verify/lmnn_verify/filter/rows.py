@@ -26,6 +26,9 @@ class Rows:
         self.Z = np.ldexp(centred, -self.exp)
         self._varies = extent > 0
         self._squares = self.Z * self.Z
+        #: A constant column of Z is zero, and adds nothing to a product.
+        self._columns = np.flatnonzero(self._varies) if self._varies.any() else np.arange(1)
+        self._varying = self.Z.take(self._columns, axis=1)
 
         pairs = np.argsort(self.order)[problem.targets]
         self.target_order = np.argsort(pairs[:, 0], kind="stable")
@@ -64,14 +67,16 @@ class Rows:
         partners = np.zeros((len(owners), width), dtype=np.int64)
         partners.ravel()[slots] = b
 
-        steps = len(M)
-        stack = M.transpose(1, 2, 0).reshape(self.d, -1)
-        found, size = np.empty((len(owners), width, steps)), max(BLOCK // (self.d * max(steps, width)), 128)
+        Z, steps, d = self._varying, len(M), len(self._columns)
+        if d < self.d:
+            M = M.take(self._columns, axis=1).take(self._columns, axis=2)
+        stack = M.transpose(1, 2, 0).reshape(d, -1)
+        found, size = np.empty((len(owners), width, steps)), max(BLOCK // (d * max(steps, width)), 64)
         for start in range(0, len(owners), size):
             block = slice(start, start + size)
             own = owners[block]
-            images = (self.Z[rows[own[0] : own[-1] + 1]] @ stack).reshape(-1, self.d, steps)
+            images = (Z[rows[own[0] : own[-1] + 1]] @ stack).reshape(-1, d, steps)
             if len(images) < len(own):
                 images = images.take(own - own[0], axis=0)
-            np.matmul(self.Z.take(partners[block], axis=0), images, out=found[block])
+            np.matmul(Z.take(partners[block], axis=0), images, out=found[block])
         return found.reshape(-1, steps).take(slots, axis=0)

@@ -80,7 +80,7 @@ def check_run(
 
         # 4. The guarantee, and its figures at the comparator.
         ledger, F_best = Ledger(run, objective, total), objective.at_iterate(run.M[b]).F
-        Z, F_Z = chosen or _best_lifted(run, objective, b)
+        Z, F_Z = chosen or _best_lifted(run, objective, b, checks["psd"])
         checks["guarantee"] = ledger.status()
         values |= ledger.at(Z, F_Z, F_best)
         not_psd |= conclusion.below_optimum(values, optimum, b)
@@ -170,7 +170,8 @@ def _last_lifted(run: Run, objective: Objective) -> tuple[Exact, Exact]:
     return Z, objective.enclose_F(Bounds.of(Z), ONE, lambda: Z, among_iterates=False).high
 
 
-def _best_lifted(run: Run, objective: Objective, b: int) -> tuple[Exact, Exact]:
-    found = standing(Exact.of(run.M[b]).symmetric(), None, objective.finder)
-    point = objective.at_iterate(run.M[b]) if found.status == Status.PROVED else objective.at(found.lifted)
-    return found.lifted, point.F
+def _best_lifted(run: Run, objective: Objective, b: int, psd: Status) -> tuple[Exact, Exact]:
+    M = Exact.of(run.M[b]).symmetric()
+    if psd == Status.PROVED or (found := standing(M, None, objective.finder)).status == Status.PROVED:
+        return M, objective.at_iterate(run.M[b]).F
+    return found.lifted, objective.at(found.lifted).F

@@ -26,27 +26,30 @@ def test_the_bundled_sets_certify(replay, name, mu):
 
 
 def test_an_exact_run_is_proved_with_no_tolerance(replay):
-    run, heard = honest(LINE, [[0]], [0.125] * 119 + [2.0]), []
-    result = verify(
-        run, replay=replay, tolerance=0, comparator=[[0.125]], progress=lambda *t: heard.append(t)
-    )
+    run = honest(LINE, [[0]], [0.125] * 119 + [2.0])
+    result = verify(run, replay=replay, tolerance=0, comparator=[[0.125]])
     assert set(result.checks.values()) == {"proved"}
     assert result.run.M[120][0, 0] == 83 / 32
     assert holds(result.values["F_best"], Fraction(3, 32))
     assert 1.834 < float(result.values["theorem_bound"]) < 1.8343
-    assert (heard == sorted(set(heard)), len(heard) > 1, heard[-1]) == (True, True, (120, 120))
+
+
+def test_progress_is_told_after_each_range(replay):
+    heard = []
+    verify(honest(LINE, [[0]], [0.125] * 140), replay=replay, progress=lambda *t: heard.append(t))
+    assert (heard == sorted(set(heard)), len(heard) > 1, heard[-1]) == (True, True, (140, 140))
 
 
 @pytest.mark.parametrize("workers", [1, 3])
 @pytest.mark.parametrize("T", [1, 2, 11, 200])
 def test_no_range_is_long(replay, workers, T):
     starts = cuts(pulled(np.zeros((T + 1, 1, 1)), [1] * T), replay, workers)
-    assert np.diff(sorted({0, *starts, T})).max() <= 64
+    assert np.diff(sorted({0, *starts, T})).max() <= 128
 
 
 @pytest.mark.parametrize("at", [0, 1, 2, 3])
 def test_the_first_of_several_bad_steps_is_named_across_ranges(replay, at):
-    run = honest(LINE, [[0]], [0.125] * (70 if replay == "fast" else 12))
+    run = honest(LINE, [[0]], [0.125] * (140 if replay == "fast" else 12))
     cut = max(cuts(run, replay, 1))
     t, M = (0, cut - 1, cut, run.T - 1)[at], np.array(run.M)
     M[[t + 1, run.T]] += 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -46,7 +46,7 @@ class Objective:
         self.escalations = 0
         #: For the filter: the pairs of rows that are in an active hinge at some iterate, if they are known.
         self.seen: Indices | None = None
-        self._recent = lru_cache(4)(self._at_bytes)
+        self._recent: dict[bytes, Point[Exact]] = {}
 
     @cached_property
     def X(self) -> Exact:
@@ -101,11 +101,13 @@ class Objective:
         return Point((ONE - self.mu) * near.sum() + self.mu * hinges, *self.gradient(pull, push))
 
     def at_iterate(self, stored: Floats) -> Point[Exact]:
-        return self._recent(stored.tobytes())
-
-    def _at_bytes(self, stored: bytes) -> Point[Exact]:
-        matrix = np.frombuffer(stored).reshape(self.problem.d, self.problem.d)
-        return self.at(Exact.of(matrix).symmetric(), among_iterates=True)
+        """The last two are remembered, since each step starts where the one before it ended."""
+        key = stored.tobytes()
+        point = self._recent.pop(key, None) or self.at(Exact.of(stored).symmetric(), among_iterates=True)
+        if len(self._recent) == 2:
+            del self._recent[next(iter(self._recent))]
+        self._recent[key] = point
+        return point
 
     def enclose(self, stored: Floats) -> tuple[Point[Any], Callable[[Any], Any]] | None:
         """The filter gives enclosures at a stack of iterates, and a way into their arithmetic."""

@@ -7,7 +7,7 @@ from lmnn_verify.kernel.hypotheses import Run
 
 def cuts(run: Run, replay: str, workers: int) -> set[int]:
     """Ranges long enough to share a scan of the pairs, and short enough to keep every worker busy."""
-    longest = 10 if replay == "mpmath" else _longest(run.problem.n, run.problem.d)
+    longest = 10 if replay == "mpmath" else _longest(run.problem.d, workers)
     count = min(-(-run.T // (longest * workers)) * workers, run.T)
     starts = {run.T * number // count for number in range(count)}
     if workers > 1:  # the first steps are the longest, so they share the least and cost the most
@@ -15,8 +15,8 @@ def cuts(run: Run, replay: str, workers: int) -> set[int]:
     return starts
 
 
-def _longest(n: int, d: int) -> int:
-    """Memory limits a range on large data. On small data, the fixed cost of each range counts for more."""
-    if n <= 2000 and d <= 40:
+def _longest(d: int, workers: int) -> int:
+    """Memory limits a range on wide data, and several workers need more ranges to share."""
+    if d <= 40 and workers == 1:
         return 128
     return int(np.clip((1 << 19) // d**2, 2, 64))

@@ -5,13 +5,16 @@ VENV ?= .venv
 PEER ?= .venv-peer
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint formal verified mutation benchmark paper clean
+.PHONY: demo test sweeps lint formal verified mutation benchmark paper clean
 
 demo: $(VENV)/.installed
 	$(BIN)/lmnncert demo
 
 test: $(VENV)/.installed-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m "not slow" $(ARGS)
+
+sweeps: $(VENV)/.installed-test
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m slow $(ARGS)
 
 lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""The table of docs/paper.md on why the published gain on balance scale is not reproduced.
+"""The figures of docs/benchmarks.md on why the published gain on balance scale is not reproduced.
 
 python benchmarks/balance_scale.py [--splits N]
 """

@@ -1,4 +1,4 @@
-"""The tables of docs/optimum.md: proved brackets, the race with the peers, and held-out error.
+"""For docs/benchmarks.md: proved brackets, the race with the peers, and held-out error.
 
 python benchmarks/optimum.py brackets [--data FOLDER] [SET ...]
 python benchmarks/optimum.py race --peer PYTHON [--data FOLDER] [SET ...]

@@ -1,4 +1,4 @@
-"""Table 1 of Weinberger and Saul (JMLR 10, 2009), beside the proved optimum. See docs/paper.md.
+"""Table 1 of Weinberger and Saul (JMLR 10, 2009), beside the proved optimum. See docs/benchmarks.md.
 
 Without a SET, it runs wine, iris, balance_scale and letter. mnist runs only when it is named.
 """

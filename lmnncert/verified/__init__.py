@@ -1,4 +1,4 @@
-"""The way to lmnncert-verified, the checker that is extracted from Coq. docs/verified.md gives its format.
+"""The way to lmnncert-verified, the checker extracted from Coq. Its format: docs/reference/certificate.md.
 
     encoding      exact numbers as the format's words
     recording     the witnesses that the kernel takes for each step of a run

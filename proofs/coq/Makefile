@@ -1,4 +1,4 @@
-# Builds the Coq proofs and gates them. docs/coq.md explains each part.
+# Builds the Coq proofs and gates them. docs/explanation/proofs.md explains each part.
 PYTHON ?= python3
 # checker/driver/Extract.v writes OCaml and proves nothing, so checker/Makefile compiles it.
 SOURCES := $(wildcard *.v real/*.v checker/*.v)
@@ -26,7 +26,7 @@ clean:
 	coqc -q $(COQFLAGS) $<
 
 .depend: $(SOURCES)
-	@command -v coqc >/dev/null || { echo "Coq is not installed. docs/coq.md gives the packages." >&2; exit 1; }
+	@command -v coqc >/dev/null || { echo "Coq is not installed. docs/explanation/proofs.md gives the packages." >&2; exit 1; }
 	@coqdep -Q . LMNN $(SOURCES) > $@
 
 ifneq ($(MAKECMDGOALS),clean)

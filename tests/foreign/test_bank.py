@@ -120,5 +120,5 @@ def test_the_second_call_changes_every_argument_but_no_shape():
 
 
 def test_the_manual_lists_every_problem():
-    page = (Path(__file__).parents[2] / "docs" / "check-solver.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/how-to/test-a-solver.md").read_text("utf-8")
     assert [name for name in CLAIMS if f"`{name}`" not in page] == []

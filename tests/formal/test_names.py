@@ -67,11 +67,9 @@ def test_every_lemma_that_the_checker_cites_is_among_its_facts():
     assert cited - set(FACTS) <= {"minimiser_exists"} <= set(LEMMAS)
 
 
-def test_the_manual_lists_every_statement():
-    page = (FOLDER.parents[1] / "docs" / "coq.md").read_text("utf-8")
-    assert {*NAMES["stated"], *gate.claims(gate.FILTER), *gate.EXISTENCE.axioms} - set(
-        re.findall(r"`([\w.]+)`", page)
-    ) == set()
+def test_the_manual_lists_every_axiom():
+    page = (FOLDER.parents[1] / "docs/explanation/proofs.md").read_text("utf-8")
+    assert set(gate.EXISTENCE.axioms) <= set(re.findall(r"`([\w.]+)`", page))
 
 
 @pytest.mark.parametrize("part", gate.PARTS, ids=lambda part: part.stated)

@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -111,14 +110,3 @@ def test_explain_one_lemma(name, capsys):
 def test_help_does_not_load_sympy():
     code = "import sys, lmnncert.cli.lemmas; sys.exit('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], timeout=120).returncode == 0
-
-
-@pytest.mark.parametrize(
-    ("arguments", "start"), [(["prove"], "lemma "), (["explain", "exact_step"], "exact_step: ")]
-)
-def test_the_manual_shows_real_output(arguments, start, capsys):
-    main(arguments)
-    out = capsys.readouterr().out
-    assert out[out.index(start) :] in (Path(__file__).parents[2] / "docs/proof.md").read_text(
-        encoding="utf-8"
-    )

@@ -1,4 +1,4 @@
-"""Certificates for tests: making one for any run, reading one by docs/verified.md, calling the checker."""
+"""Certificates for tests: making one for any run, reading one by the manual, calling the checker."""
 
 import re
 import subprocess

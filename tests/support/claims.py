@@ -29,7 +29,7 @@ def false_claims(certificate):
 
 
 def is_witness(A, witness):
-    """The rule for a PSD witness in docs/verified.md."""
+    """The rule for a PSD witness in docs/reference/certificate.md."""
     T, R, w = witness.T, witness.R, witness.w
     if T is not None and (np.tril(T, -1).any() or not T.diagonal().all()):
         return False

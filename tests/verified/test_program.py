@@ -37,7 +37,7 @@ def printing(lines):
 
 
 def acceptance(file):
-    """The lines of docs/verified.md for this file's certificate."""
+    """The lines of docs/reference/certificate.md for this file's certificate."""
     assert main(["export", file, "-o", "certificate"]) == 0
     c = read(Path("certificate").read_text())
     X, _, targets, mu = c.problem

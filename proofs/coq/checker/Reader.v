@@ -1,4 +1,4 @@
-(** * The format: from the file's integers to a certificate. docs/verified.md gives it in words. *)
+(** * The format: from the file's integers to a certificate. docs/reference/certificate.md gives it in words. *)
 From LMNN.checker Require Export Outcome Certificate.
 Local Open Scope Z_scope.
 

@@ -41,10 +41,11 @@ LAYERS = {
     "lmnn_solver": [
         ["advice", "threads"],
         ["descent", "optimum", "witnesses"],
+        ["models"],
         ["__init__"],
     ],
     "lmnncert": [
-        ["text"],
+        ["fits", "text"],
         ["data", "execution"],
         ["io"],
         ["diagnosis", "presentation", "verified"],

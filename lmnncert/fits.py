@@ -1,0 +1,55 @@
+"""What a fit gives: the map L, what was proved of it, and what was only measured."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from lmnn_verify.findings import Verdict
+from lmnn_verify.input.arrays import Floats, Indices
+from lmnn_verify.kernel.audit import Audit
+from lmnn_verify.kernel.results import Bracket, Result
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """What early stopping measured. The errors are those of a k-NN vote among the training part."""
+
+    rows: Indices  #: those that were held out
+    k: int
+    step: int  #: the chosen iterate is M_step
+    steps: int  #: how many were tried
+    error: float  #: of the model. These rows chose it, so new rows may fare worse.
+    euclidean_error: float
+    stopped: bool  #: whether a time limit or Ctrl-C ended the descent
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"rows": len(self.rows)}
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    components: Floats  #: L
+    certificate: Bracket | Result  #: of the optimum; with early stopping, of the run on the training part
+    audit: Audit | None = None  #: of a low-rank L against the optimum
+    validation: Validation | None = None
+
+    @property
+    def proof(self) -> Bracket | Audit | Result:
+        """What is proved of this model. The bracket alone would pass a low-rank L off as the optimum."""
+        return self.certificate if self.audit is None else self.audit
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.proof.verdict
+
+    @property
+    def method(self) -> str:
+        if self.validation is not None:
+            return "early_stopping"
+        return "optimum" if self.audit is None else "low_rank"
+
+    def to_json(self) -> dict[str, Any]:
+        return self.proof.to_json() | {
+            "method": self.method,
+            "dimensions": len(self.components),
+            "validation": self.validation and self.validation.to_json(),
+        }

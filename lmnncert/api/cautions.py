@@ -1,0 +1,164 @@
+"""Signs that a metric will serve new rows badly, however close it is to the optimum. None is proved."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmnn_solver.advice import option
+from lmnn_verify.input.arrays import Floats
+
+from ..data.model import listed, quote
+from ..text import count, plain
+
+Columns = NDArray[np.intp]
+
+FEW = 10  #: fewer features, or fewer classes, than this say nothing
+ROWS_PER_FEATURE = 3
+
+#: A column is nearly dead if its spread is this share of the usual one. No choice of units explains the
+#: first. The second is enough among many columns of one scale, as in an embedding, which has no units.
+DEAD, DEAD_AMONG_EQUALS = 1e-18, 1e-6
+MANY_COLUMNS = 32
+LEANS = 1e-3  #: the share of the mapped rows' spread from which a dead column matters
+
+#: Standardised columns are nearly collinear if a unit mixture of them has a spread between these two.
+EXACT, NEARLY = 1e-12, 1e-3
+MAGNIFIED = 100  #: the optimum of ordinary data magnifies no standardised column more than a few times
+
+MOST_NAMED = 30
+
+
+def of_data(X: Floats, y: NDArray[Any], names: Sequence[str] | None, early_stopping: bool) -> list[str]:
+    """The warnings that can be given before training."""
+    found = [None if early_stopping else _too_wide(X), _measurement(np.asarray(y))]
+    return [text for text in found if text]
+
+
+def of_model(X: Floats, L: Floats, names: Sequence[str] | None) -> list[str]:
+    """The warnings about the map L of the training rows X. Without `names`, columns are counted from 0."""
+    with np.errstate(all="ignore"):
+        varying = np.flatnonzero(np.ptp(X, axis=0) > 0)
+        Z, spreads = _standardised(X[:, varying])
+        gains = L[:, varying] * spreads
+        gains /= np.linalg.norm(Z @ gains.T) / np.sqrt(len(X))
+        if not gains.size or not np.isfinite(gains).all():  # as when every row is sent to one point
+            return []
+        dead = _dead(X[:, varying], spreads)
+        found = []
+        if np.linalg.norm(gains[:, dead]) > LEANS:
+            found.append(_dead_words(varying[dead], spreads[dead].min(), names))
+        involved, spare = _collinear(Z[:, ~dead], gains[:, ~dead])
+    if len(spare):
+        alive = varying[~dead]
+        found.append(_collinear_words(alive[involved], alive[spare], len(alive), names))
+    return found
+
+
+def _too_wide(X: Floats) -> str | None:
+    d = int((X != X[:1]).any(axis=0).sum())
+    if d < FEW or len(X) >= ROWS_PER_FEATURE * d:
+        return None
+    return (
+        f"{d:,} features are many for {count(len(X), 'row')}. The optimum then fits noise, and often "
+        f"classifies new rows worse than Euclidean distance does. Use {option('--early-stopping')}."
+    )
+
+
+def _measurement(y: NDArray[Any]) -> str | None:
+    """A measurement leaves rare values in its tails, with gaps between them. Codes for classes seldom do."""
+    if y.dtype.kind not in "iuf":
+        return None
+    values, sizes = np.unique(y, return_counts=True)
+    alone = int((sizes == 1).sum())
+    if len(values) < FEW or alone < max(FEW / 2, len(values) / 20):
+        return None
+    codes = values[0] in (0, 1) and (np.diff(values) == 1).all()
+    if codes and 2 * alone <= len(y):
+        return None
+    return (
+        f"The labels look like a measurement: {len(values):,} different numbers in {len(y):,} rows, and "
+        f"{alone:,} of them occur once. LMNN takes each number as a class, and knows nothing of their order. "
+        "If they are a measurement, group them into a few ranges first."
+    )
+
+
+def _standardised(X: Floats) -> tuple[Floats, Floats]:
+    """Columns of mean 0 and variance 1, and the spreads that they had, whose squares may underflow."""
+    ranges = np.ptp(X, axis=0)
+    Z = (X - X[0]) / ranges
+    Z -= Z.mean(axis=0)
+    spreads = Z.std(axis=0)
+    return Z / spreads, spreads * ranges
+
+
+def _dead(X: Floats, spreads: Floats) -> NDArray[np.bool_]:
+    """The columns that are tiny beside the others, or constant but for their last bits."""
+    shares = spreads / np.sort(spreads)[len(spreads) // 2]
+    equals = len(shares) >= MANY_COLUMNS and np.mean((shares > 0.25) & (shares < 4)) >= 0.8
+    last_bits = spreads < 16 * np.spacing(np.abs(X).max(axis=0))
+    dead: NDArray[np.bool_] = (shares < (DEAD_AMONG_EQUALS if equals else DEAD)) | last_bits
+    return dead
+
+
+def _collinear(Z: Floats, gains: Floats) -> tuple[Columns, Columns]:
+    """The nearly collinear columns, and some without which the rest are not, if the model leans on them."""
+    none = np.empty(0, dtype=np.intp)
+    if np.linalg.norm(gains) <= MAGNIFIED:
+        return none, none
+    spreads, mixtures = _mixtures(Z)
+    leaned_on = (spreads < NEARLY) & (np.linalg.norm(gains @ mixtures.T, axis=0) > MAGNIFIED)
+    if not leaned_on.any():
+        return none, none
+    # With one relation gone the model would turn to the next, so all are named. Exact ones are harmless.
+    near = leaned_on | ((spreads > EXACT) & (spreads < NEARLY))
+    involved = np.flatnonzero(np.abs(mixtures[near]).max(axis=0) > NEARLY)
+    spreads, mixtures = _mixtures(Z[:, involved])
+    relations = mixtures[spreads < 2 * NEARLY]
+    if not len(relations):
+        return none, none
+    from scipy.linalg import qr
+
+    pivots = qr(relations, mode="r", pivoting=True)[1]
+    return involved, involved[np.sort(pivots[: len(relations)])]
+
+
+def _mixtures(Z: Floats) -> tuple[Floats, Floats]:
+    """The spread along each principal direction, and the directions as rows."""
+    _, singular, directions = np.linalg.svd(np.linalg.qr(Z, mode="r"))
+    return np.pad(singular, (0, Z.shape[1] - len(singular))) / np.sqrt(len(Z)), directions
+
+
+def _dead_words(dead: Columns, least: float, names: Sequence[str] | None) -> str:
+    one = len(dead) == 1
+    return (
+        f"The model leans on {_named(dead, names)}, which {'is' if one else 'are'} nearly dead, with a "
+        f"spread of {'only' if one else 'as little as'} {least:.0e}. It magnifies such a column, so new rows "
+        f"that were rounded, or computed elsewhere, can land far from their place. {_leave_out(dead, names)}."
+    )
+
+
+def _collinear_words(involved: Columns, spare: Columns, d: int, names: Sequence[str] | None) -> str:
+    advice = _leave_out(spare, names)
+    if len(spare) > MOST_NAMED:
+        advice = f"Keep at most {count(d - len(spare), 'principal component')}, with {option('--pca')}"
+    return (
+        f"The model leans on the last digits of {_named(involved, names)}, which are nearly collinear. It "
+        "magnifies what little tells them apart, so new rows that are written with fewer digits can land far "
+        f"from their place. {advice}. If that little is more than rounding, give it a column of its own."
+    )
+
+
+def _named(columns: Columns, names: Sequence[str] | None, most: int = MOST_NAMED) -> str:
+    noun = "column" if len(columns) == 1 else "columns"
+    if names is None:
+        return f"{noun} {listed(columns, most)} (counted from 0)"
+    return f"{noun} {listed((quote(names[c]) for c in columns), most)}"
+
+
+def _leave_out(columns: Columns, names: Sequence[str] | None) -> str:
+    """Every one is named, since the model would lean on any that was left."""
+    if names is not None and option("--drop") == "--drop":  # the estimator has no such keyword
+        return "Fit again with " + " ".join(plain(option("--drop", names[c])) for c in columns)
+    return f"Fit again without {_named(columns, names, len(columns))}"

@@ -57,7 +57,7 @@ def of_model(X: Floats, L: Floats, names: Sequence[str] | None) -> list[str]:
 
 
 def _too_wide(X: Floats) -> str | None:
-    d = int((X != X[:1]).any(axis=0).sum())
+    d = int((X.min(axis=0) < X.max(axis=0)).sum())
     if d < FEW or len(X) >= ROWS_PER_FEATURE * d:
         return None
     return (

@@ -20,7 +20,7 @@ from ..data.model import about
 from ..execution import parallel
 from ..execution.stopping import Stop
 from ..io.files import require_writable
-from ..io.storage import is_matlab, save
+from ..io.storage import require_output, save
 from .options import data_options, json_option, note, problem_from, show
 from .reading import Command
 from .status import INTERRUPTED
@@ -124,9 +124,7 @@ def _stop(time_limit: float | None, workers: int) -> Stop:
 def _problem(data: str, gap: float, output: str | None, options: dict[str, Any]) -> Problem:
     path = options.pop("targets")
     nonnegative("gap", gap)
-    require_writable(output, data, path)
-    if output is not None and is_matlab(output):
-        raise InputError(f"cannot write {output}: a proof is an .npz file, so give it that ending")
+    require_output(output, data, path)
     if path is not None and options["k"] is not None:
         raise InputError("--targets lists every target, so -k cannot be given as well")
     return problem_from(data, options, path)

@@ -7,6 +7,7 @@ import click
 from lmnn_verify.kernel.results import Result
 
 from ..execution.progress import shown
+from ..io.endings import PAGE
 from ..io.files import require_writable
 from ..presentation.report import write_report
 from ..text import plain, wrap
@@ -28,6 +29,7 @@ def report(file: str, output: str, as_json: bool, **options: Any) -> int:
     The comparator is 'auto' unless you choose another.
     """
     require_writable(output, file, options["comparator"])
+    PAGE.require(output)
     result = check_file(file, options, "auto")
     write_report(result, output, title=click.format_filename(file, shorten=True), progress=shown("Drawing"))
     if as_json:

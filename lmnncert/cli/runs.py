@@ -22,8 +22,9 @@ from ..data import BUNDLED, bundled, read_matrix
 from ..execution import jobs
 from ..execution.notices import announce
 from ..execution.progress import shown
+from ..io.endings import CERTIFICATE
 from ..io.files import require_writable
-from ..io.storage import is_matlab, load
+from ..io.storage import is_matlab, load, require_output
 from ..text import count, plain
 from ..verified import certificate
 from .options import (
@@ -113,7 +114,7 @@ def demo(name: str, steps: int, replay: str, as_json: bool) -> int:
 @json_option
 def certify(data: str, output: str | None, as_json: bool, **options: Any) -> int:
     """Train LMNN on DATA, then prove the guarantee for that run."""
-    require_writable(output, data)
+    require_output(output, data)
     return show(_certify(data, output, options), as_json)
 
 
@@ -125,7 +126,7 @@ def certify(data: str, output: str | None, as_json: bool, **options: Any) -> int
 @json_option
 def solve(data: str, output: str, as_json: bool, **options: Any) -> int:
     """Train LMNN on DATA and save every iterate."""
-    require_writable(output, data)
+    require_output(output, data)
     problem = problem_from(data, options)
     settings, _ = _solver_settings(options, problem)
     run = solving.solve(problem, path=output, progress=shown("Solving"), **settings)
@@ -163,6 +164,7 @@ def export(file: str, output: str, as_json: bool, **options: Any) -> int:
     lmnncert-verified checks it, with no Python.
     """
     require_writable(output, file, options["comparator"])
+    CERTIFICATE.require(output)
     result = check_file(file, options, "best", partial(certificate.save, output))
     status = show(result, as_json)
     if result.verdict == "certified":

@@ -14,6 +14,7 @@ from lmnn_verify.kernel.results import Bracket
 from lmnn_verify.stored import read_run
 
 from ..data import read_mat_run
+from .endings import ARCHIVE
 from .files import atomic, require_writable
 from .proofs import save_proof
 
@@ -33,10 +34,10 @@ def load(path: str | os.PathLike[str]) -> Run:
         return read_run(archive)
 
 
-def require_output(path: str | os.PathLike[str]) -> None:
-    if is_matlab(path):
-        raise InputError(f"cannot write {path}: only .npz files are written, so give the file that ending")
-    require_writable(path)
+def require_output(path: str | os.PathLike[str] | None, *inputs: str | None) -> None:
+    """Refuse a name that will not do for a run, a proof or a model."""
+    require_writable(path, *inputs)
+    ARCHIVE.require(path)
 
 
 def save(item: Run | Bracket | Audit, path: str | os.PathLike[str]) -> None:

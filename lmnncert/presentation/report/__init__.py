@@ -6,6 +6,7 @@ from collections.abc import Callable
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.kernel.audit import Audit
 from lmnn_verify.kernel.results import Bracket, Result
+from lmnncert.io.endings import PAGE
 from lmnncert.io.files import atomic
 
 
@@ -29,5 +30,6 @@ def write_report(
         )
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"the report needs the path of a file, not a {type(path).__name__}")
+    PAGE.require(path)
     with atomic(path) as file:
         file.write(render(result, title, progress or (lambda done, total: None)).encode())

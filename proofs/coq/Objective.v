@@ -109,18 +109,33 @@ Theorem tangent M Z : F P M + dot (G P M) (Z - M) <= F P Z.
 Proof. by have := weighted_tangent M Z (gammas_weights M); rewrite kappa_gammas subr0. Qed.
 
 (** ** Weak duality: a linear piece with a PSD slope is least at 0 *)
-Theorem dual_below a Z : (forall i j l, 0 <= a i j l <= mu P) ->
-  PSD ((1 - mu P) *: sum_pairs P (C P) + sum_triples P (fun i j l => a i j l *: (C P i j - C P i l))) ->
-  PSD Z -> sum_triples P a <= F P Z.
+Section Dual.
+Variable a : 'I_n -> 'I_n -> 'I_n -> K.
+Hypothesis a_range : forall i j l, 0 <= a i j l <= mu P.
+Local Notation slope :=
+  ((1 - mu P) *: sum_pairs P (C P) + sum_triples P (fun i j l => a i j l *: (C P i j - C P i l))).
+
+Theorem shifted_dual_below e Z : PSD (slope + e%:M) -> PSD Z -> sum_triples P a - e * \tr Z <= F P Z.
 Proof.
-move=> a_range psd_slope psdZ; have slope_term := dot_PSD psdZ psd_slope.
+move=> psd_slope psdZ; have slope_term := dot_PSD psdZ psd_slope.
 have below : sum_triples P (fun i j l => a i j l * h P Z i j l)
              <= mu P * sum_triples P (fun i j l => pos (h P Z i j l)).
   rewrite triplesM; apply: le_triples => i j l _; have /andP[a_ge0 a_le_mu] := a_range i j l.
   by apply: le_trans (ler_wpmul2l a_ge0 (pos_ge _)) _; rewrite ler_wpmul2r ?pos_ge0.
 apply: (by_slack (addr_ge0 slope_term (slack_of below))).
-by rewrite F_hinges weighted_hinges dotDr dotZr dot_pairs; algebra.
+by rewrite F_hinges weighted_hinges 2!dotDr dot_scalar dotZr dot_pairs; algebra.
 Qed.
+
+Theorem dual_below Z : PSD slope -> PSD Z -> sum_triples P a <= F P Z.
+Proof. by move=> psd_slope /(@shifted_dual_below 0); rewrite raddf0 addr0 mul0r subr0; apply. Qed.
+
+Theorem bounded_dual_below e rho Z :
+  0 <= e -> PSD (slope + e%:M) -> PSD Z -> \tr Z <= rho -> sum_triples P a - e * rho <= F P Z.
+Proof.
+move=> e_ge0 psd_slope psdZ small; apply: le_trans (shifted_dual_below psd_slope psdZ).
+by apply: ler_sub => //; apply: ler_wpmul2l.
+Qed.
+End Dual.
 
 (** ** The triangle inequality, with |v v^T| = |v|^2 for each term *)
 Theorem G_bounded g : weights g -> norm2 (G_with P g) <= B_data P ^+ 2.

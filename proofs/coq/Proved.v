@@ -112,6 +112,9 @@ Proof. by hnf=> *; apply: gap_from_regret. Qed.
 Theorem weak_duality : Claim.weak_duality K.
 Proof. by hnf=> *; apply: dual_below. Qed.
 
+Theorem bounded_duality : Claim.bounded_duality K.
+Proof. by hnf=> *; split=> *; [apply: shifted_dual_below | apply: bounded_dual_below]. Qed.
+
 Theorem psd_witness : Claim.psd_witness K.
 Proof. by hnf=> *; split; [apply: PSD_from_witness | apply: PSD_from_weighted_witness]. Qed.
 

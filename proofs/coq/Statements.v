@@ -233,6 +233,13 @@ Definition weak_duality := forall d n (P : problem d n) a Z,
   PSD ((1 - mu P) *: sum_pairs P (C P) + sum_triples P (fun i j l => a i j l *: (C P i j - C P i l))) ->
   PSD Z -> sum_triples P a <= F P Z.
 
+(** If the dual matrix is PSD only once e I is added, the bound loses e for each unit of Z's trace. *)
+Definition bounded_duality := forall d n (P : problem d n) a e Z,
+  valid P -> (forall i j l, 0 <= a i j l <= mu P) -> 0 <= e ->
+  PSD ((1 - mu P) *: sum_pairs P (C P) + sum_triples P (fun i j l => a i j l *: (C P i j - C P i l)) + e%:M) ->
+  PSD Z ->
+  sum_triples P a - e * \tr Z <= F P Z /\ forall rho, \tr Z <= rho -> sum_triples P a - e * rho <= F P Z.
+
 (** Either scale A, or weight the columns of the remainder. The checker does the second. *)
 Definition psd_witness := forall d r (A : 'M[K]_d) (D : 'rV_d) (R : 'M_(d, r)),
   A^T = A -> (forall i, 0 < D 0 i) ->

@@ -34,7 +34,7 @@ CHAPTERS: dict[str, tuple[Lemma, ...]] = {
         ledger.GUARANTEE,
     ),
     "What the theorem does not say": (caveats.LAST_ITERATE, caveats.NO_MINIMISER),
-    "The optimum": (optimum.WEAK_DUALITY, optimum.MINIMISER_EXISTS),
+    "The optimum": (optimum.WEAK_DUALITY, optimum.BOUNDED_DUALITY, optimum.MINIMISER_EXISTS),
     "The checker's shortcuts": (
         hinges.LINEAR_PIECE,
         shortcuts.PSD_WITNESS,

@@ -8,12 +8,12 @@ import pytest
 
 from lmnn_proofs import LEMMAS
 from lmnn_proofs.check import check, leading_to
-from lmnn_proofs.kernel.algebra import absolute, form, inner, squared, table
+from lmnn_proofs.kernel.algebra import absolute, form, inner, squared, table, trace
 from lmnn_proofs.kernel.evaluate import Values
 from lmnn_proofs.kernel.indices import ProofError
 from lmnn_proofs.kernel.rules import SPECTRAL_THEOREM, evident
 from lmnn_proofs.kernel.terms import Every, Sum
-from lmnn_proofs.language import M, Run, a, b, k, r, s
+from lmnn_proofs.language import M, Run, Z, a, b, k, r, s
 from lmnn_proofs.lemma import EVERY_SIZE
 from lmnn_proofs.lemmas import caveats, distance, hinges, optimum, shortcuts
 from lmnn_verify.facts import CHECKS, FACTS
@@ -62,6 +62,12 @@ def test_the_same_search_finds_nothing_against_the_lemma(name):
 WEAKENED = {
     "a weight of 2": (hinges.under_hinge, 1, hinges.weight <= 2, {hinges.weight: 2}),
     "a weight above mu": (optimum.weak_duality, 1, Every(k, optimum.alpha[k] <= 1), {optimum.alpha: [1]}),
+    "a trace above the limit": (
+        optimum.bounded_duality,
+        5,
+        trace(Z) <= 8 * optimum.rho,
+        {Z: [[0, 0], [0, 16]]},
+    ),
     "a row that is half dominant": (
         shortcuts.dominance,
         1,

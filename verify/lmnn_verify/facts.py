@@ -21,4 +21,5 @@ FACTS = {
     "screening": "impostors that the fast replay skips",
     "hinge_at_average": "F at the average in the fast replay",
     "weak_duality": "the lower end of a bracket on the optimum",
+    "bounded_duality": "the lower end of a bracket among metrics of bounded trace",
 }

@@ -1,6 +1,6 @@
 """Lower bounds on F, and why it has a minimiser when μ < 1."""
 
-from ..example import diag, half
+from ..example import diag, half, quarter
 from ..kernel.algebra import equal, form, hinge, inner, over, squared, times, trace
 from ..kernel.rules import Fact, cases, every, psd, reciprocal, square, total, vanishes
 from ..kernel.terms import Delta, Every, Psd, Sum, Term, Var
@@ -12,17 +12,22 @@ from .hinges import hinge_above, hinge_grows, hinge_nonnegative
 
 alpha = Var("α", (K,))
 dual = (1 - mu) * S + Sum(k, alpha[k] * D(k))
+WEIGHTS = (Every(k, alpha[k] >= 0), Every(k, alpha[k] <= mu))
+
+
+def _under_hinges(low: Fact, high: Fact) -> Fact:
+    """From 0 ≤ α_k ≤ μ: Σ α_k h_k(Z) ≤ μ Σ [h_k(Z)]₊."""
+    return total(k, high.at(k) * hinge_nonnegative(h(Z, k)) + low.at(k) * hinge_above(h(Z, k)))
 
 
 @claim(
-    [Every(k, alpha[k] >= 0), Every(k, alpha[k] <= mu), Psd(dual), Psd(Z)],
+    [*WEIGHTS, Psd(dual), Psd(Z)],
     [F(Z) >= Sum(k, alpha[k])],
     # With the impostor at (1/2, 0), between the other two points, the lower bound is not 0.
     {b: [[-half, 0]], alpha: [half]},
 )
 def weak_duality(low: Fact, high: Fact, dual_psd: Fact, Z_psd: Fact) -> Fact:
-    each = high.at(k) * hinge_nonnegative(h(Z, k)) + low.at(k) * hinge_above(h(Z, k))
-    return total(k, each) + psd_product(dual_psd, Z_psd, where={M: dual})[0]
+    return _under_hinges(low, high) + psd_product(dual_psd, Z_psd, where={M: dual})[0]
 
 
 WEAK_DUALITY = Lemma(
@@ -32,6 +37,41 @@ WEAK_DUALITY = Lemma(
     "matrix in the hypothesis, and both are PSD. Anyone may propose the α_k: checking them takes one PSD "
     "test. (The example moves the third point to (1/2, 0), so that the minimum is not 0.)",
     (weak_duality,),
+    uses=("hinge_weight", "psd_product"),
+)
+
+e, rho = Var("e"), Var("ρ")
+shifted = dual + e * I
+#: The impostor at (1/2, 1/4) lies just off the line through the other two points.
+NEARLY_IN_LINE = {b: [[-half, -quarter]], alpha: [half], e: quarter**2, rho: 2}
+
+
+@claim([*WEIGHTS, Psd(shifted), Psd(Z)], [F(Z) >= Sum(k, alpha[k]) - e * trace(Z)], NEARLY_IN_LINE)
+def shifted_duality(low: Fact, high: Fact, shifted_psd: Fact, Z_psd: Fact) -> Fact:
+    return _under_hinges(low, high) + psd_product(shifted_psd, Z_psd, where={M: shifted})[0]
+
+
+@claim(
+    [*WEIGHTS, Psd(shifted), Psd(Z), e >= 0, trace(Z) <= rho],
+    [F(Z) >= Sum(k, alpha[k]) - e * rho],
+    NEARLY_IN_LINE,
+)
+def bounded_duality(*hypotheses: Fact) -> Fact:
+    *feasible, e_low, within = hypotheses
+    return shifted_duality(*feasible)[0] + e_low * within
+
+
+BOUNDED_DUALITY = Lemma(
+    "bounded_duality",
+    "Nearly feasible weights bound F up to a trace limit",
+    "The α_k are weights on the hinges, as in weak_duality, but their matrix is PSD only once the number e "
+    "is added to its diagonal. I is the identity matrix, and the trace tr Z is the sum of Z's diagonal, "
+    "which is ⟨I, Z⟩. So the same argument loses e·tr Z, and that is at most e·ρ if the trace is at most a "
+    "limit ρ. This serves when a column is a sum of others up to rounding: e is then tiny, and ρ may be "
+    "huge. It says nothing of a Z whose trace is above ρ, which may use the rounding errors as a feature. "
+    "(The example moves the third point to (1/2, 1/4), just off the line through the other two. F(Z) is "
+    "then below Σ α_k, so the loss is real.)",
+    (shifted_duality, bounded_duality),
     uses=("hinge_weight", "psd_product"),
 )
 

@@ -24,7 +24,7 @@ MANY_COLUMNS = 32
 LEANS = 1e-3  #: the share of the mapped rows' spread from which a dead column matters
 
 #: Standardised columns are nearly collinear if a unit mixture of them has a spread between these two.
-EXACT, NEARLY = 1e-12, 1e-3
+EXACT, NEARLY = 1e-13, 1e-3
 MAGNIFIED = 100  #: the optimum of ordinary data magnifies no standardised column more than a few times
 
 MOST_NAMED = 30
@@ -108,11 +108,10 @@ def _collinear(Z: Floats, gains: Floats) -> tuple[Columns, Columns]:
     if np.linalg.norm(gains) <= MAGNIFIED:
         return none, none
     spreads, mixtures = _mixtures(Z)
-    leaned_on = (spreads < NEARLY) & (np.linalg.norm(gains @ mixtures.T, axis=0) > MAGNIFIED)
-    if not leaned_on.any():
+    near = (spreads > EXACT) & (spreads < NEARLY)
+    if np.linalg.norm(gains @ mixtures[near].T) <= MAGNIFIED:
         return none, none
     # With one relation gone the model would turn to the next, so all are named. Exact ones are harmless.
-    near = leaned_on | ((spreads > EXACT) & (spreads < NEARLY))
     involved = np.flatnonzero(np.abs(mixtures[near]).max(axis=0) > NEARLY)
     spreads, mixtures = _mixtures(Z[:, involved])
     relations = mixtures[spreads < 2 * NEARLY]

@@ -1,12 +1,14 @@
 """From a problem to a proved bracket: the search, for as long as it may run, and then the checker."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.findings import Verdict
 from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel import duality
+from lmnn_verify.kernel.bounded import Shifted
 from lmnn_verify.kernel.duality import Dual, bracket, remarked
 from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.kernel.results import Bracket
@@ -23,6 +25,9 @@ from .wide_brackets import notes
 if TYPE_CHECKING:
     from lmnn_solver.optimum import Witnesses
 
+#: When to add a bracket among metrics of bounded trace. A fallback is added where redundant columns need it.
+Bounding = Literal["never", "always", "fallback"]
+
 
 def find_and_prove(
     problem: Problem,
@@ -33,8 +38,13 @@ def find_and_prove(
     progress: Progress | None = None,
     verbose: bool = False,
     job: Job | None = None,
+    bounded: Bounding = "never",
+    names: Sequence[str] = (),
 ) -> Bracket:
-    """`stop` ends the search, but not the proof. `job` replaces the usual notice of a long search."""
+    """`stop` ends the search, but not the proof.
+
+    `job` replaces the usual notice of a long search, and `names` are the columns' names, for advice.
+    """
     from lmnn_solver.optimum import find
 
     follower = SearchProgress(gap, progress, Meter(jobs.OPTIMUM) if verbose else None)
@@ -52,11 +62,16 @@ def find_and_prove(
             proved, stopped = _proved(problem, found, gap), found.stopped
             if problem.mu == 1 and proved.verdict == Verdict.UNDECIDED and not stopped:
                 proved = _held_back(proved, poll)
+            if bounded == "always" or (bounded == "fallback" and proved.verdict == Verdict.UNDECIDED):
+                proved = _with_limit(proved, found, always=bounded == "always")
         except InputError as error:
             raise RuntimeError(f"the search proposed a malformed witness: {error}") from error
     wide = proved.verdict == Verdict.UNDECIDED
-    follower.finish(at_most(proved.values["width"], 2), stopped and wide)
-    return remarked(proved, notes=notes(found, proved, stop if stopped else None) if wide else ())
+    width = proved.values["width_bounded" if proved.rests_on_bound else "width"]
+    follower.finish(at_most(width, 2), stopped and wide)
+    if not wide and not proved.rests_on_bound:
+        return proved
+    return remarked(proved, notes=notes(found, proved, stop if stopped and wide else None, names))
 
 
 def _proved(problem: Problem, found: "Witnesses", gap: float) -> Bracket:
@@ -64,6 +79,18 @@ def _proved(problem: Problem, found: "Witnesses", gap: float) -> Bracket:
         Dual(d.triples, d.weights, None if d.relations is None else Exact(d.relations)) for d in found.duals
     ]
     return bracket(problem, fast, Finder, found.components, [*duals, Dual()], gap)
+
+
+def _with_limit(proved: Bracket, found: "Witnesses", *, always: bool) -> Bracket:
+    """The last offer has no weights, and so keeps the lower end that holds for all metrics."""
+    from lmnn_solver.optimum import least_limit
+
+    wanted = found.shifted() if proved.verdict == Verdict.UNDECIDED else []
+    limit = least_limit(proved.problem.X, proved.components)
+    if limit is None or not (wanted or always):
+        return proved
+    offers = [Shifted(offer.limit, offer.triples, offer.weights, offer.shift) for offer in wanted]
+    return duality.bounded(proved, fast, Finder, [*offers, Shifted(limit)])
 
 
 def _held_back(proved: Bracket, stop: Callable[[], bool]) -> Bracket:

@@ -1,12 +1,12 @@
 """Why a bracket is wider than was asked, and what would narrow it. None of this is proved."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from lmnn_solver.advice import option
 from lmnn_verify.kernel.results import Bracket
 
-from ..data.model import listed
+from ..data.model import listed, quote
 from ..execution.stopping import Stop
 
 if TYPE_CHECKING:
@@ -16,11 +16,13 @@ ROUNDING = 1e-8  #: a search that gets this narrow is held up by rounding alone
 STALLED = "The search ended because it no longer gained"
 
 
-def notes(found: "Witnesses", proved: Bracket, stop: Stop | None) -> tuple[str, ...]:
+def notes(found: "Witnesses", proved: Bracket, stop: Stop | None, names: Sequence[str]) -> tuple[str, ...]:
     """`stop` is given if it ended the search."""
+    if proved.rests_on_bound:
+        return (_collinear(found, proved, names),) if found.collinear else ()
     if stop is not None:
-        return (_cut_short(stop), *_lasting(found))
-    causes = [*_lasting(found), *_at_its_end(found)]
+        return (_cut_short(stop), *_lasting(found, proved, names))
+    causes = [*_lasting(found, proved, names), *_at_its_end(found, proved)]
     if not causes:
         return (_no_further(found, proved),)
     return (*causes, f"{STALLED}.") if found.stalled else tuple(causes)
@@ -35,15 +37,10 @@ def _cut_short(stop: Stop) -> str:
     )
 
 
-def _lasting(found: "Witnesses") -> Iterator[str]:
+def _lasting(found: "Witnesses", proved: Bracket, names: Sequence[str]) -> Iterator[str]:
     """Causes in the data, which more time would not remove."""
     if found.collinear:
-        columns = listed((column + 1 for column in found.collinear), most=20)
-        yield (
-            f"Features {columns} (counted from 1) are collinear up to rounding, but not exactly. The true "
-            "optimum can use their rounding errors as a feature, and no float matrix can. Dropping one of "
-            "them removes the cause."
-        )
+        yield _collinear(found, proved, names)
     if found.overflow:
         yield (
             "The features are so small that the best metric overflows float64. Scale them up, for instance "
@@ -51,17 +48,36 @@ def _lasting(found: "Witnesses") -> Iterator[str]:
         )
 
 
-def _at_its_end(found: "Witnesses") -> Iterator[str]:
+def _collinear(found: "Witnesses", proved: Bracket, names: Sequence[str]) -> str:
+    def named(columns: tuple[int, ...], most: int) -> str:
+        return listed((quote(names[c]) if names else c + 1 for c in columns), most=most)
+
+    spare = named(found.redundant, len(found.redundant))
+    if not names:
+        spare = f"feature{'s' if len(found.redundant) > 1 else ''} {spare}"
+    cause = (
+        f"Features {named(found.collinear, 20)}{'' if names else ' (counted from 1)'} are collinear up to "
+        "rounding, but not exactly. The true optimum can use their rounding errors as a feature, and no "
+        f"float matrix can. Dropping {spare} removes the cause."
+    )
+    return cause if proved.bounded else f"{cause} {_try_bounded()}"
+
+
+def _try_bounded() -> str:
+    return f"{option('--bounded')} proves the optimum among metrics of bounded trace, with every column kept."
+
+
+def _at_its_end(found: "Witnesses", proved: Bracket) -> Iterator[str]:
     """Causes that say nothing of a search which was cut short: it may well begin with a sample."""
     if found.sampled:
         yield (
             "Too many hinges are active to hold in memory, so the lower end rests on a sample of them. "
             "Fewer rows, or fewer targets for each, would narrow the bracket."
         )
-    if found.singular:
+    if found.singular and not proved.bounded:
         yield (
             "The exact relations between the features are too long to find, so the lower end is 0. "
-            f"Fewer features, by {option('--pca')}, would narrow the bracket."
+            f"Fewer features, by {option('--pca')}, would narrow the bracket. {_try_bounded()}"
         )
 
 

@@ -30,6 +30,14 @@ def save_proof(proof: Bracket | Audit, path: str | os.PathLike[str]) -> None:
         "gap": proved.gap,
         "F_star": proved.values["F_star"].decimals(),
     }
+    if proved.bounded:
+        arrays |= {
+            "trace_limit": proved.bounded.limit,
+            "bounded_triples": proved.bounded.triples,
+            "bounded_weights": proved.bounded.weights,
+            "bounded_shift": proved.bounded.shift,
+            "F_star_bounded": proved.values["F_star_bounded"].decimals(),
+        }
     if isinstance(proof, Audit):
         arrays |= {"kind": "audit", proof.model.form: proof.model.given, "tolerance": proof.model.tolerance}
         arrays["F_model"] = proof.values["F_model"].decimals()

@@ -3,12 +3,26 @@
 from lmnn_solver.advice import option
 from lmnn_verify.kernel.audit import Audit
 from lmnn_verify.kernel.results import Bracket
-from lmnn_verify.kernel.tolerances import WIDTH_FLOOR
+from lmnn_verify.kernel.tolerances import TRACE_ROOM, WIDTH_FLOOR
 from lmnn_verify.numbers.interval import Interval
 
 from ..text import count, wrap
 from . import coq_words
+from .excess import among, excess, grade, has_gap, percent, size
 from .rounding import at_least, at_most, enclosure, is_one_number
+
+__all__ = [
+    "details",
+    "excess",
+    "figures",
+    "finding",
+    "grade",
+    "has_gap",
+    "headline",
+    "percent",
+    "remarks",
+    "summary",
+]
 
 DIGITS = 12
 JUDGED_BY_F = (
@@ -19,7 +33,10 @@ JUDGED_BY_F = (
 
 
 def headline(result: Bracket | Audit) -> str:
-    """The verdict, any check that failed, and the finding."""
+    """The verdict, any check that failed, and the finding. An audit's "certified" would read as praise."""
+    if isinstance(result, Audit) and result.verdict == "certified":
+        said = finding(result)
+        return said[0].upper() + said[1:]
     check = f" ({result.first_failure.check})" if result.first_failure else ""
     return f"{result.verdict}{check}: {finding(result)}"
 
@@ -30,21 +47,18 @@ def finding(result: Bracket | Audit) -> str:
         return f"{result.first_failure.message}."
     if result.reason:
         return result.reason
-    where = _equals(result.values["F_star"], DIGITS)
+    where, bounded = _equals(result.values["F_star"], DIGITS), _bracket(result).rests_on_bound
     if isinstance(result, Audit):
         if has_gap(result):
-            return f"{_excess(result)}."
+            return f"the model's objective is {size(result, bounded=bounded)}."
         if result.psd == "undecided":
             return "no witness shows that M is PSD within the tolerance, so no gap can be given."
         return f"the optimum {where}, but no gap can be given: M is not quite PSD, and its F is lower."
+    if bounded:
+        return f"{among(result)}, the optimum {_equals(result.values['F_star_bounded'], DIGITS)}."
     if result.verdict == "certified":
         return f"the optimum, inf F, {where}."
     return f"the optimum, inf F, {where}, but that is wider than was asked."
-
-
-def has_gap(audit: Audit) -> bool:
-    """Only a PSD matrix has one. An F below the optimum shows that M is not PSD."""
-    return not audit.reason and audit.psd in ("proved", "within_tolerance") and audit.values["gap"].high >= 0
 
 
 def figures(result: Bracket | Audit) -> list[tuple[str, str]]:
@@ -58,11 +72,22 @@ def figures(result: Bracket | Audit) -> list[tuple[str, str]]:
     if isinstance(result, Audit):
         rows.insert(0, ("model, F(M)", enclosure(values["F_model"], DIGITS)))
         if has_gap(result):
-            gap = values["gap"]
-            shown = enclosure(gap, 6) if gap.low >= 0 else f"{at_most(gap, 6)} or less"
-            rows.append(("gap, F(M) - inf F", shown))
-    asked = f"{at_most(values['width'], 2)} or less (asked for {_bracket(result).gap:g})"
-    return [*rows, ("bracket's relative width", asked)]
+            rows.append(("gap, F(M) - inf F", _gap(values["gap"])))
+    width, asked = f"{at_most(values['width'], 2)} or less", f" (asked for {_bracket(result).gap:g})"
+    if "F_star_bounded" not in values:
+        return [*rows, ("bracket's relative width", width + asked)]
+    rows += [
+        ("bracket's relative width", width),
+        ("trace limit", at_least(values["trace_limit"])),
+        ("optimum within the limit", enclosure(values["F_star_bounded"], DIGITS)),
+    ]
+    if isinstance(result, Audit) and has_gap(result):
+        rows.append(("gap to that optimum", _gap(values["gap_bounded"])))
+    return [*rows, ("that bracket's width", f"{at_most(values['width_bounded'], 2)} or less{asked}")]
+
+
+def _gap(gap: Interval) -> str:
+    return enclosure(gap, 6) if gap.low >= 0 else f"{at_most(gap, 6)} or less"
 
 
 def remarks(result: Bracket | Audit) -> list[str]:
@@ -85,12 +110,22 @@ def remarks(result: Bracket | Audit) -> list[str]:
                 "So M is no metric, and no gap can be given. If it was only rounded when it was saved, save "
                 f"more digits, {_other_ways(result)}.",
             ]
-    if bracket.lower.low > 0:
+    if bracket.rests_on_bound:
+        said.append(
+            "The trace of M is the sum of its diagonal. The limit leaves out only metrics with huge weights: "
+            f"it is at least {TRACE_ROOM:,} times the trace of the best metric found."
+        )
+        said.extend(bracket.notes)
+    elif bracket.lower.low > 0:
         weights = count(len(bracket.weights), "hinge")
         said.append(f"The lower end is proved by dual weights on {weights}, the upper by a PSD matrix.")
     else:
         said.append("The lower end is just F >= 0. The upper end is proved by a PSD matrix.")
-    if bracket.lower.low < WIDTH_FLOOR:
+    if bracket.bounded and not bracket.bounded.roomy:
+        said.append(
+            "The trace limit is so tight that it may shut out good metrics, so no verdict rests on it."
+        )
+    if (bracket.bounded.lower if bracket.bounded else bracket.lower).low < WIDTH_FLOOR:
         said.append(f"So near 0, the width is taken relative to {WIDTH_FLOOR:g}.")
     if bracket.verdict == "undecided":
         said.append(
@@ -107,6 +142,11 @@ def remarks(result: Bracket | Audit) -> list[str]:
 
 def summary(result: Bracket | Audit) -> str:
     """One screen that says what was proved of the optimum or of a model, and what was not."""
+    return f"{wrap(headline(result))}\n\n{details(result)}"
+
+
+def details(result: Bracket | Audit) -> str:
+    """All of the summary but its headline."""
     problem, rows = result.problem, figures(result)
     setting = (
         f"{count(problem.n, 'row')}, {count(problem.d, 'feature')}, "
@@ -117,7 +157,7 @@ def summary(result: Bracket | Audit) -> str:
     if isinstance(result, Audit) and has_gap(result):
         closing.append(JUDGED_BY_F)
     closing.append("Not proved: anything about test error.")
-    blocks = [wrap(headline(result)), wrap(coq_words.note(result)), table, "\n".join(map(wrap, closing))]
+    blocks = [wrap(coq_words.note(result)), table, "\n".join(map(wrap, closing))]
     return "\n\n".join(filter(None, blocks))
 
 
@@ -142,16 +182,3 @@ def _nearly_psd(audit: Audit) -> str:
 def _equals(value: Interval, digits: int) -> str:
     shown = enclosure(value, digits)
     return f"is {shown}" if is_one_number(value, digits) else f"lies in {shown}"
-
-
-def _excess(audit: Audit) -> str:
-    relative = "relative_gap" in audit.values
-    excess, unit = (audit.values["relative_gap"] * 100, "%") if relative else (audit.values["gap"], "")
-    low, high = at_least(excess, 4) + unit, at_most(excess, 4) + unit
-    if low == high:
-        size = high
-    elif excess.low > 0:
-        size = f"{low} to {high}"
-    else:
-        size = f"at most {high}"
-    return f"the model's objective is {size} above the optimum"

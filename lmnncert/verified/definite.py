@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.kernel.duality import weak_duality
+from lmnn_verify.kernel.dual import weak_duality
 from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.kernel.psd import is_psd
 from lmnn_verify.kernel.results import Bracket

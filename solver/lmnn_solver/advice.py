@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 #: What stands in Python for a flag that is not simply a keyword with a value.
 IN_PYTHON = {
+    "--bounded": "bounded=True",
     "--header": "header=True",
     "--no-header": "header=False",
     "--index": "index=True",

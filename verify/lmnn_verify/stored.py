@@ -12,7 +12,8 @@ from .input.arrays import real_array
 from .input.errors import InputError
 from .input.iterates import Iterates
 from .kernel.audit import Audit, Model, audit
-from .kernel.duality import Dual, bracket, overclaim, remarked
+from .kernel.bounded import Shifted
+from .kernel.duality import Dual, bounded, bracket, overclaim, remarked
 from .kernel.hypotheses import Problem, Run, precision_of, require_shape
 from .kernel.objective import Replay, with_exact_figures
 from .kernel.results import Bracket
@@ -66,6 +67,8 @@ def _check_proof(archive: Archive, replay: Replay, search: Search) -> Bracket | 
     dual = Dual(array("triples"), array("weights"), relations)
     proved = bracket(problem, replay, search, array("L"), [dual], array("gap"))
     proved = remarked(proved, flaw=overclaim("F_star", proved.values["F_star"], array("F_star")))
+    if "trace_limit" in archive:
+        proved = _bounded(archive, proved, replay, search)
     if kind == "optimum":
         return proved
     if ("metric" in archive) == ("components" in archive):
@@ -77,6 +80,15 @@ def _check_proof(archive: Archive, replay: Replay, search: Search) -> Bracket | 
     found = audit(model, proved, replay, search)
     flaw = overclaim("F_model", found.values["F_model"], array("F_model"))
     return replace(found, first_failure=found.first_failure or flaw)
+
+
+def _bounded(archive: Archive, plain: Bracket, replay: Replay, search: Search) -> Bracket:
+    names = ("trace_limit", "bounded_triples", "bounded_weights", "bounded_shift")
+    proved = bounded(plain, replay, search, [Shifted(*map(archive.array, names))])
+    if proved.bounded is None:
+        return proved
+    claim = archive.array("F_star_bounded")
+    return remarked(proved, flaw=overclaim("F_star_bounded", proved.values["F_star_bounded"], claim))
 
 
 def _relations(digits: NDArray[Any], d: int) -> Exact:

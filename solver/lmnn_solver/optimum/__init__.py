@@ -7,18 +7,20 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..threads import one_blas_thread
 from .arrays import Floats, Indices, distances
 from .frame import Frame, frames
+from .limits import Shifted, least_limit, shifted
 from .scene import Scene
 from .search import Search
 from .span import Integers, relations
 from .watch import Stopped, Watch
 
-__all__ = ["Dual", "Witnesses", "find", "held_back"]
+__all__ = ["Dual", "Witnesses", "find", "held_back", "least_limit"]
 
 #: Up to this many columns, the checker needs no help with a singular dual matrix.
 ELIMINATION = 40
@@ -38,6 +40,9 @@ class Witnesses:
     components: Floats  #: (d, d); LᵀL is close to optimal
     duals: tuple[Dual, ...]  #: to be tried in order: each later one proves less, and is safer
     collinear: tuple[int, ...] = ()  #: columns that are collinear only up to rounding
+    redundant: tuple[int, ...] = ()  #: some of those, without which the others are independent
+    #: Finds candidates for a lower end among metrics of bounded trace, which few problems need.
+    shifted: Callable[[], list[Shifted]] = list
     sampled: bool = False  #: whether the active hinges were too many to hold
     overflow: bool = False  #: whether the best L is too large for floats
     singular: bool = False  #: whether the null space of S was too dear to find exactly
@@ -96,10 +101,13 @@ def find(
         duals = _duals(X, searches, mu, gap, watch) if searches and not futile else ()
     L = _components(views.primal, primal)
     overflow = not np.isfinite(L).all()
+    L = np.zeros((d, d)) if overflow else L
     return Witnesses(
-        np.zeros((d, d)) if overflow else L,
+        L,
         duals or (),
         views.collinear,
+        views.redundant,
+        partial(shifted, X, L, views, primal, mu, gap) if views.collinear or duals is None else list,
         sampled=not watch.stopped and searches[-1].pool.stride > 1,
         overflow=overflow,
         singular=duals is None,

@@ -13,6 +13,7 @@ from scipy.linalg import qr, solve_triangular
 from scipy.spatial import KDTree
 
 from .arrays import Floats, Indices, blocks, squares
+from .compensated import compensated_product, two_sum
 from .span import exact_span
 from .watch import Watch
 
@@ -35,7 +36,9 @@ class Frames:
 
     dual: Frame
     primal: Frame  #: the same object, unless some columns are collinear only up to rounding
-    collinear: tuple[int, ...]  #: those columns
+    collinear: tuple[int, ...] = ()  #: those columns
+    redundant: tuple[int, ...] = ()  #: some of them, without which the others are independent
+    relations: Floats | None = None  #: rows v with X v nearly constant within each group of the primal
 
 
 def frames(X: Floats, targets: Indices, watch: Watch) -> Frames:
@@ -77,15 +80,28 @@ def frames(X: Floats, targets: Indices, watch: Watch) -> Frames:
     groups = _numbered(scaled[:, still] + 0.0)
     if not len(relations):
         whole = frame(order, groups)
-        return Frames(whole, whole, ())
+        return Frames(whole, whole)
     columns, exact_groups = exact_span(X, targets, np.concatenate([order, still]), watch.poll)
     groups = _numbered(np.column_stack([groups, _clusters(scaled, relations, targets)]))
     dual = frame(columns, exact_groups)
     if len(columns) == rank and groups.max() == exact_groups.max():
-        return Frames(dual, dual, ())
+        return Frames(dual, dual)
     inexact = relations[np.isin(order[rank:], columns)] if len(columns) > rank else relations
     involved = np.flatnonzero((np.abs(inexact) > 1e-6).any(axis=0))
-    return Frames(dual, frame(order[:rank], groups), tuple(involved.tolist()))
+    redundant = _redundant(relations, involved)
+    primal = frame(order[:rank], groups)
+    return Frames(dual, primal, tuple(involved.tolist()), redundant, np.ldexp(relations, powers))
+
+
+def _redundant(relations: Floats, involved: Indices) -> tuple[int, ...]:
+    """Columns whose removal ends every relation among those `involved`. Later ones are preferred."""
+    rest, chosen = relations.copy(), []
+    while (largest := np.abs(rest[:, involved]).max(initial=0)) > 1e-6:
+        column = involved[np.abs(rest[:, involved]).max(axis=0) >= largest / 30][-1]
+        row = np.abs(rest[:, column]).argmax()
+        rest = np.delete(rest - np.outer(rest[:, column] / rest[row, column], rest[row]), row, axis=0)
+        chosen.append(int(column))
+    return tuple(sorted(chosen))
 
 
 def _triangle(X: Floats, targets: Indices, watch: Watch) -> Floats:
@@ -137,7 +153,7 @@ def _whiten(X: Floats, targets: Indices, groups: Indices, watch: Watch) -> tuple
     # The origin of each group is one of its own rows, a central one.
     by_distance = np.argsort(squares(X - np.median(X, axis=0)))
     origins = by_distance[np.unique(groups[by_distance], return_index=True)[1]]
-    points, tail = _two_sum(X, -X[origins[groups]])
+    points, tail = two_sum(X, -X[origins[groups]])
     whitening = np.eye(r)
     for _ in range(3 if r else 0):
         R = _triangle(points, targets, watch) * np.sqrt(r / len(targets))
@@ -148,42 +164,5 @@ def _whiten(X: Floats, targets: Indices, groups: Indices, watch: Watch) -> tuple
         # Past a hundred columns the search is first-order, and has no use for the last digits.
         if size.max() <= size.min() * (1e2 if r <= 100 else 1e7):
             return points @ step, whitening
-        points, tail = _compensated_product(points, tail, step, watch)
+        points, tail = compensated_product(points, tail, step, watch)
     return points, whitening
-
-
-def _two_sum(a: Floats, b: Floats) -> tuple[Floats, Floats]:
-    """a + b rounded, and its exact error (Knuth)."""
-    total = a + b
-    part = total - a
-    return total, (a - (total - part)) + (b - part)
-
-
-def _slices(A: Floats, axis: int, bits: int) -> list[Floats]:
-    """Parts that sum to A, but for 2⁻¹⁰⁶ of the largest entry along `axis`. Each has `bits` bits there."""
-    parts, power = [], np.frexp(np.abs(A).max(axis=axis, keepdims=True))[1]
-    for count in range(1, 106 // bits + 2):
-        parts.append(np.ldexp(np.rint(np.ldexp(A, count * bits - power)), power - count * bits))
-        A = A - parts[-1]
-    return parts
-
-
-def _compensated_product(A: Floats, tail: Floats, B: Floats, watch: Watch) -> tuple[Floats, Floats]:
-    """(A + tail) @ B in twice the working precision, as a rounded value and a remainder.
-
-    The slices are so short that BLAS multiplies them without rounding (Ozaki's scheme).
-    """
-    bits = (53 - len(B).bit_length()) // 2
-    rights = _slices(B, 0, bits)
-
-    def part(band: slice) -> tuple[Floats, Floats]:
-        error = tail[band] @ B
-        total = np.zeros_like(error)
-        for depth, left in enumerate(_slices(A[band], 1, bits)):
-            for right in rights[: len(rights) - depth]:
-                total, lost = _two_sum(total, left @ right)
-                error += lost
-        return _two_sum(total, error)
-
-    totals, errors = zip(*watch.each(part, blocks(len(A), 256)), strict=True)
-    return np.vstack(totals), np.vstack(errors)

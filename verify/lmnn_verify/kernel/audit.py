@@ -11,6 +11,7 @@ from ..input.arrays import Floats, as_array, frozen, nonnegative, real_array
 from ..input.errors import InputError
 from ..numbers.exact import Exact
 from ..numbers.interval import Interval
+from .bounded import trace_of_gram
 from .duality import believed, factor
 from .hypotheses import Frozen, Problem
 from .matrices import Gram
@@ -43,6 +44,12 @@ class Model(Frozen):
             self.standing = _standing(replay(problem, search()), real_array(form, array, 2), self.tolerance)
         self.given: NDArray[Any] = frozen(array)
         self.M = self.standing.M  # F sees only the symmetric part
+
+    def is_within(self, limit: float) -> bool:
+        """Whether the trace of M is at most `limit`."""
+        given = real_array(self.form, self.given, 2)
+        trace = trace_of_gram(given) if self.form == "components" else Exact.of(given.diagonal()).sum()
+        return bool((Exact.of(limit) - trace).sign() >= 0)
 
 
 @np.errstate(all="ignore")
@@ -100,7 +107,12 @@ class Audit:
         return self.bracket.to_json() | own | coq_keys(self.coq, "fast", self.reason)
 
     def __repr__(self) -> str:
-        return f"<Audit {self.verdict}: gap in {self.values['gap']}>"
+        """Without the word "certified", which would read as praise of the model."""
+        verdict = "" if self.verdict == Verdict.CERTIFIED else f" {self.verdict}"
+        if self.bracket.rests_on_bound:
+            among = f"among metrics of trace at most {self.values['trace_limit'].decimals(3)[0]}"
+            return f"<Audit{verdict}: {among}, gap in {self.values['gap_bounded']}>"
+        return f"<Audit{verdict}: gap in {self.values['gap']}>"
 
 
 @np.errstate(all="ignore")
@@ -108,13 +120,15 @@ def audit(model: Model, given: Bracket, replay: Replay, search: Search) -> Audit
     """Measure the model against a bracket, on the bracket's problem."""
     objective = replay(given.problem.copy(), search())
     bracket, standing = believed(given, objective), model.standing
-    F, F_star, psd = objective.F(model.M), bracket.values["F_star"], standing.status
-    if psd == Status.WITHIN_TOLERANCE and undercuts(F, bracket.lower):
+    F, psd, bounded = objective.F(model.M), standing.status, bracket.bounded
+    within = bounded is not None and model.is_within(bounded.limit)
+    floor = bounded.lower if bounded and within else bracket.lower
+    if psd == Status.WITHIN_TOLERANCE and undercuts(F, floor):
         psd = Status.REFUTED
-    gap = (F - F_star).max(0) if psd == Status.PROVED else F - F_star
-    values = bracket.values | {"F_model": F, "gap": gap, "shift": Interval.of(standing.shift)}
-    if F_star.low > 0:
-        values["relative_gap"] = gap / F_star
+    values = bracket.values | {"F_model": F, "shift": Interval.of(standing.shift)}
+    values |= _gaps("gap", F, values["F_star"], psd == Status.PROVED)
+    if bounded:
+        values |= _gaps("gap_bounded", F, values["F_star_bounded"], psd == Status.PROVED and within)
     if psd != Status.REFUTED:
         return Audit(bracket, model, psd, values, bracket.first_failure)
     direction = (
@@ -122,6 +136,12 @@ def audit(model: Model, given: Bracket, replay: Replay, search: Search) -> Audit
     )
     witness, message = _witness(model.M.exact, direction)
     return Audit(bracket, model, psd, values, Rejection("psd", message), witness)
+
+
+def _gaps(name: str, F: Interval, optimum: Interval, competes: bool) -> dict[str, Interval]:
+    """A model that `competes` is one of those over which the optimum is taken, so it is not below it."""
+    gap = (F - optimum).max(0) if competes else F - optimum
+    return {name: gap} | ({f"relative_{name}": gap / optimum} if optimum.low > 0 else {})
 
 
 def _witness(M: Exact, direction: Exact | None) -> tuple[Floats | None, str]:

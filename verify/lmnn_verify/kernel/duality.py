@@ -1,7 +1,7 @@
 """A proved bracket on F* = inf F over the PSD matrices, from two untrusted witnesses.
 
 Upper end: for any L, the matrix LᵀL is PSD, so F* ≤ F(LᵀL).
-Lower end (lemma weak_duality): if 0 ≤ a_k ≤ μ and (1 − μ) S + Σ a_k A_k is PSD, then F* ≥ Σ a_k.
+Lower end: dual weights a_k that pass the test in `dual` have F* ≥ Σ a_k.
 A minimiser exists when μ < 1 (lemma minimiser_exists), and when the two ends meet, for then LᵀL is one.
 """
 
@@ -10,38 +10,31 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
-from typing import NamedTuple
 from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..input import limits
-from ..input.arrays import Floats, Indices, nonnegative, real_array
+from ..input.arrays import Floats, nonnegative, real_array
 from ..input.errors import InputError
-from ..numbers.exact import FALSE, TRUE, Exact
+from ..numbers.exact import TRUE, Exact
 from ..numbers.interval import Interval
+from .bounded import Shifted, lower_end
+from .dual import Dual, hinges, no_relations, total, weak_duality
 from .hypotheses import Problem
-from .matrices import BLOCK, Gram
+from .matrices import Gram
 from .objective import Objective, Replay
-from .psd import is_psd, lifts
-from .results import Bracket, Rejection
-from .sums import cleared_columns, dual_terms, enclosed_sum, exact_sum
+from .results import Bounded, Bracket, Rejection
 from .witnesses import OFFERS, Search
+
+__all__ = ["Dual", "believed", "bounded", "bracket", "factor", "overclaim", "remarked"]
 
 DECIMAL = re.compile(r"-?[0-9]{1,60}(\.[0-9]{1,60})?(e[-+]?[0-9]{1,4})?")
 BLUR_PARTS = 16  # the enclosure of the upper end may take one in this many parts of a bracket
 
 #: The brackets that were made here. A copy, edited or not, is another object, and is checked again.
 _made: WeakSet[Bracket] = WeakSet()
-
-
-class Dual(NamedTuple):
-    """Rows (i, j, l), their weights a_k, and perhaps null vectors of the dual matrix. No rows prove F ≥ 0."""
-
-    triples: ArrayLike = ()
-    weights: ArrayLike = ()
-    relations: Exact | None = None
 
 
 @np.errstate(all="ignore")
@@ -55,19 +48,37 @@ def bracket(
 def _bracket(objective: Objective, components: ArrayLike, duals: Iterable[Dual], gap: ArrayLike) -> Bracket:
     problem = objective.problem
     width, L = nonnegative("gap", gap), factor(problem, components)
-    upper, none = objective.F(Gram(L)), Exact(np.zeros((0, problem.d), dtype=np.int64))
-    triples, a = problem.triples("triples", []), real_array("weights", [], 1)
-    proved = Bracket(problem, L, triples, a, none, Interval.of(0), upper, width)
+    upper, none = objective.F(Gram(L)), no_relations(problem)
+    proved = Bracket(problem, L, *hinges(problem, [], []), none, Interval.of(0), upper, width)
     for dual in islice(duals, OFFERS):
-        triples, a = problem.triples("triples", dual.triples), real_array("weights", dual.weights, 1)
-        if len(a) != len(triples):
-            raise InputError(f"there are {len(triples):,} triples and {len(a):,} weights, but each needs one")
+        triples, a = hinges(problem, dual.triples, dual.weights)
         relations = none if dual.relations is None else Exact.copy(dual.relations)
         flaw = weak_duality(objective, triples, a, relations)
         proved = replace(proved, triples=triples, weights=a, relations=relations, first_failure=flaw)
         if flaw is None:
-            proved = replace(proved, lower=_total(a))
+            proved = replace(proved, lower=total(a))
             break
+    return _issued(proved, objective)
+
+
+@np.errstate(all="ignore")
+def bounded(given: Bracket, replay: Replay, search: Search, offers: Iterable[Shifted]) -> Bracket:
+    """Adds a bracket among metrics of bounded trace, by the first offer that holds. If none does, refuted."""
+    objective = replay(given.problem.copy(), search())
+    return _bounded(objective, believed(given, objective), offers)
+
+
+def _bounded(objective: Objective, proved: Bracket, offers: Iterable[Shifted]) -> Bracket:
+    flaw = None
+    for offer in islice(offers, OFFERS):
+        found = lower_end(objective, proved, offer)
+        if isinstance(found, Bounded):
+            return _issued(replace(proved, bounded=found), objective)
+        flaw = found
+    return remarked(proved, flaw=flaw)
+
+
+def _issued(proved: Bracket, objective: Objective) -> Bracket:
     _made.add(proved)
     return _sharpened(proved, objective) if _is_blurred(proved) else proved
 
@@ -76,8 +87,9 @@ def _is_blurred(proved: Bracket) -> bool:
     """Whether an exact F(LᵀL) might change the verdict, or visibly narrow the bracket."""
     upper = proved.upper
     at_best = replace(proved, upper=Interval(upper.low, upper.low))
-    visible = (proved.values["F_star"].width() - upper.width() * BLUR_PARTS).nonnegative() != TRUE
-    return visible or at_best.verdict != proved.verdict
+    narrowest = proved.values["F_star_bounded" if proved.bounded else "F_star"]
+    visible = (narrowest.width() - upper.width() * BLUR_PARTS).nonnegative() != TRUE
+    return visible or (at_best.verdict, at_best.rests_on_bound) != (proved.verdict, proved.rests_on_bound)
 
 
 def believed(given: Bracket, objective: Objective) -> Bracket:
@@ -92,6 +104,11 @@ def believed(given: Bracket, objective: Objective) -> Bracket:
     proved = _bracket(
         objective, given.components, [Dual(given.triples, given.weights, given.relations)], given.gap
     )
+    if claim := given.bounded:
+        offer = Shifted(claim.limit, claim.triples, claim.weights, claim.shift)
+        proved = _bounded(objective, proved, [offer])
+        if proved.bounded is None or proved.bounded.lower != claim.lower:
+            raise InputError("the bracket has been edited: its witnesses do not prove its F_star_bounded")
     if not _follows(given, proved):
         proved = _sharpened(proved, objective)
     if not _follows(given, proved):
@@ -135,43 +152,6 @@ def overclaim(name: str, proved: Interval, claim: ArrayLike) -> Rejection | None
     if Fraction(ends[0]) <= low and high <= Fraction(ends[1]):
         return None
     return Rejection("claim", f"the file claims {name} in [{ends[0]}, {ends[1]}], but proves only {proved}")
-
-
-def weak_duality(objective: Objective, triples: Indices, a: Floats, relations: Exact) -> Rejection | None:
-    """None if distinct hinges with these weights meet the lemma's hypotheses."""
-    problem = objective.problem
-    if not len(a):
-        return None  # the dual matrix is (1 − μ) S, a sum of squares
-    for start in range(0, len(a), BLOCK):
-        weights = Exact.of(a[start : start + BLOCK])
-        if (outside := (weights.sign() < 0) | ((weights - objective.mu).sign() > 0)).any():
-            k = start + int(outside.argmax())
-            return Rejection("weak_duality", f"weights[{k}] is {a[k]}, outside 0 to mu = {problem.mu}")
-    if objective.encloses and _clearly_psd(objective, triples, a, relations):
-        return None
-    answer = is_psd(exact_sum(objective.X, dual_terms(problem, triples, a)), objective.finder, relations)[0]
-    if answer == TRUE:
-        return None
-    said = "is not PSD" if answer == FALSE else "has no witness that it is PSD"
-    return Rejection("weak_duality", f"the dual matrix (1 - mu) S + sum a_k A_k {said}")
-
-
-def _clearly_psd(objective: Objective, triples: Indices, a: Floats, relations: Exact) -> bool:
-    """By an enclosure, which can only show that a matrix is definite. So its null vectors go first."""
-    problem = objective.problem
-    kept = ~cleared_columns(problem, triples, relations)
-    if not kept.any():
-        return True
-    X = problem.X if kept.all() else problem.X[:, kept]
-    matrix = enclosed_sum(X, dual_terms(problem, triples, a), objective.of)
-    try:
-        return bool(lifts(matrix[None], objective.of, objective.finder).sign()[0] == 0)
-    except OverflowError:
-        return False
-
-
-def _total(a: Floats) -> Interval:
-    return Interval.of(sum((Exact.of(a[k : k + BLOCK]).sum() for k in range(0, len(a), BLOCK)), Exact(0)))
 
 
 def factor(problem: Problem, components: ArrayLike) -> Floats:

@@ -139,11 +139,27 @@ class Rejection:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Bounded:
+    """The lower end of a second bracket, which holds only among metrics whose trace is at most `limit`."""
+
+    triples: Indices
+    weights: Floats
+    shift: float  #: their dual matrix is PSD once this multiple of I is added
+    limit: float
+    lower: Interval  #: Σ a_k − shift · limit, or the lower end among all metrics if that is higher
+    roomy: bool  #: whether the limit is wide enough for a verdict to rest on. See TRACE_ROOM.
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state | {name: frozen(state[name]) for name in ("triples", "weights")})
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Bracket:
     """`values["F_star"]` holds inf F, whatever the verdict.
 
     The verdict is "certified" if the bracket is as narrow as was asked, "undecided" if it is wider,
-    and "refuted" if the witnesses do not prove what was claimed for them.
+    and "refuted" if the witnesses do not prove what was claimed for them. Where there is a
+    `values["F_star_bounded"]`, that bracket may earn the verdict instead: see `rests_on_bound`.
     """
 
     problem: Problem
@@ -158,6 +174,7 @@ class Bracket:
     notes: tuple[str, ...] = ()  #: the search's remarks, which are not proved
     coq: Coq | None = None  #: if the coq replay was asked for
     reason: str | None = None  #: why it did not accept
+    bounded: Bounded | None = None
 
     def __post_init__(self) -> None:
         self.relations.ints.setflags(write=False)
@@ -169,12 +186,26 @@ class Bracket:
 
     @property
     def values(self) -> dict[str, Interval]:
-        """F_star, and the bracket's width relative to its lower end."""
-        top = Interval(self.upper.high, self.upper.high)
-        return {
-            "F_star": Interval(self.lower.low, self.upper.high),
-            "width": (top - self.lower) / self.lower.max(WIDTH_FLOOR),
-        }
+        """Each bracket, and its width relative to its lower end."""
+        values = {"F_star": Interval(self.lower.low, self.upper.high), "width": self._width(self.lower)}
+        if self.bounded:
+            values["F_star_bounded"] = Interval(self.bounded.lower.low, self.upper.high)
+            values["width_bounded"] = self._width(self.bounded.lower)
+            values["trace_limit"] = Interval.of(self.bounded.limit)
+        return values
+
+    def _width(self, lower: Interval) -> Interval:
+        return (Interval(self.upper.high, self.upper.high) - lower) / lower.max(WIDTH_FLOOR)
+
+    def _is_narrow(self, lower: Interval) -> bool:
+        return bool(self._width(lower).high <= Interval.of(self.gap).low)
+
+    @property
+    def rests_on_bound(self) -> bool:
+        """Whether the bracket is as narrow as was asked only among metrics of bounded trace."""
+        if self.bounded is None or self._is_narrow(self.lower):
+            return False
+        return self.bounded.roomy and self._is_narrow(self.bounded.lower)
 
     @property
     def minimiser(self) -> str:
@@ -185,7 +216,7 @@ class Bracket:
     def verdict(self) -> Verdict:
         if self.first_failure:
             return Verdict.REFUTED
-        narrow = self.values["width"].high <= Interval.of(self.gap).low
+        narrow = self._is_narrow(self.lower) or self.rests_on_bound
         return Verdict.CERTIFIED if narrow and self.coq != Coq.NOT_ACCEPTED else Verdict.UNDECIDED
 
     @property
@@ -200,9 +231,14 @@ class Bracket:
             "verdict": str(self.verdict),
             "first_failure": self.first_failure and self.first_failure.to_json(),
             "minimiser": self.minimiser,
+            "rests_on_bound": self.rests_on_bound,
             "values": decimals(self.values),
             "notes": list(self.notes),
         } | coq_keys(self.coq, "fast", self.reason)
 
     def __repr__(self) -> str:
-        return f"<Bracket {self.verdict}: inf F in {self.values['F_star']}>"
+        values = self.values
+        if self.rests_on_bound:
+            among = f"among metrics of trace at most {values['trace_limit'].decimals(3)[0]}"
+            return f"<Bracket {self.verdict} {among}: their least F in {values['F_star_bounded']}>"
+        return f"<Bracket {self.verdict}: inf F in {values['F_star']}>"

@@ -32,3 +32,7 @@ UNDERCUT = 1e-3
 
 #: An optimum of 0 has no relative width, so widths are relative to at least this. One hinge at M = 0 is μ.
 WIDTH_FLOOR = 1e-6
+
+#: A bracket among metrics of bounded trace earns a verdict only if the limit is this many times the trace of
+#: its own metric, and lets a metric stretch any one column until its squared range is this many margins.
+TRACE_ROOM = 10_000

@@ -1,0 +1,53 @@
+"""The lower end of a bracket among the metrics of trace at most ρ.
+
+Where columns are collinear up to rounding, the true optimum uses their rounding errors as a feature, with
+weights near 1e32. A limit on the trace leaves such metrics out: by lemma bounded_duality, all others have
+F ≥ Σ a_k − e ρ. F(LᵀL) stays an upper end as long as LᵀL is itself within the limit.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..input.arrays import Floats, nonnegative
+from ..numbers.exact import Exact
+from .dual import hinges, no_relations, total, weak_duality
+from .objective import Objective
+from .results import Bounded, Bracket, Rejection
+from .tolerances import TRACE_ROOM
+
+
+class Shifted(NamedTuple):
+    """A limit ρ on the trace, and weights whose dual matrix is PSD once e·I is added."""
+
+    limit: ArrayLike
+    triples: ArrayLike = ()
+    weights: ArrayLike = ()
+    shift: ArrayLike = 0.0
+
+
+def lower_end(objective: Objective, proved: Bracket, offer: Shifted) -> Bounded | Rejection:
+    """What the offer proves beside the factor of a bracket that is already proved."""
+    problem = objective.problem
+    limit, shift = nonnegative("trace_limit", offer.limit), nonnegative("shift", offer.shift)
+    triples, a = hinges(problem, offer.triples, offer.weights)
+    rho, trace = Exact.of(limit), trace_of_gram(proved.components)
+    if (rho - trace).sign() < 0:
+        return Rejection("bounded_duality", f"the trace of L'L is above the limit of {limit}")
+    if flaw := weak_duality(objective, triples, a, no_relations(problem), shift):
+        return flaw
+    lower = (total(a) - rho * Exact.of(shift)).max(proved.lower)
+    return Bounded(triples, a, shift, limit, lower, _is_roomy(problem.X, trace, rho))
+
+
+def trace_of_gram(L: Floats) -> Exact:
+    rows = Exact.of(L)
+    return rows.inner(rows)
+
+
+def _is_roomy(X: Floats, trace: Exact, rho: Exact) -> bool:
+    """Whether the limit is far from binding. Any model is optimal under a limit that is tight enough."""
+    spread = Exact.of(X.max(axis=0)) - Exact.of(X.min(axis=0))
+    stretches = spread.known_zero() | ((spread * spread * rho - TRACE_ROOM).sign() >= 0)
+    return bool((rho - trace * TRACE_ROOM).sign() >= 0 and np.all(stretches))

@@ -17,9 +17,9 @@ class Validation:
     k: int
     step: int  #: the chosen iterate is M_step
     steps: int  #: how many were tried
+    isotropic: bool  #: whether the chosen run starts at c·I, and not at the solver's start for uneven columns
     error: float  #: of the model. These rows chose it, so new rows may fare worse.
     euclidean_error: float
-    stopped: bool  #: whether a time limit or Ctrl-C ended the descent
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"rows": len(self.rows)}
@@ -31,6 +31,7 @@ class Fit:
     certificate: Bracket | Result  #: of the optimum; with early stopping, of the run on the training part
     audit: Audit | None = None  #: of a low-rank L against the optimum
     validation: Validation | None = None
+    stopped: bool = False  #: whether a time limit or Ctrl-C ended the descent, or the search at low rank
 
     @property
     def proof(self) -> Bracket | Audit | Result:
@@ -51,5 +52,6 @@ class Fit:
         return self.proof.to_json() | {
             "method": self.method,
             "dimensions": len(self.components),
+            "stopped": self.stopped,
             "validation": self.validation and self.validation.to_json(),
         }

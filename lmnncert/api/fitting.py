@@ -1,15 +1,104 @@
 """From a problem to a model: the optimum, a map of low rank, or an early iterate, each with its proof."""
 
-from lmnn_verify.kernel.hypotheses import Problem
+import time
+from collections.abc import Sequence
 
+from lmnn_solver.advice import option
+from lmnn_solver.witnesses import Finder
+from lmnn_verify.input import limits
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.audit import audit
+from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.results import Bracket
+from lmnn_verify.replays import fast
+
+from ..execution.notices import Job, watched
+from ..execution.progress import Meter
 from ..execution.stopping import Stop
 from ..fits import Fit
+from ..text import count
+from .auditing import read_model
 from .bracketing import find_and_prove
 
 __all__ = ["Fit", "fit"]
 
 
-def fit(problem: Problem, *, gap: float, stop: Stop, workers: int = 1, verbose: bool = False) -> Fit:
-    """`stop` ends the searches, but not the proofs."""
-    bracket = find_and_prove(problem, gap, stop, workers=workers, verbose=verbose)
-    return Fit(bracket.components.copy(), bracket)
+def fit(
+    problem: Problem,
+    *,
+    gap: float,
+    stop: Stop,
+    dimensions: int | None = None,
+    early_stopping: bool = False,
+    steps: int | None = None,
+    seed: int = 0,
+    workers: int = 1,
+    verbose: bool = False,
+    names: Sequence[str] = (),
+) -> Fit:
+    """`stop` ends the searches, but not the proofs. `names` are those of the columns, for advice.
+
+    Early stopping makes at most `steps` steps from each start, and asks for no `gap`.
+    """
+    if dimensions is not None:
+        require_dimensions(option("--dimensions"), dimensions, problem.d)
+    if early_stopping:
+        from .early_stopping import fit_early
+
+        rank = int(dimensions or problem.d)
+        return fit_early(
+            problem, stop, dimensions=rank, steps=steps, seed=seed, workers=workers, verbose=verbose
+        )
+    first = stop if dimensions in (None, problem.d) else _FirstHalf(stop)
+    bracket = find_and_prove(
+        problem, gap, first, workers=workers, verbose=verbose, bounded="fallback", names=names
+    )
+    if dimensions is None:
+        return Fit(bracket.components.copy(), bracket)
+    return _reduced(bracket, int(dimensions), stop, seed, workers, verbose)
+
+
+def require_dimensions(name: str, dimensions: int, d: int) -> None:
+    limits.require_count(name, dimensions)
+    if dimensions > d:
+        raise InputError(f"{name} is {dimensions}, but the data has only {count(d, 'feature')}")
+
+
+class _FirstHalf(Stop):
+    """Leaves half of the time to a later search."""
+
+    def __init__(self, whole: Stop) -> None:
+        super().__init__(whole.time_limit)
+        self._whole = whole
+
+    @property
+    def interrupted(self) -> bool:
+        return self._whole.interrupted
+
+    def __call__(self) -> bool:
+        limit = self.time_limit
+        return self._whole() or (limit is not None and time.monotonic() - self._started >= limit / 2)
+
+
+def _reduced(bracket: Bracket, rank: int, stop: Stop, seed: int, workers: int, verbose: bool) -> Fit:
+    from lmnn_solver.models.low_rank import reduce
+
+    problem, name = bracket.problem, f"Reducing to {count(rank, 'dimension')}"
+    meter, stopped = Meter(name) if verbose else None, False
+
+    def poll() -> bool:
+        nonlocal stopped
+        return (stopped := stop())
+
+    def report(F: float) -> None:
+        if meter:
+            meter.show(f"F about {F:.6g}")
+
+    remedy = f"A {option('--time-limit')}, or Ctrl-C, ends the search and keeps the best map so far."
+    with watched(Job(name, 0, remedy)):
+        arrays = problem.X, problem.labels, problem.targets, problem.mu, bracket.components
+        L = reduce(*arrays, rank, seed=seed, report=report, stop=poll, workers=workers)
+        judged = audit(read_model(problem, "components", L, None), bracket, fast, Finder)
+    if meter:
+        meter.finish(f"{'stopped after' if stopped else 'done in'} {meter.spent:.1f} s")
+    return Fit(L.copy(), bracket, judged, stopped=stopped)

@@ -1,1 +1,1 @@
-"""Models other than the optimum: an early iterate of the descent, and maps of low rank. Nothing is trusted."""
+"""Models other than the optimum: an early iterate of the descent, and maps of low rank."""

@@ -1,0 +1,98 @@
+"""Early stopping: hold rows out, descend on the rest, pick an iterate, and check the run that made it."""
+
+import numpy as np
+
+from lmnn_solver.advice import option
+from lmnn_solver.descent.targets import nearest
+from lmnn_solver.models import early, validation
+from lmnn_solver.models.axes import by_weight, factor
+from lmnn_verify.input.arrays import Floats, Indices
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.hypotheses import Problem, Run
+
+from ..execution import jobs, progress
+from ..execution.heap import keep_freed_arrays
+from ..execution.notices import Job, watched
+from ..execution.stopping import Stop
+from ..fits import Fit, Validation
+from ..text import count
+from . import neighbours
+from .checking import verify
+
+DESCENDING = "Descending"
+
+
+@np.errstate(all="ignore")
+def fit_early(
+    problem: Problem,
+    stop: Stop,
+    *,
+    dimensions: int,
+    steps: int | None,
+    seed: int,
+    workers: int,
+    verbose: bool,
+) -> Fit:
+    """With fewer `dimensions` than features, each iterate is judged as it will be used: cut to so many."""
+    held = validation.held_out(problem.labels, seed)
+    _require_split(problem, int(held.sum()))
+    k = int(np.bincount(problem.targets[:, 0]).max(initial=1))
+    part = _training_part(problem, np.flatnonzero(~held), k, workers)
+    centre = np.median(part.X, axis=0)
+    known, new = part.X - centre, problem.X[held] - centre
+    labels, new_labels = problem.labels[~held], problem.labels[held]
+    meter, scores = progress.Meter(DESCENDING) if verbose else None, []
+
+    def score(M: Floats) -> float:
+        L = factor(M) if dimensions == problem.d else by_weight(factor(M), known)[:dimensions]
+        scores.append(validation.soft_error(known @ L.T, labels, new @ L.T, new_labels, k))
+        if meter:
+            meter.show(f"{count(len(scores), 'step')}, best validation score {min(scores):.4f}")
+        return scores[-1]
+
+    keep_freed_arrays()
+    remedy = f"A {option('--time-limit')}, or Ctrl-C, ends it and keeps the best iterate so far."
+    with watched(Job(DESCENDING, 0, remedy)):
+        arrays = part.X, part.labels, part.targets, part.mu
+        choice = early.choose(*arrays, score, steps=steps or early.STEPS, stop=stop, workers=workers)
+        if meter:
+            meter.finish(f"chose M_{choice.step} after {count(choice.tried, 'step')}, in {meter.spent:.1f} s")
+        run = Run(part.X, part.y, part.targets, part.mu, choice.eta, choice.iterates)
+        result = verify(run, workers=workers, progress=progress.shown("Checking") if verbose else None)
+    L = by_weight(factor(run.M[choice.step]), known)[:dimensions]
+    measured = Validation(
+        rows=np.flatnonzero(held),
+        k=k,
+        step=choice.step,
+        steps=choice.tried,
+        isotropic=choice.isotropic,
+        error=neighbours.error(known @ L.T, labels, new @ L.T, new_labels, k),
+        euclidean_error=neighbours.error(known, labels, new, new_labels, k),
+    )
+    return Fit(L, result, validation=measured, stopped=choice.stopped)
+
+
+def _require_split(problem: Problem, held: int) -> None:
+    name = option("--early-stopping")
+    if not problem.labels.any():
+        raise InputError(f"{name} needs two classes to tell apart, but the data has one class")
+    if not held:
+        raise InputError(
+            f"{name} holds some rows of each class out, but no class has {validation.SMALLEST_CLASS} rows: "
+            "add rows, or fit without it"
+        )
+
+
+def _training_part(problem: Problem, rows: Indices, k: int, workers: int) -> Problem:
+    """Nearest targets are chosen again among these rows. Of any others, the pairs within them are kept."""
+    X, labels = problem.X, problem.labels
+    with watched(jobs.unforecast("Choosing targets")):
+        if np.array_equal(problem.targets, nearest(X, labels, k, workers)):
+            return Problem(X[rows], problem.y[rows], nearest(X[rows], labels[rows], k, workers), problem.mu)
+    kept = problem.targets[np.isin(problem.targets, rows).all(axis=1)]
+    if not len(kept):
+        raise InputError(
+            f"no target pair is left among the rows that {option('--early-stopping')} trains on: "
+            "give more targets, or fit without it"
+        )
+    return Problem(X[rows], problem.y[rows], np.searchsorted(rows, kept), problem.mu)

@@ -1,0 +1,224 @@
+"""A scikit-learn transformer that fits LMNN, and keeps a proof about the fit."""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lmnn_verify.input import limits
+from lmnn_verify.input.arrays import Floats, Indices
+from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.results import Result
+
+from ..api import cautions, fitting
+from ..api.optimum import GAP
+from ..api.problems import make_problem
+from ..execution.stopping import Stop
+from ..fits import Fit
+from ..presentation import fit_words
+from . import distances, settings
+
+try:
+    from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+except ImportError as error:
+    raise ImportError(
+        "lmnncert.estimator needs scikit-learn 1.6 or later: install lmnncert[sklearn]"
+    ) from error
+
+__all__ = ["LMNN"]
+
+
+class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Large-margin nearest neighbours. By default it fits the optimum, and proves how close it got.
+
+    Parameters
+    ----------
+    n_neighbors : int, default=3
+        Targets for each row: its nearest rows of the same class. A smaller class gives all it has.
+    mu : float, default=0.5
+        The weight of the hinges, from 0 to 1.
+    gap : float, default=1e-6
+        The relative width within which the optimum must be proved. A wider one gives a ConvergenceWarning.
+    n_components : int or None, default=None
+        The columns that `transform` gives, the widest first. The map is the best that a local search finds.
+    early_stopping : bool, default=False
+        Whether to hold out a fifth of each class, run the theorem's descent on the rest, and keep the iterate
+        that the held-out rows like best. It suits data with many features for its rows.
+    time_limit : float or None, default=None
+        Seconds of wall time after which `fit` ends its search, and proves the best model so far.
+    verbose : bool or int, default=False
+        Whether `fit` shows its progress on standard error.
+    random_state : int, RandomState or None, default=None
+        Seeds the split of `early_stopping`, and the starts of `n_components`. None is the same as 0.
+    regularization : float or None, default=None
+        metric-learn's name for 1 − `mu`. Give only one of the two.
+    max_iter : int or None, default=None
+        The most steps of early stopping from one start, 100 by default. Otherwise it only gives a warning.
+    init, learn_rate, min_iter, convergence_tol : default=None
+        Taken so that code for metric-learn runs. Each only gives a warning that it has no effect.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components, n_features)
+        The linear map L, with M = LᵀL. Directions that the optimum does not use are rows near zero.
+    targets_ : ndarray of shape (n_pairs, 2)
+        Rows (i, j) of the X that `fit` was given: j is a target of i.
+    certificate_ : lmnncert.Bracket, lmnncert.Audit or lmnncert.Result
+        By default a Bracket, whose `values["F_star"]` holds both inf F and F(LᵀL). With `n_components` an
+        Audit, which bounds the excess of F(LᵀL) over inf F. With `early_stopping` the Result of the run,
+        whose `run.M[-2]` is the chosen iterate: it does not say that the model is near the optimum.
+        Each keeps a copy of the training data.
+    n_iter_ : int
+        The steps that early stopping tried. The search for the optimum counts as 1.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of shape (n_features,)
+        Only if X has names that are all strings.
+
+    Examples
+    --------
+    >>> LMNN(n_neighbors=1).fit([[0], [1], [3], [5]], ["A", "A", "B", "B"]).certificate_.verdict
+    'certified'
+    """
+
+    def __init__(
+        self,
+        n_neighbors: int = 3,
+        *,
+        mu: float = settings.MU,
+        gap: float = GAP,
+        n_components: int | None = None,
+        early_stopping: bool = False,
+        time_limit: float | None = None,
+        verbose: bool | int = False,
+        random_state: int | np.random.RandomState | None = None,
+        regularization: float | None = None,
+        max_iter: int | None = None,
+        init: Any = None,
+        learn_rate: float | None = None,
+        min_iter: int | None = None,
+        convergence_tol: float | None = None,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.mu = mu
+        self.gap = gap
+        self.n_components = n_components
+        self.early_stopping = early_stopping
+        self.time_limit = time_limit
+        self.verbose = verbose
+        self.random_state = random_state
+        self.regularization = regularization
+        self.max_iter = max_iter
+        self.init = init
+        self.learn_rate = learn_rate
+        self.min_iter = min_iter
+        self.convergence_tol = convergence_tol
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A parameter that is newer than the pickle gets its default."""
+        super().__setstate__(vars(LMNN()) | state)
+
+    def fit(self, X: ArrayLike, y: ArrayLike, *, targets: ArrayLike | None = None) -> Self:
+        """Fit the map, and prove what can be. Pairs (i, j) in `targets` take the place of `n_neighbors`.
+
+        After Ctrl-C the estimator is fitted with the best model so far, and KeyboardInterrupt is raised all
+        the same, so that a cross-validation ends rather than scoring that model.
+        """
+        stop, given = Stop(self.time_limit), vars(self)
+        settings.check(given)
+        seed, early = settings.seed(self.random_state), bool(self.early_stopping)
+        problem = self._problem(X, y, targets)
+        names = list(getattr(self, "feature_names_in_", ())) or None
+        for text in settings.without_effect(given) + cautions.of_data(problem.X, problem.y, names, early):
+            warnings.warn(text, stacklevel=2)
+        with stop.on_interrupt():
+            fit = fitting.fit(
+                problem,
+                gap=float(self.gap),
+                stop=stop,
+                dimensions=self.n_components,
+                early_stopping=early,
+                steps=self.max_iter,
+                seed=seed,
+                verbose=bool(self.verbose),
+                names=names or (),
+            )
+            self.certificate_, self.targets_ = fit.proof, _targets(fit, problem)
+            self.components_: Floats = fit.components
+            self.n_iter_ = fit.validation.steps if fit.validation else 1
+            self._n_features_out = len(self.components_)
+        if stop.interrupted:
+            raise KeyboardInterrupt(f"LMNN is fitted with the best model so far. {fit_words.headline(fit)}")
+        _warn_of(fit, problem, names)
+        return self
+
+    def _problem(self, X: Any, y: ArrayLike, targets: ArrayLike | None) -> Problem:
+        mu = settings.hinge_weight(self.mu, self.regularization)
+        X, y = validate_data(self, X, y, dtype=np.float64, accept_sparse="csr")
+        check_classification_targets(y)
+        if self.n_components is not None:
+            fitting.require_dimensions("n_components", self.n_components, X.shape[1])
+        if hasattr(X, "toarray"):  # it is about to be made dense
+            limits.require("features", X.shape[1], limits.FEATURES)
+            limits.require("bytes of X", 8 * X.shape[0] * X.shape[1], limits.ARRAY_BYTES)
+        return make_problem(X, y, self.n_neighbors, mu, targets)
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """X Lᵀ, in which Euclidean distance is the learned metric. It is dense even if X is sparse."""
+        check_is_fitted(self, "components_")
+        rows = validate_data(self, X, dtype=np.float64, accept_sparse="csr", reset=False)
+        return distances.product(rows, self.components_.T)
+
+    def get_mahalanobis_matrix(self) -> Floats:
+        """M = LᵀL, rounded to floats."""
+        check_is_fitted(self, "components_")
+        return distances.product(self.components_.T, self.components_)
+
+    def pair_distance(self, pairs: ArrayLike) -> Floats:
+        """The learned distance within each pair of rows, for `pairs` of shape (n_pairs, 2, n_features)."""
+        check_is_fitted(self, "components_")
+        rows = check_array(pairs, dtype=np.float64, ensure_2d=False, allow_nd=True, input_name="pairs")
+        return distances.of_pairs(self.components_, rows)
+
+    def pair_score(self, pairs: ArrayLike) -> Floats:
+        """Minus `pair_distance`, so that a higher score means more alike."""
+        return -self.pair_distance(pairs)
+
+    def get_metric(self) -> Callable[..., float]:
+        """The learned distance as a function `metric(u, v, squared=False)`, which no later fit changes."""
+        check_is_fitted(self, "components_")
+        return partial(distances.between, self.components_.copy())
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.sparse = True
+        return tags
+
+
+def _targets(fit: Fit, problem: Problem) -> Indices:
+    """The pairs that were trained on, numbered by the rows of the whole problem."""
+    if isinstance(fit.certificate, Result) and fit.validation:
+        return np.delete(np.arange(problem.n), fit.validation.rows)[fit.certificate.run.targets]
+    return problem.targets.copy()
+
+
+def _warn_of(fit: Fit, problem: Problem, names: list[str] | None) -> None:
+    if fit.verdict != "certified" or fit.stopped:
+        notes = () if isinstance(fit.certificate, Result) else fit.certificate.notes
+        said = [fit_words.headline(fit), *notes, fit_words.cut_short(fit)]
+        warnings.warn(" ".join(filter(None, said)), ConvergenceWarning, stacklevel=3)
+    elif not fit.components.any():
+        cause = "M = 0 is optimal" if fit.method == "optimum" else "The model is M = 0"
+        warnings.warn(
+            f"{cause}, so transform sends every row to the origin. "
+            "LMNN needs mu > 0, two classes, and a class of two rows.",
+            stacklevel=3,
+        )
+    for text in cautions.of_model(problem.X, fit.components, names):
+        warnings.warn(text, stacklevel=3)

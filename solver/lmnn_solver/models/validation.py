@@ -1,0 +1,47 @@
+"""Rows that are held out of training, and the score by which they choose among models."""
+
+import numpy as np
+
+from ..optimum.arrays import Floats, Indices, Mask
+from .neighbours import tiles
+
+SHARE = 0.2
+ENOUGH = 2_000  #: rows. More would cost training data and time, and hardly sharpen the choice.
+SMALLEST_CLASS = 3  #: one row to hold out, and two to be each other's targets
+#: The width of the score's step, as a share of the mean margin.
+SOFTNESS = 0.5
+
+
+def held_out(labels: Indices, seed: int) -> Mask:
+    """Marks the same share of each class, at random. The labels' names and order do not matter."""
+    shuffled = np.random.default_rng(seed).permutation(len(labels))
+    sizes = np.bincount(labels)
+    wanted = np.maximum(np.rint(min(SHARE, ENOUGH / len(labels)) * sizes), 1) * (sizes >= SMALLEST_CLASS)
+    rows = shuffled[np.argsort(labels[shuffled], kind="stable")]
+    place = np.arange(len(rows)) - (np.cumsum(sizes) - sizes)[labels[rows]]
+    held = np.zeros(len(labels), dtype=bool)
+    held[rows] = place < wanted[labels[rows]]
+    return held
+
+
+def soft_error(known: Floats, labels: Indices, new: Floats, new_labels: Indices, k: int) -> float:
+    """A smooth stand-in for the k-NN error, from 0 to 1, which no rescaling of the metric changes.
+
+    On twenty rows the error itself is 0 for most models, and picks among them by luck. A row's margin still
+    tells them apart: how much nearer its k nearest classmates are than its k nearest of other classes.
+    """
+    margins = np.zeros(len(new))
+    for band, distances in tiles(known, new):
+        same = new_labels[band, None] == labels
+        own, other = (_mean_of_least(np.where(side, distances, np.inf), k) for side in (same, ~same))
+        np.divide(other - own, other + own, out=margins[band], where=other + own > 0)
+    # In many dimensions all margins are small, so they are measured against each other.
+    width = SOFTNESS * np.abs(margins).mean() or 1.0
+    return float((1 - np.tanh(margins / width).mean()) / 2)
+
+
+def _mean_of_least(distances: Floats, k: int) -> Floats:
+    k = min(k, distances.shape[1])
+    least = np.partition(distances, k - 1, axis=1)[:, :k]
+    means: Floats = least.mean(axis=1, where=np.isfinite(least))
+    return means

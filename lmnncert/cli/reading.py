@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import click
 
-from ..data import Data, pca, read_data, standardize
-from ..text import count
+from lmnn_verify.input.errors import InputError
+
+from ..data import Data, Preparation, Rows, read_data, read_rows
+from ..data.preparation import MISSING_RULES
+from ..data.training import projected, standardized
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -17,6 +19,11 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "--label": {
         "metavar": "COLUMN",
         "help": "The label column, by name or number from 1.  [default: the last]",
+    },
+    "--one-hot": {"is_flag": True, "help": "Give each category of a text column a feature of 0 or 1."},
+    "--missing": {
+        "type": click.Choice(MISSING_RULES),
+        "help": "Refuse missing values, drop their rows, or fill them with the median.  [default: refuse]",
     },
     "--standardize": {"is_flag": True, "help": "Scale each feature to mean 0 and variance 1."},
     "--pca": {"metavar": "D", "type": click.IntRange(min=1), "help": "Keep D principal components."},
@@ -29,12 +36,35 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "--encoding": {"metavar": "NAME", "help": "The text encoding, such as cp1251 or shift_jis."},
     "--sheet": {"metavar": "SHEET", "help": "The sheet of a workbook, by name or number from 1."},
 }
-_KEYS = [flag.split("/")[0][2:].replace("-", "_") for flag in _FLAGS]
+# The model has settled the other flags, and gives these two their defaults.
+_ROW_FLAGS = {
+    flag: settings
+    for flag, settings in _FLAGS.items()
+    if flag not in ("--one-hot", "--standardize", "--pca", "--drop")
+} | {
+    "--label": {"metavar": "COLUMN", "help": "The label column, if it is not that of the training table."},
+    "--missing": {
+        "type": click.Choice(MISSING_RULES),
+        "help": "What to do with missing values.  [default: median if the model has medians, else refuse]",
+    },
+}
+_KEYS, _ROW_KEYS = (
+    [flag.split("/")[0][2:].replace("-", "_") for flag in flags] for flags in (_FLAGS, _ROW_FLAGS)
+)
 
 
 def reader_options(command: Command) -> Command:
     """Adds the reader's flags to a click command."""
-    for flag, settings in reversed(_FLAGS.items()):
+    return _with_flags(command, _FLAGS)
+
+
+def row_options(command: Command) -> Command:
+    """Adds those of the reader's flags that apply to new rows."""
+    return _with_flags(command, _ROW_FLAGS)
+
+
+def _with_flags(command: Command, flags: dict[str, dict[str, Any]]) -> Command:
+    for flag, settings in reversed(flags.items()):
         command = click.option(flag, **settings)(command)
     return command
 
@@ -47,28 +77,31 @@ def given(options: dict[str, Any]) -> list[str]:
 
 def read_from_options(path: str | os.PathLike[str], options: dict[str, Any]) -> Data:
     """Read `path` as the flags say, and take them out of `options`. --standardize comes before --pca."""
+    chosen = _taken(options)
+    scale, D = chosen.pop("standardize", False), chosen.pop("pca", None)
+    data = read_data(path, **chosen)
+    data = standardized(data) if scale else data
+    return data if D is None else projected(data, D)
+
+
+def rows_from_options(
+    path: str | os.PathLike[str], preparation: Preparation, options: dict[str, Any], *, labelled: bool = False
+) -> Rows:
+    """Read new rows as the flags say, and take them out of `options`. See `read_rows` for `labelled`."""
+    chosen = _taken(options)
+    if fixed := [key for key in chosen if key not in _ROW_KEYS]:
+        raise InputError(f"--{fixed[0].replace('_', '-')} does not apply: the model prepares its own columns")
+    return read_rows(path, preparation, labelled=labelled, **chosen)
+
+
+def _taken(options: dict[str, Any]) -> dict[str, Any]:
     chosen = _set(options)
     for key in _KEYS:
         options.pop(key, None)
-    scale, D = chosen.pop("standardize", False), chosen.pop("pca", None)
-    data = read_data(path, **chosen)
-    if scale:
-        X = standardize(data.X)
-        constant = int((~X.any(axis=0)).sum())
-        note = "standardized each feature to mean 0 and variance 1"
-        note += f" ({count(constant, 'constant feature')} became 0)" if constant else ""
-        data = replace(data, X=X, notes=(*data.notes, note))
-    if D is not None:
-        X = pca(data.X, D)
-        flat = int((~X.any(axis=0)).sum())
-        note = f"replaced the {count(len(data.features), 'feature')} by {count(D, 'principal component')}"
-        note += f" ({flat:,} of them 0: the data vary in fewer directions)" if flat else ""
-        names = tuple(f"PC{c + 1}" for c in range(D))
-        data = replace(data, X=X, features=names, notes=(*data.notes, note))
-    return data
+    return chosen
 
 
 def _set(options: dict[str, Any]) -> dict[str, Any]:
     values = {key: options.get(key) for key in _KEYS}
-    values["standardize"] = values["standardize"] or None
+    values |= {key: values[key] or None for key in ("standardize", "one_hot")}
     return {key: value for key, value in values.items() if value is not None and value != ()}

@@ -7,13 +7,16 @@ attributes and labels outside ASCII, and names no row in its errors.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
 
 from ..text import count
+from .layout import Layout
 from .model import Row, listed, quote
 from .source import PREAMBLE, Text
+from .table import Table
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[^\s,{{}}%'"]+|\S""")
@@ -32,8 +35,7 @@ def is_arff(start: list[str]) -> bool:
     return first.lower().startswith(("@relation", "@attribute"))
 
 
-def read_arff(text: Text, notes: list[str]) -> tuple[list[str], Iterator[Row]]:
-    """The names of the attributes, and the rows."""
+def read_arff(text: Text, notes: list[str]) -> Table:
     lines = ((number, line.strip()) for number, line in enumerate(text.lines(), 1))
     lines = ((number, line) for number, line in lines if line and not line.startswith("%"))
     attributes: list[Attribute] = []
@@ -50,7 +52,10 @@ def read_arff(text: Text, notes: list[str]) -> tuple[list[str], Iterator[Row]]:
         raise InputError("it starts as ARFF, but has no @data line")
     coded = [quote(a.name) for a in attributes if a.values is not None]
     notes.append("ARFF" + (f", nominal attributes read by their values: {listed(coded, 4)}" if coded else ""))
-    return [a.name for a in attributes], _rows(lines, attributes)
+    layout = partial(Layout, [a.name for a in attributes], len(attributes))
+    table = Table(_rows(lines, attributes), layout, notes, decimal=".", at_most=text.filled)
+    table.columns.nominal = {c for c, a in enumerate(attributes) if a.values is not None}
+    return table
 
 
 def _tokens(number: int, line: str) -> list[str]:

@@ -1,76 +1,142 @@
 """Data that is already in memory: arrays, lists, sparse matrices and DataFrames."""
 
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lmnn_solver.advice import option
+from lmnn_verify.input import limits
 from lmnn_verify.input.arrays import Floats, as_array, real_array
 from lmnn_verify.input.errors import InputError
 
-from .columns import Columns
-from .labels import FEW_ROWS, read_labels
+from .cells import MissingValue, NotNumber, gap_rules
+from .columns import Columns, Roles
+from .labels import FEW_ROWS, fill_or_drop, read_labels
 from .model import Data, Options, quote, require_shape
-from .table import SAMPLE_ROWS, counts_rows
+from .preparation import Preparation
+from .sheet import Cells, Request, Sheet
+from .table import SAMPLE_ROWS
+from .training import read_sheet
 
 
-class _FrameColumns(Columns):
+class Frame(Sheet):
+    """Columns whose values already have types. `values(c)` gives column c."""
+
+    def __init__(
+        self, names: Sequence[str] | None, shape: tuple[int, int], values: Callable[[int], NDArray[Any]]
+    ) -> None:
+        self.n, width = shape
+        limits.require("rows", self.n, limits.ROWS)
+        self.values, self.notes = values, []
+        #: The rows' numbers, if they came from a file.
+        self.lines: Sequence[int] = ()
+        tidy = None if names is None else [" ".join(name.split()) for name in names]
+        self.columns = Columns(tidy, width, lambda c: list(map(_spelled, values(c)[:SAMPLE_ROWS].tolist())))
+
+    def row(self, i: int) -> str:
+        return str(self.lines[i]) if self.lines else f"{i} (from 0)"
+
+    def has_words(self, c: int) -> bool:
+        values = self.values(c)
+        return values.dtype.kind in "OUST" and any(isinstance(v, str | bytes) for v in values.tolist())
+
+    def read(self, request: Request) -> Cells:
+        require_shape(self.n, len(request.numeric))
+        X = np.empty((self.n, len(request.numeric)))
+        for at, c in enumerate(request.numeric):
+            X[:, at] = _exactly(self.values(c), partial(self.place, c=c), request.gaps)
+        text = {c: list(map(_spelled, _items(self.values(c)))) for c in request.text}
+        return Cells(request.numeric, X, text)
+
+
+class _ColumnsInPassing(Columns):
+    """Those of a DataFrame that was given to a function without the reader's options."""
+
     def aside(self, advice: str) -> str:
-        """The reader's options do not apply to a DataFrame."""
         return "(pass X and y apart to choose the columns yourself)"
+
+    def doubt_counter(self, c: int, notes: list[str]) -> None:
+        notes.append(f"warning: {self.place(c)} counts the rows, and is used as a feature")
 
 
 def is_frame(value: object) -> bool:
     return hasattr(value, "columns") and hasattr(value, "__getitem__") and not isinstance(value, np.ndarray)
 
 
-def from_arrays(X: Any, y: Any, notes: list[str] | None = None) -> Data:
+def frame_sheet(frame: Any) -> Frame:
+    keys = list(frame.columns)
+    if not keys or not len(frame):
+        raise InputError(f"the DataFrame is empty: it has {len(frame)} rows and {len(keys)} columns")
+
+    def series(c: int) -> Any:
+        return frame.iloc[:, c] if hasattr(frame, "iloc") else frame[keys[c]]
+
+    def values(c: int) -> NDArray[Any]:
+        column = series(c)
+        # Beside a gap, pandas would round long integers to floats.
+        if getattr(column, "hasnans", False) and not isinstance(column.dtype, np.dtype):
+            column = column.astype(object)
+        return np.asarray(column)
+
+    sheet = Frame(list(map(str, keys)), (len(frame), len(keys)), values)
+    kinds = (str(kind).lower() for kind in getattr(frame, "dtypes", ()))
+    sheet.columns.nominal = {
+        c for c, kind in enumerate(kinds) if kind.startswith(("categor", "enum", "dict"))
+    }
+    return sheet
+
+
+def array_sheet(X: Any, y: Any = None) -> Frame:
+    given = _matrix(X)
+    n, d = given.shape
+    labels = [] if y is None else [_label_column(y, n)]
+    sheet = Frame(None, (n, d + len(labels)), lambda c: given[:, c] if c < d else labels[0])
+    sheet.inputs = d
+    return sheet
+
+
+def from_arrays(X: Any, y: Any, notes: list[str] | None = None, missing: str = "refuse") -> Data:
     notes = [] if notes is None else notes
-    features = _features(X)
-    names = tuple(f"column {c + 1}" for c in range(features.shape[1]))
-    return Data(features, _labels(y, len(features), notes), names, _name(y), tuple(notes))
+    if missing != "refuse":
+        sheet = array_sheet(X, y)
+        sheet.notes, d = notes, len(sheet.columns.names) - 1
+        options = Options(label=d + 1, index=False, missing=missing)
+        return replace(read_sheet(sheet, options, Roles(d, list(range(d)), [], [])), label="y")
+    features = _exactly(_matrix(X), lambda *at: f"X{list(at)}")
+    return _plain(features, y, [""] * features.shape[1], notes)
 
 
 def from_frame(frame: Any, y: Any, label: Any) -> Data:
     """With `y`, every column is a feature. Otherwise the columns are judged as a file's are."""
-    keys = list(frame.columns)
-    if not keys or not len(frame):
-        raise InputError(f"the DataFrame is empty: it has {len(frame)} rows and {len(keys)} columns")
-    require_shape(len(frame), len(keys) - (y is None))
-    notes: list[str] = []
-
-    def values(c: int) -> NDArray[Any]:
-        return np.asarray(frame.iloc[:, c] if hasattr(frame, "iloc") else frame[keys[c]])
-
-    names = [" ".join(str(key).split()) for key in keys]
-    columns = _FrameColumns(
-        names, len(keys), lambda c: [_spelled(v) for v in values(c)[:SAMPLE_ROWS].tolist()]
-    )
-    if y is None:
-        if label is not None and not isinstance(label, str) and label not in keys:
-            raise InputError(f"label={label!r} is not a column of the DataFrame: give its name")
-        try:
-            roles = columns.roles(Options(label=None if label is None else str(label)), notes)
-        except InputError as error:
-            raise InputError(
-                f"{error}. With a DataFrame, give the label column's name as y, or pass X and y apart"
-            ) from None
-        used, name = roles.features, columns.name(roles.label)
-        place = columns.place(roles.label)
-        cells = [_spelled(v) for v in values(roles.label).tolist()]
-        labels = read_labels(cells, lambda i: f"row {i} (from 0), {place}", notes, chosen=label is not None)
-    else:
+    sheet = frame_sheet(frame)
+    names = sheet.columns.names
+    require_shape(sheet.n, len(names) - (y is None))
+    if y is not None:
         _require_aligned(frame, y)
-        used, name, labels = list(range(len(keys))), _name(y), _labels(y, len(frame), notes)
-    X = np.empty((len(frame), len(used)))
-    for at, c in enumerate(used):
-        X[:, at] = _exactly(values(c), lambda i, c=c: f"row {i[0]} (from 0), {columns.place(c)}")  # type: ignore[misc]
-    if y is None and counts_rows(X):
-        notes.append(f"warning: {columns.place(used[0])} counts the rows, and is used as a feature")
-    return Data(X, labels, tuple(map(columns.name, used)), name, tuple(notes))
+        return _plain(sheet.read(Request(list(range(len(names))), [])).numbers, y, names, [])
+    if label is not None and not isinstance(label, str) and label not in list(frame.columns):
+        raise InputError(f"label={label!r} is not a column of the DataFrame: give its name")
+    sheet.columns = _ColumnsInPassing(names, len(names), sheet.columns.sample)
+    options = Options(label=None if label is None else str(label))
+    try:
+        roles = sheet.columns.roles(options, sheet.notes)
+    except InputError as error:
+        raise InputError(
+            f"{error}. With a DataFrame, give the label column's name as y, or pass X and y apart"
+        ) from None
+    return read_sheet(sheet, options, roles)
+
+
+def _plain(X: Floats, y: Any, names: list[str], notes: list[str]) -> Data:
+    labels = _labels(y, len(X), notes)
+    preparation = Preparation.plain(names, _name(y), labels)
+    return Data(X, labels, preparation.features, preparation.label, tuple(notes), _preparation=preparation)
 
 
 def _require_aligned(frame: Any, y: Any) -> None:
@@ -93,7 +159,7 @@ def _first_look(name: str, value: Any) -> NDArray[Any]:
     return as_array(name, value)
 
 
-def _features(X: Any) -> Floats:
+def _matrix(X: Any) -> NDArray[Any]:
     if len(shape := getattr(X, "shape", ())) == 2:
         require_shape(*shape)
     given = _first_look("X", X.toarray() if hasattr(X, "toarray") else X)
@@ -103,33 +169,43 @@ def _features(X: Any) -> Floats:
     require_shape(*given.shape)
     if isinstance(X, list | tuple) and (given.dtype.kind != "f" or (abs(given) >= 2**53).any()):
         given = np.array(X, dtype=object)  # numpy would round a long integer, or turn numbers into text
-    return _exactly(given, lambda at: f"X{list(at)}")
+    return given
 
 
-def _exactly(given: NDArray[Any], place: Callable[[tuple[int, ...]], str]) -> Floats:
-    """`given` as float64, with no number changed."""
+def _exactly(given: NDArray[Any], place: Callable[..., str], gaps: bool = False) -> Floats:
+    """`given` as float64, with no number changed. `place` takes the indices of an entry."""
     if given.dtype.kind in "biuf":
-        try:
+        with suppress(InputError):  # the fault is found again below, to be named by its place
+            if gaps and (absent := np.isnan(given)).any():
+                return np.where(absent, np.nan, real_array("X", np.where(absent, 0, given), given.ndim))
             return real_array("X", given, given.ndim)
-        except InputError:
-            pass  # found again below, to be named by its place
     elif given.dtype.kind in "mM":
-        raise InputError(f"{place((0,) * given.ndim)} is a time, not a number: convert it or leave it out")
+        raise InputError(f"{place(*[0] * given.ndim)} is a time, not a number: convert it or leave it out")
     result = np.empty(given.shape)
     for at, item in np.ndenumerate(given):
         value = item.item() if isinstance(item, np.generic) else item
         if _spelled(value) == "":
-            raise InputError(f"{place(at)}: missing value ({value}): fill it in, or delete the row")
+            if not gaps:
+                raise MissingValue(
+                    f"{place(*at)}: missing value ({value})", f"fill it in, or pass {gap_rules()}"
+                )
+            result[at] = np.nan
+            continue
+        if isinstance(value, str | bytes):
+            raise NotNumber(
+                f"{place(*at)}: {quote(value)} is not a real number",
+                f"convert it, leave it out, or pass {option('--one-hot')} if the column holds categories",
+            )
         if not _is_real(value):
-            raise InputError(f"{place(at)}: {quote(value)} is not a real number: convert it or leave it out")
+            raise InputError(f"{place(*at)}: {quote(value)} is not a real number: convert it or leave it out")
         try:
             result[at] = nearest = float(value)
         except (OverflowError, ValueError, TypeError):
             nearest = np.inf
         if not np.isfinite(nearest):
-            raise InputError(f"{place(at)}: every number must be finite, and within float64's range")
+            raise InputError(f"{place(*at)}: every number must be finite, and within float64's range")
         if nearest != value:
-            raise InputError(f"{place(at)}: float64 cannot hold {quote(value)} exactly: round it first")
+            raise InputError(f"{place(*at)}: float64 cannot hold {quote(value)} exactly: round it first")
     return result
 
 
@@ -137,7 +213,7 @@ def _is_real(value: object) -> bool:
     return isinstance(value, numbers.Number) and not isinstance(value, complex)  # Decimal is no numbers.Real
 
 
-def _labels(y: Any, n: int, notes: list[str]) -> NDArray[Any]:
+def _label_column(y: Any, n: int) -> NDArray[Any]:
     given = _first_look("y", y)
     if isinstance(y, list | tuple) and given.dtype.kind in "USf":
         given = np.array(y, dtype=object)  # numpy would turn a NaN among strings into "nan"
@@ -145,6 +221,11 @@ def _labels(y: Any, n: int, notes: list[str]) -> NDArray[Any]:
         given = given[:, 0]
     if given.shape != (n,):
         raise InputError(f"y must have one label for each of the {n:,} rows, but its shape is {given.shape}")
+    return given
+
+
+def _labels(y: Any, n: int, notes: list[str]) -> NDArray[Any]:
+    given = _label_column(y, n)
     if given.dtype.kind in "iuU":
         return _as_given(given.copy(), notes)
     if given.dtype.kind not in "bfSOT":
@@ -161,11 +242,15 @@ def _as_given(y: NDArray[Any], notes: list[str]) -> NDArray[Any]:
     """Integers and strings are the classes as they stand, but for what astype(str) makes of a gap."""
     if y.dtype.kind == "U" and (gaps := np.isin(y, ("", "nan", "<NA>"))).any():
         at = gaps.argmax()
-        raise InputError(f"y[{at}]: missing label ({quote(y[at])}): fill it in, or delete the row")
+        raise InputError(f"y[{at}]: missing label ({quote(y[at])}): {fill_or_drop()}")
     distinct = len(np.unique(y))
     if len(y) >= FEW_ROWS and 2 * distinct > len(y):
         notes.append(f"warning: y does not look like classes: {distinct:,} values in {len(y):,} rows")
     return y
+
+
+def _items(values: NDArray[Any]) -> list[Any]:
+    return list(values) if values.dtype.kind in "mM" else values.tolist()  # which makes integers of times
 
 
 def _spelled(value: object) -> str:

@@ -30,6 +30,14 @@ _ASCII = {0x2212: "-", 0x2019: "'", 0xA0: " ", 0x2009: " ", 0x202F: " "} | {
 }
 
 
+class MissingValue(FlagError):
+    """A gap where a value is needed."""
+
+
+class NotNumber(FlagError):
+    """A word where a number is needed."""
+
+
 def ascii_digits(cell: str) -> str:
     if not cell.isascii():
         cell = "".join(str(unicodedata.decimal(c, c)) for c in cell.translate(_ASCII))
@@ -54,6 +62,23 @@ def is_missing(cell: str) -> bool:
     return cell.strip().lower() in MISSING
 
 
+def is_gap(cell: str) -> bool:
+    """Whether a cell among numbers is missing. Among words, "none" and "-" may be categories."""
+    return is_missing(cell) or cell.strip().lower() in ("none", "-", "--", ".", "–", "—")
+
+
+def missing_value(cell: str) -> MissingValue:
+    return MissingValue(
+        f"missing value ({quote(cell.strip()) if cell.strip() else 'the cell is empty'})",
+        f"fill it in, {option('--drop')} the column, or pass {gap_rules()}",
+    )
+
+
+def gap_rules() -> str:
+    median, drop = option("--missing", "median"), option("--missing", "drop")
+    return f"{median} to fill gaps or {drop} to leave out their rows"
+
+
 def number(cell: str, mark: str) -> float:
     """The finite float64 nearest to `cell`. Raises ValueError with the cause and the next move."""
     text = cell.strip()
@@ -63,11 +88,8 @@ def number(cell: str, mark: str) -> float:
         return value
     if text.lower() in TRUTH:
         return TRUTH[text.lower()]
-    if is_missing(text) or text.lower() in ("none", "-", "--", ".", "–", "—"):
-        found = quote(text) if text else "the cell is empty"
-        raise FlagError(
-            f"missing value ({found})", f"fill it in, delete the row, or {option('--drop')} the column"
-        )
+    if is_gap(text):
+        raise missing_value(text)
     if text.lower().lstrip("+-") in ("inf", "infinity", "∞"):
         raise ValueError(f"{quote(text)} is infinite, and every number must be finite")
     if SPREADSHEET_ERROR.fullmatch(text):
@@ -78,19 +100,23 @@ def number(cell: str, mark: str) -> float:
             f"use one mark throughout, or pass {option('--decimal', OTHER_MARK[mark])}",
         )
     if any(c.isdigit() for c in text):
-        raise FlagError(
+        raise NotNumber(
             f"{quote(text)} is not a plain number",
-            f"remove any unit, sign or word, or {option('--drop')} the column",
+            f"remove any unit, sign or word, {option('--drop')} the column, "
+            f"or pass {option('--one-hot')} if it holds categories",
         )
-    raise FlagError(
+    raise NotNumber(
         f"{quote(text)} is text, not a number",
-        f"mend the cell, name the column with {option('--label')} if it holds the classes, "
-        f"or leave it out with {option('--drop')}",
+        f"mend the cell, pass {option('--one-hot')} if the column holds categories, "
+        f"name it with {option('--label')} if it holds the classes, or leave it out with {option('--drop')}",
     )
 
 
-def decimal_mark(rows: Iterable[Row], columns: list[int], separator: str | None) -> str:
-    """The mark that most cells prove. Refuses to choose when no cell proves one and it matters."""
+def decimal_mark(rows: Iterable[Row], columns: list[int], separator: str | None, usual: str = ".") -> str:
+    """The mark that most cells prove. Refuses to choose when no cell proves one and it matters.
+
+    `usual` is the mark of the training table, if these are new rows.
+    """
     votes = {".": 0, ",": 0}
     doubts: dict[str, tuple[int, int, str]] = {}
     dotted, hundreds = set(), set()  # the columns with a cell like 1.234, and like 987
@@ -107,8 +133,10 @@ def decimal_mark(rows: Iterable[Row], columns: list[int], separator: str | None)
                     votes[mark] += canonical(cell, mark) is not None
     if any(votes.values()):
         return "," if votes[","] > votes["."] else "."
+    if usual == "," and separator != "," and list(doubts) == [","]:
+        return ","
     # Semicolons come from the places where 1.234 is a thousand and more. So may 1.234 next to 987.
-    grouping = separator == ";" or (separator != "," and dotted & hundreds)
+    grouping = separator == ";" or usual == "," or (separator != "," and dotted & hundreds)
     doubt = doubts.get(",") or (doubts.get(".") if grouping else None)
     if doubt:
         raise two_ways(doubt[2]).at(f"row {doubt[0]}, column {doubt[1] + 1}")

@@ -1,7 +1,7 @@
 """The part that each column plays: label, feature, index, or none."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from lmnn_solver.advice import option
@@ -18,6 +18,8 @@ _INDEX = re.compile(
     r"(row|sample|record)?[ _.]?(id|no\.?|nr\.?|number)|row ?(names?)?",
     re.IGNORECASE,
 )
+#: What R, pandas and readr put above R's row names.
+_FROM_R = re.compile(r"|unnamed: ?0|\.\.\.1|row[ _.]?names?", re.IGNORECASE)
 _ID_ENDING = re.compile(r".+([ _.](?i:id)|[a-z]I[dD])")
 
 
@@ -27,6 +29,18 @@ def index_or_not() -> str:
 
 def is_label_name(name: str) -> bool:
     return bool(_LABEL.fullmatch(name.strip()))
+
+
+def are_resampled(cells: Sequence[str]) -> bool:
+    """Whether these are R's names for rows that were drawn with replacement: 7, then 7.1, then 7.2."""
+    names = {cell.strip() for cell in cells}
+    copies = [name for name in names if "." in name]
+    if len(names) < len(cells) or not all(re.fullmatch(r"[1-9][0-9]*(\.[1-9][0-9]{0,5})*", v) for v in names):
+        return False
+    # Each copy follows the one before, unless some rows were taken out afterwards.
+    parts = (name.rpartition(".") for name in copies)
+    earlier = sum((row if copy == "1" else f"{row}.{int(copy) - 1}") in names for row, _, copy in parts)
+    return 2 * earlier > len(copies)
 
 
 @dataclass(frozen=True)
@@ -44,6 +58,9 @@ class Columns:
         self.headed = names is not None
         self.names = list(names or [""] * width)
         self.sample = sample
+        #: The columns that the format declares to hold categories, and to name the rows.
+        self.nominal: Collection[int] = ()
+        self.row_names: Collection[int] = ()
 
     def name(self, c: int) -> str:
         return self.names[c] or f"column {c + 1}"
@@ -59,6 +76,9 @@ class Columns:
     def aside(self, advice: str) -> str:
         """How to undo a guess, to follow its note."""
         return f"({advice})"
+
+    def doubt_counter(self, c: int, notes: list[str]) -> None:
+        raise InputError(f"{self.place(c)} counts the rows, like an index: {index_or_not()}")
 
     def find(self, wanted: str | int, flag: str) -> int:
         """By name, then by name in any case, then by position from 1."""
@@ -120,11 +140,13 @@ class Columns:
         return Roles(label, rest, empty, index)
 
     def _is_index(self, c: int, first: bool, asked: bool | None) -> bool:
-        if asked and first:
+        if (asked and first and not self.row_names) or c in self.row_names:
             return True
         if not (_INDEX.fullmatch(self.names[c]) or (first and self.headed and not self.names[c])):
             return False
         cells = [cell.strip() for cell in self.sample(c)]
+        if first and _FROM_R.fullmatch(self.names[c]) and are_resampled(cells):
+            return True
         if self.names[c] and any(map(has_fraction, cells)):
             return False  # a measurement, such as a refractive index
         if len(set(cells)) == len(cells) and not any(map(has_fraction, cells)):

@@ -7,7 +7,7 @@ recur as regularly as semicolons do.
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -23,8 +23,10 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space":
 _NAMES = {mark: name for name, mark in SEPARATORS.items()}
 
 
-def split(text: Text, options: Options, notes: list[str]) -> tuple[Iterator[Row], str]:
-    """The rows of `text`, and the separator that made them."""
+def split(
+    text: Text, options: Options, notes: list[str], names: Callable[[list[str]], int] | None = None
+) -> tuple[Iterator[Row], str]:
+    """The rows of `text`, and the separator that made them. `names` counts the expected names in a row."""
     skip = options.skip_rows
     filled = (line for line in islice(text.lines(), skip, None) if line.strip())
     start = list(islice(filled, 100))
@@ -36,6 +38,10 @@ def split(text: Text, options: Options, notes: list[str]) -> tuple[Iterator[Row]
         separator = _named(options.separator)
     else:
         separator = _sniff(start)
+        if names:
+            separator = max(
+                (separator, *_NAMES), key=lambda mark: max(map(names, _each(start, mark)), default=0)
+            )
     if options.separator is None and separator != ",":
         notes.append(f"separator: {_NAMES.get(separator, separator)}")
     return _rows(islice(text.lines(), skip, None), separator, skip), separator
@@ -67,14 +73,20 @@ def _rows(lines: Iterable[str], separator: str, before: int = 0) -> Iterator[Row
         ) from None
 
 
+def _each(lines: list[str], separator: str) -> list[list[str]]:
+    """The cells of each line that can be split on its own."""
+    rows: list[list[str]] = []
+    for line in lines:
+        with suppress(InputError):
+            rows += (cells for _, cells in _rows([line], separator))
+    return rows
+
+
 def _sniff(lines: list[str]) -> str:
     """The separator that turns the largest share of the cells into numbers."""
     shares = {}
     for separator in SEPARATORS.values():
-        rows: list[list[str]] = []
-        for line in lines[-30:]:
-            with suppress(InputError):
-                rows += (cells for _, cells in _rows([line], separator))
+        rows = _each(lines[-30:], separator)
         # A title or a comment may hold any character, so only rows with a number in them vote.
         tables = [row[:50] for row in rows if len(row) > 1 and any(map(is_number, row[:50]))]
         if tables:

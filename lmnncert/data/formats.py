@@ -3,26 +3,33 @@
 import io
 import os
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from lmnn_verify.input import limits
-from lmnn_verify.input.archive import Archive
+from lmnn_verify.input.archive import Archive, read_body, read_header
 from lmnn_verify.input.errors import InputError
 
 from .arff import is_arff, read_arff
-from .arrays import from_arrays
+from .arrays import array_sheet, from_arrays
 from .delimited import split
-from .libsvm import is_libsvm, read_libsvm
+from .layout import Layout, find_layout
+from .libsvm import is_libsvm, libsvm_rows, read_libsvm
+from .matching import known_layout, names_among
 from .matfile import is_mat
-from .matlab import read_mat_data
-from .model import Data, Options, about, cut, listed, require_shape
-from .source import Text, head, opened, spooled
-from .table import Table, read_table
+from .matlab import read_mat_arrays
+from .model import Data, Options, Row, about, cut, listed, require_shape
+from .preparation import Preparation
+from .rows import Rows, prepare_rows
+from .sheet import Sheet
+from .source import Text, head, opened, spooled, unpacked_size
+from .table import Table
+from .training import read_sheet
 from .workbook import require_modest, sheet_rows
 
 #: Files that are given by mistake, by their first bytes.
@@ -42,43 +49,96 @@ FOREIGN = {
     b"[{": "JSON: save it as CSV",
     b"version https://git-lfs": "a Git LFS pointer: run git lfs pull",
 }
-_SHEET_OPTIONS = ("label", "drop", "header", "index", "skip_rows", "decimal", "sheet")
+#: The options that apply to any table with named columns, and those for rows of cells besides.
+TABLE_OPTIONS = ("label", "drop", "index", "one_hot", "missing")
+_CELL_OPTIONS = (*TABLE_OPTIONS, "header", "skip_rows", "decimal")
 
 
 def read_file(path: str | os.PathLike[str], options: Options) -> Data:
-    with about(path), opened(path) as file:
-        return replace(_read(file, options), source=Path(path).name)
+    with about(path), opened(path) as file, _contents(file, options, None) as found:
+        data = found if isinstance(found, Data) else read_sheet(found, options)
+        return replace(data, source=Path(path).name)
 
 
-def _read(file: IO[bytes], options: Options) -> Data:
+def read_file_rows(
+    path: str | os.PathLike[str], preparation: Preparation, options: Options, labelled: bool
+) -> Rows:
+    with about(path), opened(path) as file, _contents(file, options, preparation) as found:
+        assert isinstance(found, Sheet)
+        return prepare_rows(found, preparation, options, labelled)
+
+
+@contextmanager
+def _contents(file: IO[bytes], options: Options, model: Preparation | None) -> Iterator[Sheet | Data]:
+    """A table to be read, or the Data of a format that leaves nothing to choose. New rows are a table."""
     notes: list[str] = []
     start = head(file)
     if is_zip(start):
         with unzipped(file) as package:
             if isinstance(package, Archive):
-                options.refuse("an .npz file, which holds X and y")
-                return _read_npz(package)
-            options.refuse("a workbook", but=_SHEET_OPTIONS)
-            with sheet_rows(package, options.sheet, notes) as rows:
+                options.refuse("an .npz file, which holds X and y", but=("missing",))
+                yield _arrays(*_npz_arrays(package, notes, labelled=not model), options, model, notes)
+                return
+            options.refuse("a workbook", but=(*_CELL_OPTIONS, "sheet"))
+            with sheet_rows(package, options.sheet, notes, least=1 if model else 2) as rows:
                 _note_skip(options, notes)
-                return read_table(Table(islice(rows, options.skip_rows, None), options, notes))
-    refuse_foreign(start)
-    if is_mat(start):
-        options.refuse("a .mat file, which holds X and y")
-        return read_mat_data(file)
-    text = Text(file, options.encoding, notes)
+                yield _table(islice(rows, options.skip_rows, None), options, model, notes)
+    elif model and start.startswith(b"\x93NUMPY"):
+        options.refuse("an .npy file", but=("missing",))
+        header = read_header(file, "X", unpacked_size(file, limits.ARRAY_BYTES))
+        yield array_sheet(read_body(file, "X", header))
+    else:
+        refuse_foreign(start)
+        if is_mat(start):
+            options.refuse("a .mat file, which holds X and y", but=("missing",))
+            X, y = read_mat_arrays(file, labelled=not model)
+            yield _arrays(
+                X, y, options, model, ["MATLAB variable X" if y is None else "MATLAB variables X and y"]
+            )
+        else:
+            yield _text(Text(file, options.encoding, notes), options, model, notes)
+
+
+def _text(text: Text, options: Options, model: Preparation | None, notes: list[str]) -> Sheet | Data:
     lines = list(islice(filter(None, (line.strip() for line in text.lines() if line[0] not in "%#")), 50))
     if is_arff(lines):
-        options.refuse("an ARFF file", but=("label", "drop", "index", "encoding"))
-        names, rows = read_arff(text, notes)
-        return read_table(Table(rows, replace(options, decimal="."), notes, names=names), text.filled)
-    if is_libsvm(lines) and options.separator is None:
-        options.refuse("a LIBSVM file, whose label comes first", but=("encoding",))
-        return read_libsvm(text, notes)
-    options.refuse("a text file", but=[name for name in vars(options) if name != "sheet"])
+        options.refuse("an ARFF file", but=(*TABLE_OPTIONS, "encoding"))
+        return read_arff(text, notes)
+    if is_libsvm(lines, labelled=not model or model.first_index is None) and options.separator is None:
+        options.refuse("a LIBSVM file, whose label comes first", but=("encoding", "missing"))
+        return libsvm_rows(text, notes, model) if model else read_libsvm(text, notes)
+    options.refuse("a text file", but=(*_CELL_OPTIONS, "separator", "encoding"))
     _note_skip(options, notes)
-    rows, separator = split(text, options, notes)
-    return read_table(Table(rows, options, notes, separator), text.filled - options.skip_rows)
+    names = partial(names_among, preparation=model) if model and model.named else None
+    rows, separator = split(text, options, notes, names)
+    return _table(rows, options, model, notes, separator, text.filled - options.skip_rows)
+
+
+def _table(
+    rows: Iterable[Row],
+    options: Options,
+    model: Preparation | None,
+    notes: list[str],
+    separator: str | None = None,
+    at_most: int = 0,
+) -> Table:
+    def judge(sample: list[Row]) -> Layout:
+        if model:
+            return known_layout(sample, model, options, separator, notes)
+        return find_layout(sample, options.header, notes)
+
+    mark = model.mark if model else "."
+    return Table(
+        rows, judge, notes, separator=separator, decimal=options.decimal, usual_mark=mark, at_most=at_most
+    )
+
+
+def _arrays(X: Any, y: Any, options: Options, model: Preparation | None, notes: list[str]) -> Sheet | Data:
+    if not model:
+        return from_arrays(X, y, notes, options.missing)
+    sheet = array_sheet(X, y)
+    sheet.notes = notes
+    return sheet
 
 
 def _note_skip(options: Options, notes: list[str]) -> None:
@@ -125,8 +185,8 @@ def unzipped(file: IO[bytes]) -> Iterator[Archive | IO[bytes]]:
         )
 
 
-def _read_npz(archive: Archive) -> Data:
-    if "X" not in archive or "y" not in archive:
+def _npz_arrays(archive: Archive, notes: list[str], *, labelled: bool) -> tuple[Any, Any]:
+    if "X" not in archive or (labelled and "y" not in archive):
         held = listed(map(cut, archive.names))
         raise InputError(
             f"it needs arrays named X and y, but holds {held}: write numpy.savez(path, X=X, y=y)"
@@ -135,8 +195,10 @@ def _read_npz(archive: Archive) -> Data:
     if len(shape) != 2:
         raise InputError(f"X must have one row for each point, but its shape is {shape}")
     require_shape(*shape)
-    labels = archive.header("y").shape
-    limits.require("labels", max(labels, default=0), limits.ROWS)
-    others = [cut(name) for name in archive.names if name not in ("X", "y")]
-    notes = [f"used the arrays X and y, not {listed(others)}"] if others else []
-    return from_arrays(archive.array("X"), archive.array("y"), notes)
+    if "y" in archive:
+        limits.require("labels", max(archive.header("y").shape, default=0), limits.ROWS)
+    if others := [cut(name) for name in archive.names if name not in ("X", "y")]:
+        notes.append(
+            f"used {'the arrays X and y' if 'y' in archive else 'the array X'}, not {listed(others)}"
+        )
+    return archive.array("X"), archive.array("y") if "y" in archive else None

@@ -15,7 +15,7 @@ from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
 
 from ..text import count
-from .cells import OTHER_MARK, SPREADSHEET_ERROR, canonical, is_missing
+from .cells import OTHER_MARK, SPREADSHEET_ERROR, TRUTH, canonical, is_missing
 from .model import listed, quote
 
 #: Below this many rows, any number of classes is believable.
@@ -46,6 +46,50 @@ def unlike_classes(cells: Sequence[str]) -> bool:
     return any(map(has_fraction, distinct)) or (len(cells) >= FEW_ROWS and 2 * len(distinct) > len(cells))
 
 
+def key(cell: str, mark: str = ".") -> str:
+    """One spelling for all that mean the same: 1 and 1.0, True and TRUE, or text but for its spaces."""
+    value = _value(cell, mark)
+    if value is not None:
+        return str(int(value)) if value == int(value) else f"{value:f}".rstrip("0")
+    text = _tidy(cell)
+    return text.lower() if text.lower() in TRUTH else text
+
+
+def fill_or_drop() -> str:
+    return f"fill it in, delete the row, or pass {option('--missing', 'drop')}"
+
+
+def _is_no_label(cell: str) -> bool:
+    return is_missing(cell) or bool(SPREADSHEET_ERROR.fullmatch(cell.strip()))
+
+
+def _is_no_number(cell: str) -> bool:
+    """What stands for a gap among labels that are numbers."""
+    return cell.strip().lower().lstrip("+-") in ("inf", "infinity", "none", "", ".")
+
+
+def unlabelled(cells: Sequence[str]) -> NDArray[np.bool_]:
+    """The rows whose label is missing."""
+    sizes = Counter(cells)
+    gaps = set(filter(_is_no_label, sizes))
+    words = [cell for cell in sizes if cell not in gaps and _value(cell) is None]
+    if 2 * sum(sizes[cell] for cell in words) < len(cells) - sum(sizes[cell] for cell in gaps):
+        gaps.update(filter(_is_no_number, words))
+    return np.array([cell in gaps for cell in cells], dtype=bool)
+
+
+def known_labels(cells: Sequence[str], classes: NDArray[Any], mark: str) -> NDArray[Any]:
+    """The labels of new rows, with each of `classes` spelled as it is there."""
+    exact = {str(name): name for name in classes.tolist()}
+    known = {key(text): name for text, name in exact.items()}
+    names = {cell: exact.get(cell, known.get(key(cell, mark), key(cell, mark))) for cell in set(cells)}
+    if classes.dtype.kind != "U" and all(re.fullmatch(r"-?[0-9]{1,18}", str(v)) for v in names.values()):
+        return np.array([int(names[cell]) for cell in cells], dtype=np.int64)
+    longest = max(len(str(name)) for name in names.values())
+    limits.require("bytes of labels", 4 * longest * len(cells), limits.ARRAY_BYTES)
+    return np.array([str(names[cell]) for cell in cells])
+
+
 def read_labels(
     cells: Sequence[str], place: Callable[[int], str], notes: list[str], *, chosen: bool, mark: str = "."
 ) -> NDArray[Any]:
@@ -72,10 +116,10 @@ def read_labels(
     words = [cell for cell, value in values.items() if value is None]
     for cell in words:
         text = cell.strip()
-        if is_missing(text) or SPREADSHEET_ERROR.fullmatch(text):
+        if _is_no_label(text):
             found = quote(text) if text else "the cell is empty"
             rename = ", or rename the class if that is its name" if text.isalpha() else ""
-            raise fault(cell, f"missing label ({found}): fill it in, or delete the row{rename}")
+            raise fault(cell, f"missing label ({found}): {fill_or_drop()}{rename}")
     numeric = 2 * sum(sizes[cell] for cell in words) < len(cells)
     for cell, value in values.items():
         if numeric and value is not None and value != int(value):
@@ -85,8 +129,8 @@ def read_labels(
                 f"and LMNN needs classes: name the column that holds them with {option('--label')}",
             )
     for cell in words if numeric else ():
-        if cell.strip().lower().lstrip("+-") in ("inf", "infinity", "none", "", "."):
-            raise fault(cell, f"missing label ({quote(cell.strip())}): fill it in, or delete the row")
+        if _is_no_number(cell):
+            raise fault(cell, f"missing label ({quote(cell.strip())}): {fill_or_drop()}")
         if sizes[cell] == 1 and len(cells) >= FEW_ROWS:
             doubt(cell, f"the label {quote(cell.strip())} is text, and most others are numbers")
 
@@ -105,9 +149,8 @@ def read_labels(
 
     seen: dict[str, str] = {}
     for cell, *_ in spellings.values():
-        bare = _bare(cell)
-        other = seen.setdefault(bare, cell)
-        if other != cell and len(bare) > 1 and values[cell] is None:  # handwriting has both "a" and "A"
+        other = seen.setdefault(bare(cell), cell)
+        if other != cell and len(bare(cell)) > 1 and values[cell] is None:  # handwriting has both "a" and "A"
             how = "case" if _tidy(other).casefold() == _tidy(cell).casefold() else "punctuation or formatting"
             doubt(cell, f"the labels {quote(other)} and {quote(cell)} differ only in {how}")
     if cells[-1].strip().lower() in SUMMARIES and sizes[cells[-1]] == 1:
@@ -125,7 +168,7 @@ def _tidy(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFC", cell.replace("\u200b", "")).split())
 
 
-def _bare(cell: str) -> str:
+def bare(cell: str) -> str:
     """A label without what typing and pasting add to it. Signs stay: AB+ and AB- are two classes."""
     text = _MARKUP.sub("", unicodedata.normalize("NFKC", _tidy(cell)).casefold())
     return text.strip(" .,;:!*_`'\"“”‘’")

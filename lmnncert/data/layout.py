@@ -9,11 +9,11 @@ from lmnn_verify.input.errors import InputError
 
 from ..text import count
 from .cells import is_missing, is_number
-from .columns import is_label_name
+from .columns import are_resampled, is_label_name
 from .model import Row, cut, quote
 
 
-def _either() -> str:
+def either_header() -> str:
     return f"pass {option('--header')} if it holds the column names, or {option('--no-header')} if it is data"
 
 
@@ -54,10 +54,10 @@ def find_layout(rows: list[Row], header: bool | None, notes: list[str]) -> Layou
     start = next((i for i, (_, cells) in enumerate(rows) if kinds.starts_data(cells)), None)
     if start is None:
         if len(rows) == 1:
-            raise InputError(f"it has no rows of data, only {_shown(rows[0])}")
+            raise InputError(f"it has no rows of data, only {shown(rows[0])}")
         if width == 1:
             raise InputError(
-                f"it is not a table of numbers: see {_shown(rows[1])}, or pass {option('--separator')}"
+                f"it is not a table of numbers: see {shown(rows[1])}, or pass {option('--separator')}"
             )
         # No column holds numbers. Read on, so that the first cell of text is named.
         start = 0 if header is False else 1
@@ -80,10 +80,10 @@ def find_layout(rows: list[Row], header: bool | None, notes: list[str]) -> Layou
             continue
         if at is not None and i > at and not is_comment(cells):
             # Only a row of units is skipped here. Anything else is data, and its fault will be named.
-            if i > at + 2 or not kinds.can_be_units(cells):
+            if i > at + 2 or not are_units(cells, kinds.numeric):
                 start = i
                 break
-            notes.append(f"skipped {_shown((line, cells))}, a second header row")
+            notes.append(f"skipped {shown((line, cells))}, a second header row")
         elif at is None and not is_comment(cells) and (filled(cells) > 1 or is_number(cells[0])):
             raise InputError(
                 f"row {line} has {count(filled(cells), 'cell')}, but row {rows[start][0]} has "
@@ -91,7 +91,7 @@ def find_layout(rows: list[Row], header: bool | None, notes: list[str]) -> Layou
                 f"or pass {option('--skip-rows', line)} if row {line} is a title"
             )
         else:
-            notes.append(f"skipped {_shown((line, cells))}, above the table")
+            notes.append(f"skipped {shown((line, cells))}, above the table")
     body = rows[start:]
     if not body:
         raise InputError("it has a header, but no rows of data")
@@ -99,7 +99,7 @@ def find_layout(rows: list[Row], header: bool | None, notes: list[str]) -> Layou
         if header is None:
             notes.append(f"no header: row {body[0][0]} is data, and columns are numbered from 1")
         return Layout(None, width, body)
-    return _named(rows[at], width, body)
+    return named(rows[at], width, body)
 
 
 def _require_one_table(rows: list[Row], width: int) -> None:
@@ -112,7 +112,7 @@ def _require_one_table(rows: list[Row], width: int) -> None:
         )
 
 
-def _named(header: Row, width: int, body: list[Row]) -> Layout:
+def named(header: Row, width: int, body: list[Row]) -> Layout:
     line, cells = header
     if is_comment(cells) and (cells[0] != "#" or len(cells) > width):  # as numpy.savetxt writes it
         cells = cells[1:] if cells[0] == "#" else [cells[0].lstrip("# "), *cells[1:]]
@@ -120,7 +120,8 @@ def _named(header: Row, width: int, body: list[Row]) -> Layout:
     if len(names) == width - 1:
         # R leaves out the header's cell above the row names.
         firsts = [row[0].strip() for _, row in body]
-        if len(set(firsts)) < len(firsts) or any(is_number(v) and not v.isdigit() for v in firsts):
+        measured = any(is_number(v) and not v.isdigit() for v in firsts) and not are_resampled(firsts)
+        if len(set(firsts)) < len(firsts) or measured:
             raise InputError(
                 f"the header in row {line} has {count(len(names), 'cell')}, but row {body[0][0]} has "
                 f"{filled(body[0][1])}: name every column, and put quotes around decimal commas"
@@ -158,12 +159,13 @@ class _Kinds:
         enough = min(2, len(self.used)) if len(cells) != 2 or cells[0].strip() else 1
         return len(cells) >= self.width - 1 and words >= enough and not self.numbers(cells)
 
-    def can_be_units(self, cells: list[str]) -> bool:
-        units = [cells[c].strip() for c in self.numeric if c < len(cells) and cells[c].strip()]
-        if self.numbers(cells) or any(map(is_missing, units)) or not units:
-            return False
-        # A lone word under a lone feature is more likely a bad value than a unit.
-        return len(units) > 1 or units[0][0] in "(["
+
+def are_units(cells: list[str], numeric: list[int]) -> bool:
+    units = [cells[c].strip() for c in numeric if c < len(cells) and cells[c].strip()]
+    if not units or any(is_number(unit) or is_missing(unit) for unit in units):
+        return False
+    # A lone word under a lone feature is more likely a bad value than a unit.
+    return len(units) > 1 or units[0][0] in "(["
 
 
 def _names_by_words(cells: list[str], below: list[Row], width: int) -> bool:
@@ -195,7 +197,7 @@ def _numeric_header(rows: list[Row], kinds: _Kinds) -> bool:
     )
     counting = counting and all(int(a) + 1 == int(b) for a, b in pairwise(numbers))
     if counting and (len(numbers) > 2 or not cells[0].strip()):
-        raise InputError(f"row {line} counts {cut(', '.join(numbers), 20)}: {_either()}")
+        raise InputError(f"row {line} counts {cut(', '.join(numbers), 20)}: {either_header()}")
     for c in words:
         if c in kinds.numeric:
             raise InputError(
@@ -206,10 +208,10 @@ def _numeric_header(rows: list[Row], kinds: _Kinds) -> bool:
         others = [row[c] for _, row in below if c < len(row)]
         if len(others) >= 5 * len(set(others)) > 0 and not _recurs(cells, c, below):
             raise InputError(
-                f"row {line} holds numbers, but no row near it has {quote(cells[c])}: {_either()}"
+                f"row {line} holds numbers, but no row near it has {quote(cells[c])}: {either_header()}"
             )
     return False
 
 
-def _shown(row: Row) -> str:
+def shown(row: Row) -> str:
     return f"row {row[0]} ({quote(' '.join(cell.strip() for cell in row[1] if cell.strip()))})"

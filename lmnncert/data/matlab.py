@@ -11,9 +11,8 @@ from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.kernel.hypotheses import Problem
 
-from .arrays import from_arrays
 from .matfile import SAVE, Shape, read_variables
-from .model import Data, about, cut, listed, require_shape
+from .model import about, cut, listed, require_shape
 from .source import opened
 
 RUN = ("X", "y", "targets", "mu", "eta", "M")
@@ -27,7 +26,8 @@ def read_mat_run(path: str | os.PathLike[str]) -> dict[str, Array]:
     """
     with about(path), opened(path) as file:
         found = _load(file, RUN)
-        X, y = _features_and_labels(found)
+        X = _points(found["X"])
+        y = _labels_of(X, found["y"])
         targets = _targets(_numbers("targets", found["targets"]), len(X))
         mu = _numbers("mu", found["mu"])
         if mu.size != 1:
@@ -47,13 +47,16 @@ def read_mat_run(path: str | os.PathLike[str]) -> dict[str, Array]:
         return {"X": X, "y": y, "targets": targets, "mu": mu.reshape(()), "eta": eta, "M": M}
 
 
-def read_mat_data(file: IO[bytes]) -> Data:
-    return from_arrays(*_features_and_labels(_load(file, ("X", "y"))), ["MATLAB variables X and y"])
+def read_mat_arrays(file: IO[bytes], *, labelled: bool = True) -> tuple[Array, Array | None]:
+    """X, which may have gaps, and y."""
+    found = _load(file, ("X", "y"), optional=() if labelled else ("y",))
+    X = _points(found["X"], gaps=True)
+    return X, _labels_of(X, found["y"]) if "y" in found else None
 
 
-def _load(file: IO[bytes], wanted: tuple[str, ...]) -> dict[str, Array]:
+def _load(file: IO[bytes], wanted: tuple[str, ...], optional: tuple[str, ...] = ()) -> dict[str, Array]:
     found, names = read_variables(file, wanted, _require)
-    if missing := [name for name in wanted if name not in found]:
+    if missing := [name for name in wanted if name not in (*found, *optional)]:
         raise InputError(
             f"it has no variable {listed(missing)}; it holds {listed(map(cut, names)) or 'none'}. "
             f"Use these names, as in {SAVE}, or save a struct's fields with -struct"
@@ -82,11 +85,11 @@ def _size(array: Array) -> str:
     return "x".join(map(str, array.shape))
 
 
-def _numbers(name: str, array: Array) -> Array:
+def _numbers(name: str, array: Array, *, gaps: bool = False) -> Array:
     if array.dtype.kind not in "biuf":
         raise InputError(f"{name} must hold numbers, not text or cells")
-    if not np.isfinite(array).all():
-        at = np.unravel_index(np.isfinite(array).argmin(), array.shape)
+    if (bad := np.isinf(array) if gaps else ~np.isfinite(array)).any():
+        at = np.unravel_index(bad.argmax(), array.shape)
         place = ",".join(str(i + 1) for i in at)
         raise InputError(f"{name}({place}) is {array[at]}: every number must be finite")
     return array.astype(array.dtype.newbyteorder("="), copy=False)
@@ -98,15 +101,19 @@ def _vector(name: str, array: Array) -> Array:
     return array.reshape(-1)
 
 
-def _features_and_labels(found: dict[str, Array]) -> tuple[Array, Array]:
-    X = _numbers("X", found["X"])
+def _points(given: Array, *, gaps: bool = False) -> Array:
+    X = _numbers("X", given, gaps=gaps)
     if X.ndim != 2 or not X.size:
         raise InputError(f"X must have one row for each point, but it is {_size(X)}")
-    y = _labels(found["y"], len(X))
+    return np.ascontiguousarray(X)
+
+
+def _labels_of(X: Array, given: Array) -> Array:
+    y = _labels(given, len(X))
     if len(y) != len(X):
         move = ": save X' so that each point is a row" if len(y) == X.shape[1] else ""
         raise InputError(f"X is {_size(X)}, but y has {len(y):,} labels{move}")
-    return np.ascontiguousarray(X), y
+    return y
 
 
 def _labels(y: Array, n: int) -> Array:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import FileError, InputError
 
 from ..text import count, plain
+from .preparation import Preparation
 
 #: A row's number as an editor or a spreadsheet shows it, and its cells.
 Row = tuple[int, list[str]]
@@ -32,6 +33,8 @@ class Options:
     decimal: str | None = None
     encoding: str | None = None
     sheet: str | int | None = None
+    one_hot: bool = False
+    missing: str = "refuse"
 
     def refuse(self, kind: str, *, but: Sequence[str] = ()) -> None:
         """An option that cannot apply is an error, since the user expects it to do something."""
@@ -51,6 +54,12 @@ class Data:
     label: str
     notes: tuple[str, ...] = ()
     source: str = ""
+    _preparation: Preparation | None = field(default=None, repr=False, kw_only=True)
+
+    @property
+    def preparation(self) -> Preparation:
+        """How the table's columns became X."""
+        return self._preparation or Preparation.plain(self.features, self.label, self.y)
 
     def describe(self) -> str:
         """What was read, then one line for each note. Safe to print on a terminal."""
@@ -86,8 +95,8 @@ class FlagError(InputError):
     def __str__(self) -> str:
         return f"{self.cause}: {self.advice}"
 
-    def at(self, place: str) -> "FlagError":
-        return FlagError(f"{place}: {self.cause}", self.advice)
+    def at(self, place: str) -> Self:
+        return type(self)(f"{place}: {self.cause}", self.advice)
 
 
 @contextmanager

@@ -1,8 +1,8 @@
-"""From rows of cells to features and labels. CSV, .xlsx and ARFF all end here."""
+"""Rows of cells as a table of numbers and text. CSV, .xlsx and ARFF all come here."""
 
 import math
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 import numpy as np
@@ -13,30 +13,46 @@ from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import InputError
 
 from ..text import count
-from .cells import OTHER_MARK, TRUTH, TWO_WAYS, ascii_digits, decimal_mark, number, two_ways
-from .columns import Columns, index_or_not
-from .labels import FEW_ROWS, SUMMARIES, read_labels
-from .layout import Layout, filled, find_layout, is_remark
-from .model import Data, Options, Row, listed, quote, require_shape
+from .cells import (
+    OTHER_MARK,
+    TRUTH,
+    TWO_WAYS,
+    MissingValue,
+    NotNumber,
+    ascii_digits,
+    decimal_mark,
+    is_gap,
+    is_number,
+    number,
+    two_ways,
+)
+from .columns import Columns
+from .layout import Layout, filled, is_remark
+from .model import FlagError, Row, listed, require_shape
+from .sheet import Cells, Request, Sheet
 from .source import PREAMBLE
 
 SAMPLE_ROWS = 2_000
 SAMPLE_CELLS = 100_000
 
 
-class Table:
+class Table(Sheet):
     """Rows whose layout has been judged from a sample, and which can then be read once."""
 
     def __init__(
         self,
         rows: Iterable[Row],
-        options: Options,
+        judge: Callable[[list[Row]], Layout],
         notes: list[str],
+        *,
         separator: str | None = None,
-        names: list[str] | None = None,
+        decimal: str | None = None,
+        usual_mark: str = ".",
+        at_most: int = 0,
     ) -> None:
-        """`names` are for a format that declares its columns, and so has no layout to judge."""
-        self.options, self.notes, self.separator = options, notes, separator
+        """`at_most` bounds the number of rows, so that too large a table is refused before it is read."""
+        self.notes, self.separator, self.decimal = notes, separator, decimal
+        self._usual_mark, self._at_most = usual_mark, at_most
         self._blank = array("q")
         self._rest = self._not_blank(rows)
         sample, cells = [], 0
@@ -46,9 +62,7 @@ class Table:
             cells += len(row[1])
             if len(sample) >= SAMPLE_ROWS or (cells >= SAMPLE_CELLS and len(sample) >= 60):
                 break
-        self.layout = (
-            Layout(names, len(names), sample) if names else find_layout(sample, options.header, notes)
-        )
+        self.layout = judge(sample)
         self.width = self.layout.width
         self._sample = [row for row in self.layout.body if not is_remark(row[1], self.width)]
         if not self._sample:
@@ -92,18 +106,51 @@ class Table:
             if lines:
                 self.notes.append(f"skipped {count(len(lines), kind)}: {listed(lines, 5)}")
 
-    def numbers(self, columns: list[int]) -> "Numbers":
-        mark = self.options.decimal or decimal_mark(self._sample, columns, self.separator)
-        if mark == "," and not self.options.decimal:
+    def row(self, i: int) -> str:
+        return str(self.lines[i])
+
+    def has_words(self, c: int) -> bool:
+        return not all(is_number(cell) or is_gap(cell) for cell in set(self._column(c)))
+
+    def read(self, request: Request) -> Cells:
+        d = len(request.numeric)
+        require_shape(max(self._at_most - PREAMBLE, 0), d)
+        self.mark = self.decimal or decimal_mark(
+            self._sample, request.numeric, self.separator, self._usual_mark
+        )
+        if self.mark == "," and not self.decimal:
             self.notes.append("decimal mark: comma")
-        return Numbers(self, columns, mark)
+        numbers = Numbers(self, request)
+        text: dict[int, list[str]] = {c: [] for c in request.text}
+        spellings: dict[str, str] = {}  # one string for each class or category, not one for each row
+        for line, cells in self.rows():
+            numbers.add(line, cells)
+            for c, column in text.items():
+                column.append(spellings.setdefault(cells[c], cells[c]))
+            for c in request.empty:
+                if cells[c].strip():
+                    raise InputError(
+                        f"row {line}, column {c + 1}: a value in an empty column: "
+                        f"delete or {option('--drop')} it"
+                    )
+            if len(self.lines) % 1024 == 0:
+                require_shape(len(self.lines), d)
+        require_shape(len(self.lines), d)
+        X = numbers.finish()
+        for c, words in numbers.words.items():
+            values = X[:, request.numeric.index(c)].tolist()
+            text[c] = [words.get(i) or str(value).replace(".", self.mark) for i, value in enumerate(values)]
+        kept = [at for at, c in enumerate(request.numeric) if c not in numbers.words]
+        return Cells([request.numeric[at] for at in kept], X[:, kept] if numbers.words else X, text)
 
 
 class Numbers:
     """Gathers some columns of a table as float64, eight bytes a cell."""
 
-    def __init__(self, table: Table, columns: list[int], mark: str) -> None:
-        self.table, self.columns, self.mark = table, columns, mark
+    def __init__(self, table: Table, request: Request) -> None:
+        self.table, self.request, self.columns, self.mark = table, request, request.numeric, table.mark
+        #: For each column whose first word came after the sample, its words by row.
+        self.words: dict[int, dict[int, str]] = {}
         self._values = array("d")
         self._grouped: dict[int, tuple[int, str]] = {}  # the first cell like 1,234 in each column
         self._truth: set[int] = set()
@@ -128,7 +175,15 @@ class Numbers:
         except ValueError as error:
             if [cell.strip() for cell in row[: self.table.width]] == self.table.layout.names:
                 raise InputError(f"row {line} repeats the header: delete it") from None
-            raise InputError(f"row {line}, {self.table.columns.place(c)}: {error}") from None
+            if isinstance(error, MissingValue) and self.request.gaps:
+                return math.nan
+            if isinstance(error, NotNumber) and self.request.words:
+                self.words.setdefault(c, {})[len(self.table.lines) - 1] = row[c]
+                return math.nan
+            place = f"row {line}, {self.table.columns.place(c)}"
+            raise (
+                error.at(place) if isinstance(error, FlagError) else InputError(f"{place}: {error}")
+            ) from None
         cell = ascii_digits(row[c])
         if cell.lower() in TRUTH:
             self._truth.add(c)
@@ -137,57 +192,15 @@ class Numbers:
         return value
 
     def finish(self) -> Floats:
-        X = np.frombuffer(self._values).reshape(-1, len(self.columns))
+        X = np.frombuffer(self._values).reshape(len(self.table.lines), len(self.columns))
         place, notes = self.table.columns.place, self.table.notes
         for c, (line, cell) in self._grouped.items():
-            if not self.table.options.decimal:
+            if not self.table.decimal:
                 # Among fractions, or far above all the rest, 1,234 may be a slip for 1.234.
                 column = abs(X[:, self.columns.index(c)])
-                if (column % 1).any() or not ((column >= 100) & (column < 1000)).any():
+                if (column % 1 > 0).any() or not ((column >= 100) & (column < 1000)).any():
                     raise two_ways(cell).at(f"row {line}, {place(c)}")
             notes.append(f"{place(c)} groups thousands: read {cell} as {cell.replace(cell[-4], '')}")
         if self._truth:
             notes.append(f"read true as 1 and false as 0 in {listed(map(place, sorted(self._truth)), 3)}")
         return X
-
-
-def read_table(table: Table, at_most: int = 0) -> Data:
-    """`at_most` bounds the number of rows, so that too large a table is refused before it is read."""
-    options, notes, columns = table.options, table.notes, table.columns
-    roles = columns.roles(options, notes)
-    d = len(roles.features)
-    require_shape(max(at_most - PREAMBLE, 0), d)
-    numbers = table.numbers(roles.features)
-    labels: list[str] = []
-    spellings: dict[str, str] = {}  # one string for each class, not one for each row
-    for line, cells in table.rows():
-        numbers.add(line, cells)
-        labels.append(spellings.setdefault(cells[roles.label], cells[roles.label]))
-        for c in roles.empty:
-            if cells[c].strip():
-                raise InputError(
-                    f"row {line}, column {c + 1}: a value in an empty column: delete or {option('--drop')} it"
-                )
-        if len(labels) % 1024 == 0:
-            require_shape(len(labels), d)
-    require_shape(len(labels), d)
-    if labels and 0 in roles.index and cells[0].strip().lower() in SUMMARIES:
-        raise InputError(f"row {line} is named {quote(cells[0])}, like a summary of the others: delete it")
-    X = numbers.finish()
-    y = read_labels(
-        labels,
-        lambda i: f"row {table.lines[i]}, {columns.place(roles.label)}",
-        notes,
-        chosen=options.label is not None,
-        mark=numbers.mark,
-    )
-    if options.index is None and counts_rows(X):
-        raise InputError(
-            f"{columns.place(roles.features[0])} counts the rows, like an index: {index_or_not()}"
-        )
-    return Data(X, y, tuple(map(columns.name, roles.features)), columns.name(roles.label), tuple(notes))
-
-
-def counts_rows(X: Floats) -> bool:
-    n, d = X.shape
-    return n >= FEW_ROWS and d > 1 and X[0, 0] in (0, 1) and bool((np.diff(X[:, 0]) == 1).all())

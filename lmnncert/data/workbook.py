@@ -29,7 +29,10 @@ def require_modest(parts: list[zipfile.ZipInfo]) -> None:
 
 
 @contextmanager
-def sheet_rows(file: IO[bytes], sheet: str | int | None, notes: list[str]) -> Iterator[Iterator[Row]]:
+def sheet_rows(
+    file: IO[bytes], sheet: str | int | None, notes: list[str], least: int = 2
+) -> Iterator[Iterator[Row]]:
+    """A sheet can be chosen unasked if it alone has `least` rows with numbers."""
     import openpyxl
 
     with warnings.catch_warnings():
@@ -37,7 +40,7 @@ def sheet_rows(file: IO[bytes], sheet: str | int | None, notes: list[str]) -> It
         with _damage():
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
         with closing(book):
-            chosen = _choose(book.worksheets, sheet)
+            chosen = _choose(book.worksheets, sheet, least)
             others = [quote(other.title) for other in book.worksheets if other is not chosen]
             notes.append(f"sheet {quote(chosen.title)}" + (f", not {listed(others)}" if others else ""))
             yield _padded(_rows(chosen))
@@ -53,7 +56,7 @@ def _damage() -> Iterator[None]:
         raise InputError(f"the workbook is damaged ({quote(error)}): save it again, or as CSV") from None
 
 
-def _choose(sheets: list[Any], wanted: str | int | None) -> Any:
+def _choose(sheets: list[Any], wanted: str | int | None, least: int) -> Any:
     names = listed(quote(sheet.title) for sheet in sheets)
     if not sheets:
         raise InputError("the workbook has no sheet of cells")
@@ -65,15 +68,15 @@ def _choose(sheets: list[Any], wanted: str | int | None) -> Any:
                 f"{option('--sheet')} {quote(wanted)} is not in the workbook: choose from {names}"
             )
         return (by_name + by_number)[0]
-    tables = [sheet for sheet in sheets if len(sheets) == 1 or _has_numbers(sheet)]
+    tables = [sheet for sheet in sheets if len(sheets) == 1 or _numbered_rows(sheet) >= least]
     if len(tables) != 1:
         found = f"{len(tables)} sheets hold numbers" if tables else "no sheet starts with a table of numbers"
         raise FlagError(found, f"choose one of {names} with {option('--sheet')}")
     return tables[0]
 
 
-def _has_numbers(sheet: Any) -> bool:
-    return sum(any(map(is_number, cells)) for _, cells in islice(_rows(sheet), 200)) > 1
+def _numbered_rows(sheet: Any) -> int:
+    return sum(any(map(is_number, cells)) for _, cells in islice(_rows(sheet), 200))
 
 
 def _rows(sheet: Any) -> Iterator[Row]:

@@ -1,0 +1,120 @@
+"""From the cells of a table to X: gaps are dropped or filled, and each category becomes a column."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmnn_verify.input.arrays import Floats
+from lmnn_verify.input.errors import InputError
+
+from ..text import count
+from .categories import category
+from .cells import is_missing, missing_value
+from .columns import Columns
+from .model import listed, quote, require_shape
+from .preparation import GAP, Preparation
+from .sheet import Cells, Sheet
+
+#: Says where the cell in row i and column c is.
+Place = Callable[[int, int], str]
+
+
+def gaps_in(cells: Sequence[str], is_gap: Callable[[str], bool] = is_missing) -> NDArray[np.bool_]:
+    gaps = set(filter(is_gap, set(cells)))
+    return np.array([cell in gaps for cell in cells], dtype=bool) if gaps else np.zeros(len(cells), bool)
+
+
+def without_gaps(
+    sheet: Sheet, cells: Cells, worded: Sequence[int], rule: str, unlabelled: NDArray[np.bool_] | None
+) -> tuple[Cells, Place]:
+    """The rows that `rule` keeps, and their places. `worded` are the columns of categories."""
+    lost = np.zeros(len(cells.numbers), bool) if unlabelled is None else unlabelled
+    _note_lost(sheet, lost, "with no label")
+    if rule != "median":
+        gaps = {c: gaps_in(cells.text[c]) for c in worded}
+        if rule == "drop":
+            gaps |= dict(zip(cells.numeric, np.isnan(cells.numbers).T, strict=True))
+        gaps = {c: rows & ~lost for c, rows in sorted(gaps.items()) if (rows & ~lost).any()}
+        if gaps and rule == "refuse":
+            i, c = min((int(rows.argmax()), c) for c, rows in gaps.items())
+            raise missing_value(cells.text[c][i]).at(sheet.place(i, c))
+        if gaps:
+            gapped = np.logical_or.reduce(list(gaps.values()))
+            worst = sorted(gaps, key=lambda c: -gaps[c].sum())
+            where = listed((f"{gaps[c].sum():,} in {sheet.columns.place(c)}" for c in worst), 3)
+            if (lost | gapped).all():
+                raise InputError(f"every row has a missing value, so none would be left: {where}")
+            _note_lost(sheet, gapped, f"with missing values ({where})")
+            lost = lost | gapped
+    if lost.all():
+        raise InputError("no row has a label")
+    if not lost.any():
+        return cells, sheet.place
+    kept = np.flatnonzero(~lost).tolist()
+    return cells.only(kept), lambda i, c: sheet.place(kept[i], c)
+
+
+def _note_lost(sheet: Sheet, lost: NDArray[np.bool_], why: str) -> None:
+    if rows := np.flatnonzero(lost).tolist():
+        sheet.notes.append(f"skipped {count(len(rows), 'row')} {why}: {listed(map(sheet.row, rows), 5)}")
+
+
+def find_medians(cells: Cells, columns: Columns) -> Floats:
+    medians = np.empty(len(cells.numeric))
+    for at, (c, column) in enumerate(zip(cells.numeric, cells.numbers.T, strict=True)):
+        known = column[~np.isnan(column)]
+        if not known.size:
+            raise InputError(
+                f"{columns.place(c)} has no values, so no median: pass {columns.argument('--drop', c)}"
+            )
+        with np.errstate(over="ignore"):
+            median = np.median(known)
+        medians[at] = median if np.isfinite(median) else 2 * np.median(known / 2)
+    return medians
+
+
+def encode(
+    sheet: Sheet, cells: Cells, inputs: Sequence[int], preparation: Preparation, place: Place
+) -> Floats:
+    """X before any scaling. `inputs` are the sheet's columns, in the order of the preparation's."""
+    numbers = cells.numbers
+    if preparation.medians is not None and (gaps := np.isnan(numbers)).any():
+        numbers = np.where(gaps, preparation.medians, numbers)
+        filled = [
+            f"{size:,} in {sheet.columns.place(c)} with {median:.6g}"
+            for c, size, median in zip(cells.numeric, gaps.sum(axis=0), preparation.medians, strict=True)
+            if size
+        ]
+        sheet.notes.append(
+            f"filled {count(int(gaps.sum()), 'missing value')} by the median: {listed(filled, 5)}"
+        )
+    if not any(preparation.categories):
+        return numbers
+    n, d = len(numbers), sum(len(names) or 1 for names in preparation.categories)
+    require_shape(n, d)
+    X = np.zeros((n, d))
+    at, next_numbers = 0, iter(numbers.T)
+    for c, names in zip(inputs, preparation.categories, strict=True):
+        if names:
+            X[np.arange(n), at + _codes(cells.text[c], c, names, place, sheet.mark)] = 1
+        else:
+            X[:, at] = next(next_numbers)
+        at += len(names) or 1
+    return X
+
+
+def _codes(cells: list[str], c: int, names: Sequence[str], place: Place, mark: str) -> NDArray[np.intp]:
+    known = {name: code for code, name in enumerate(names)}
+    codes = {}
+    for cell in dict.fromkeys(cells):
+        name = category(cell, mark)
+        if name not in known:
+            found = "a missing value" if name == GAP else f"the category {quote(cell.strip())}"
+            raise InputError(
+                f"{place(cells.index(cell), c)}: the model never saw {found} in this column, only "
+                f"{listed(quote(name) for name in names if name != GAP)}: "
+                "mend the cell, or fit again with such rows"
+            )
+        codes[cell] = known[name]
+    return np.array([codes[cell] for cell in cells], dtype=np.intp)

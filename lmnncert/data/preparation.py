@@ -1,0 +1,216 @@
+"""All that turns a table's columns into features, kept so that new rows can be treated alike."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmnn_verify.input import limits
+from lmnn_verify.input.arrays import Floats
+from lmnn_verify.input.errors import InputError
+
+from .transform import Centring, Projection, Scaling, fit_projection, fit_scaling
+
+MISSING_RULES = ("refuse", "drop", "median")
+#: The category of a missing value.
+GAP = ""
+_EXPONENTS = 1100  # beyond those of any float64
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """The steps are in the order of the fields: columns, categories and gaps, scaling, projection."""
+
+    #: Every column of the training table, used or not. One without a name has "".
+    header: tuple[str, ...]
+    #: The columns that make features, by their places in the header.
+    inputs: tuple[int, ...]
+    #: For each input, its categories. A column of numbers has none.
+    categories: tuple[tuple[str, ...], ...]
+    #: The place of the label, or None if the labels came apart from the table.
+    label_at: int | None
+    label: str
+    classes: NDArray[Any]
+    #: The decimal mark of the training table, and the index of the first feature if it was a LIBSVM file.
+    mark: str = "."
+    first_index: int | None = None
+    missing: str = "refuse"
+    #: One for each column of numbers, if `missing` is "median".
+    medians: Floats | None = None
+    scaling: Scaling | None = None
+    projection: Projection | None = None
+
+    @classmethod
+    def plain(cls, names: Sequence[str], label: str, y: NDArray[Any]) -> "Preparation":
+        """Numbers that are used as they are, with their labels apart."""
+        return cls(tuple(names), tuple(range(len(names))), ((),) * len(names), None, label, np.unique(y))
+
+    @property
+    def named(self) -> bool:
+        """Whether new rows can be matched by name."""
+        return any(self.header[c] for c in self.inputs)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The inputs, as messages name them."""
+        if self.first_index is not None:
+            return tuple(f"feature {self.first_index + c}" for c in self.inputs)
+        return tuple(self.header[c] or f"column {c + 1}" for c in self.inputs)
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The names of the columns of X."""
+        if self.projection:
+            return tuple(f"PC{c + 1}" for c in range(len(self.projection.directions)))
+        names: list[str] = []
+        for name, categories in zip(self.columns, self.categories, strict=True):
+            names += [f"{name}={category or '(missing)'}" for category in categories] or [name]
+        return tuple(names)
+
+    def transformed(self, X: Floats) -> Floats:
+        """Encoded rows, scaled and projected. No row's result depends on the others."""
+        for step in (self.scaling, self.projection):
+            X = step.apply(X) if step else X
+        return X
+
+    def as_in_training(self, X: Floats) -> Floats:
+        """As `transformed`, but the training table itself gets the very bits that training used.
+
+        Those depend on its first row, which is not kept. They matter to an audit, since the last bit
+        settles which of two equally near rows is a target.
+        """
+        if self.scaling:
+            scaling, scaled = fit_scaling(X)
+            same = scaling.centring.equals(self.scaling.centring)
+            X = (
+                scaled
+                if same and np.array_equal(scaling.spread, self.scaling.spread)
+                else self.scaling.apply(X)
+            )
+        if self.projection:
+            D = len(self.projection.directions)
+            if (
+                len(X) >= D
+                and np.isfinite(X).all()
+                and Centring.of(X, None)[0].equals(self.projection.centring)
+            ):
+                projection, scores = fit_projection(X, D)
+                if np.array_equal(projection.directions, self.projection.directions):
+                    return scores
+            X = self.projection.apply(X)
+        return X
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """For a model file. Every key is always there, and that of an unused step is empty."""
+        nothing = np.empty(0)
+        return {
+            "header": np.array(self.header, dtype=str),
+            "inputs": np.array(self.inputs, dtype=np.int64),
+            "category_counts": np.array(list(map(len, self.categories)), dtype=np.int64),
+            "categories": np.array([name for names in self.categories for name in names], dtype=str),
+            "label_at": np.array(-1 if self.label_at is None else self.label_at),
+            "label": np.array(self.label),
+            "classes": self.classes,
+            "decimal": np.array(self.mark),
+            "first_index": np.array(-1 if self.first_index is None else self.first_index),
+            "missing": np.array(self.missing),
+            "medians": nothing if self.medians is None else self.medians,
+            "scale_exponent": self.scaling.centring.exponent if self.scaling else nothing.astype(np.int32),
+            "scale_mean": self.scaling.centring.mean if self.scaling else nothing,
+            "scale_spread": self.scaling.spread if self.scaling else nothing,
+            "pca_exponent": self.projection.centring.exponent if self.projection else np.array(0),
+            "pca_mean": self.projection.centring.mean if self.projection else nothing,
+            "pca_directions": self.projection.directions if self.projection else nothing,
+        }
+
+    @classmethod
+    def from_arrays(cls, get: Callable[[str], NDArray[Any] | None]) -> "Preparation":
+        """The inverse of `arrays`, for arrays that may be damaged. `get` gives one by its key."""
+        stored = _Stored(get)
+        header = tuple(stored.array("header", "U", (None,)).tolist())
+        inputs = stored.whole("inputs", (None,), 0, len(header) - 1).tolist()
+        limits.require("features", len(inputs), limits.FEATURES)
+        label_at = int(stored.whole("label_at", (), -1, len(header) - 1))
+        _require(bool(inputs) and inputs == sorted(set(inputs) - {label_at}), "inputs")
+        counts = stored.whole("category_counts", (len(inputs),), 0, limits.FEATURES).tolist()
+        d = sum(max(size, 1) for size in counts)
+        limits.require("features", d, limits.FEATURES)
+        names = iter(stored.array("categories", "U", (sum(counts),)).tolist())
+        categories = tuple(tuple(next(names) for _ in range(size)) for size in counts)
+        _require(all(len(set(some)) == len(some) for some in categories), "categories")
+        first_index = int(stored.whole("first_index", (), -1, 1))
+        missing = stored.word("missing", MISSING_RULES)
+        preparation = cls(
+            header,
+            tuple(inputs),
+            categories,
+            None if label_at < 0 else label_at,
+            stored.array("label", "U", ()).item(),
+            stored.array("classes", "iuU", (None,)),
+            stored.word("decimal", (".", ",")),
+            None if first_index < 0 else first_index,
+            missing,
+            stored.real("medians", (counts.count(0),)) if missing == "median" else None,
+        )
+        if any(stored.used(f"scale_{part}") for part in ("exponent", "mean", "spread")):
+            spread = stored.real("scale_spread", (d,))
+            _require(bool((spread > 0).all()), "scale_spread")
+            preparation = replace(preparation, scaling=Scaling(stored.centring("scale", (d,), d), spread))
+        if stored.used("pca_mean") or stored.used("pca_directions"):
+            directions = stored.real("pca_directions", (None, d))
+            _require(1 <= len(directions) <= d, "pca_directions")
+            preparation = replace(
+                preparation, projection=Projection(stored.centring("pca", (), d), directions)
+            )
+        return preparation
+
+
+def _require(holds: bool, key: str) -> None:
+    if not holds:
+        raise InputError(f"the array {key} is damaged, or does not fit the others: fit the model again")
+
+
+class _Stored:
+    """Arrays by key, each checked for its type, shape and range. None in a shape allows any length."""
+
+    def __init__(self, get: Callable[[str], NDArray[Any] | None]) -> None:
+        self._get = get
+
+    def _found(self, key: str) -> NDArray[Any]:
+        try:
+            found = self._get(key)
+        except KeyError:
+            found = None
+        if found is None:
+            raise InputError(f"the array {key} is missing: fit the model again")
+        return np.asarray(found)
+
+    def used(self, key: str) -> bool:
+        return bool(self._found(key).size)
+
+    def array(self, key: str, kinds: str, shape: tuple[int | None, ...]) -> NDArray[Any]:
+        found = self._found(key)
+        _require(found.dtype.kind in kinds and found.ndim == len(shape), key)
+        _require(all(wanted in (None, size) for wanted, size in zip(shape, found.shape, strict=True)), key)
+        return found
+
+    def word(self, key: str, choices: Sequence[str]) -> str:
+        word = str(self.array(key, "U", ()).item())
+        _require(word in choices, key)
+        return word
+
+    def whole(self, key: str, shape: tuple[int | None, ...], least: int, most: int) -> NDArray[np.int32]:
+        found = self.array(key, "iu", shape)
+        _require(bool(((least <= found) & (found <= most)).all()), key)
+        return found.astype(np.int32)
+
+    def real(self, key: str, shape: tuple[int | None, ...]) -> Floats:
+        found = self.array(key, "f", shape)
+        _require(found.dtype.itemsize <= 8 and bool(np.isfinite(found).all()), key)
+        return found.astype(np.float64)
+
+    def centring(self, step: str, shape: tuple[int, ...], d: int) -> Centring:
+        exponent = self.whole(f"{step}_exponent", shape, -_EXPONENTS, _EXPONENTS)
+        return Centring(exponent, self.real(f"{step}_mean", (2, d)))

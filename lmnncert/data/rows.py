@@ -1,0 +1,91 @@
+"""New rows for a model: read, matched with its columns, and prepared as in training."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmnn_solver.advice import option
+from lmnn_verify.input.arrays import Floats
+from lmnn_verify.input.errors import InputError
+
+from ..text import count
+from .cells import MissingValue, NotNumber
+from .encoding import encode, without_gaps
+from .labels import known_labels, unlabelled
+from .matching import Match, match_columns
+from .model import Options, cut, listed, quote
+from .preparation import Preparation
+from .sheet import Request, Sheet
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    X: Floats
+    #: None unless every row has a label. Classes are spelled as in training.
+    y: NDArray[Any] | None
+    #: The name and the cells of each column that the model does not use. A column may have the name "".
+    carried: list[tuple[str, list[str]]]
+    notes: tuple[str, ...]
+
+
+def prepare_rows(sheet: Sheet, preparation: Preparation, options: Options, labelled: bool) -> Rows:
+    columns = sheet.columns
+    if options.missing == "median" and preparation.medians is None:
+        raise InputError(f"the model has no medians: fit it again with {option('--missing', 'median')}")
+    if sheet.inputs is None:
+        match = match_columns(columns, preparation, options, sheet.notes)
+    else:
+        match = _as_given(sheet.inputs, len(columns.names), preparation)
+    if labelled and match.label is None:
+        raise InputError(
+            f"it has no label column {quote(preparation.label)}: add it, or name it with {option('--label')}"
+        )
+    worded = [c for c, names in zip(match.inputs, preparation.categories, strict=True) if names]
+    numeric = [c for c, names in zip(match.inputs, preparation.categories, strict=True) if not names]
+    others = sorted(set(range(len(columns.names))) - set(match.inputs))
+    gaps = options.missing != "refuse"
+    try:
+        cells = sheet.read(Request(numeric, worded + others, gaps))
+        lost = unlabelled(cells.text[match.label]) if labelled and gaps and match.label is not None else None
+        cells, place = without_gaps(sheet, cells, worded, options.missing, lost)
+    except MissingValue as error:
+        refit = "" if preparation.medians is not None else "fit the model again with "
+        raise InputError(
+            f"{error.cause}: fill it in, pass {option('--missing', 'drop')} to leave out such rows, "
+            f"or {refit}{option('--missing', 'median')}"
+        ) from None
+    except NotNumber as error:
+        raise InputError(f"{error.cause}, and the model needs a number there: mend the cell") from None
+    X = encode(sheet, cells, match.inputs, preparation, place)
+    X = preparation.as_in_training(X) if labelled else preparation.transformed(X)
+    if not (finite := np.isfinite(X).all(axis=1)).all():
+        where = place(int(finite.argmin()), match.inputs[0]).partition(", column")[0]
+        raise InputError(f"{where} is so far from the training rows that float64 cannot hold it once scaled")
+    y = None
+    if match.label is not None:
+        labels = cells.text[match.label]
+        if not (lost := unlabelled(labels)).any():
+            y = known_labels(labels, preparation.classes, sheet.mark)
+        elif labelled:
+            raise InputError(
+                f"{place(int(lost.argmax()), match.label)}: missing label: fill it in, "
+                f"or pass {option('--missing', 'drop')} to leave out such rows"
+            )
+    carried = [(columns.names[c], cells.text[c]) for c in others if columns.names[c] or any(cells.text[c])]
+    if match.label is not None and not columns.headed:
+        carried = [
+            (preparation.label if text is cells.text[match.label] else name, text) for name, text in carried
+        ]
+    return Rows(X, y, carried, tuple(sheet.notes))
+
+
+def _as_given(d: int, width: int, preparation: Preparation) -> Match:
+    """An array X, and perhaps y beside it."""
+    if d != len(preparation.inputs):
+        raise InputError(
+            f"X has {count(d, 'column')}, and the model needs {len(preparation.inputs):,}: "
+            f"{listed(map(cut, preparation.columns))}"
+        )
+    return Match(list(range(d)), d if width > d else None)

@@ -30,7 +30,7 @@ from .encoding import array, eigenpairs, enclosure, integers, listed, number, op
 from .recording import Taken
 
 FIRST_WORD, VERSION = "lmnncert-certificate", 1
-KINDS = {"run": 1, "optimum": 2, "audit": 3}
+KINDS = {"run": 1, "optimum": 2, "audit": 3, "bounded optimum": 4, "bounded audit": 5}
 BITS = {"float64": 64, "float32": 32}
 STATUSES = ("psd", "update", "guarantee")
 VALUES = (
@@ -70,9 +70,12 @@ def of_run(
 
 
 def of_proof(proof: Bracket | Audit) -> Iterator[str]:
-    if isinstance(proof, Audit):
-        return _file("audit", proof.problem, _audit(proof))
-    return _file("optimum", proof.problem, _optimum(proof))
+    return _file(kind_of(proof), proof.problem, _proof(proof))
+
+
+def kind_of(proof: Bracket | Audit) -> str:
+    kind, bracket = ("audit", proof.bracket) if isinstance(proof, Audit) else ("optimum", proof)
+    return f"bounded {kind}" if bracket.bounded else kind
 
 
 def _file(kind: str, problem: Problem, body: Iterable[str]) -> Iterator[str]:
@@ -154,10 +157,34 @@ def _bracket(bracket: Bracket) -> Iterator[str]:
     yield enclosure(bracket.values["F_star"])
 
 
+def _proof(proof: Bracket | Audit) -> Iterator[str]:
+    if isinstance(proof, Bracket):
+        yield from _optimum(proof)
+        yield from _bounded(proof)
+        return
+    yield from _audit(proof)
+    yield from _bounded(proof.bracket)
+    if proof.bracket.bounded:
+        yield enclosure(proof.values["gap_bounded"])
+        yield _claim(proof.values, "relative_gap_bounded")
+
+
 def _optimum(bracket: Bracket) -> Iterator[str]:
     yield from _bracket(bracket)
     yield number(bracket.gap)
     yield enclosure(bracket.values["width"])
+
+
+def _bounded(bracket: Bracket) -> Iterator[str]:
+    if (bounded := bracket.bounded) is None:
+        return
+    yield number(bounded.limit)
+    if bounded.lower.low > bracket.lower.low:
+        yield optional(weights(bounded.triples, bounded.weights))
+        yield f"{number(bounded.shift)} {witness(definite.of_shifted_dual(bracket.problem, bounded))}"
+    else:  # what holds of all metrics holds within the limit
+        yield optional(None)
+    yield from (enclosure(bracket.values[name]) for name in ("F_star_bounded", "width_bounded"))
 
 
 def _audit(audit: Audit) -> Iterator[str]:

@@ -6,10 +6,11 @@ from itertools import chain
 import numpy as np
 
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.kernel.dual import weak_duality
+from lmnn_verify.kernel.dual import no_relations, weak_duality
+from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.kernel.psd import is_psd
-from lmnn_verify.kernel.results import Bracket
+from lmnn_verify.kernel.results import Bounded, Bracket
 from lmnn_verify.kernel.witnesses import Direction, Factor, Offer, own
 from lmnn_verify.numbers.exact import Exact, identity
 
@@ -58,4 +59,11 @@ def of_lifted(M: Exact, shift: Exact, factor: tuple[Offer, Offer] | None = None)
 def of_dual_matrix(bracket: Bracket) -> PsdWitness:
     finder = LastFactor(bracket.problem.d)
     weak_duality(Objective(bracket.problem, finder), bracket.triples, bracket.weights, bracket.relations)
+    return finder.witness
+
+
+def of_shifted_dual(problem: Problem, bounded: Bounded) -> PsdWitness:
+    finder = LastFactor(problem.d)
+    objective = Objective(problem, finder)
+    weak_duality(objective, bounded.triples, bounded.weights, no_relations(problem), bounded.shift)
     return finder.witness

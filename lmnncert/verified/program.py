@@ -13,11 +13,11 @@ from lmnn_verify.kernel.results import Bracket, Result
 from lmnn_verify.numbers.interval import Interval
 
 from ..text import plain
-from .certificate import STATUSES
+from .certificate import STATUSES, kind_of
 
 NAME = "lmnncert-verified"
 REJECTED = 1  #: its exit status
-PROSE = ("comparator", "meaning")  #: the lines of an acceptance that hold no claim
+PROSE = ("comparator", "finding", "meaning")  #: the lines of an acceptance that hold no claim of their own
 DECIMAL = r"(-?[0-9](?:\.[0-9]{1,20})?(?:e-?[0-9]{1,5})?)"
 #: It rounds outward to at least 12 digits.
 ROUNDING = Fraction(1, 10**10)
@@ -67,10 +67,11 @@ def _claims(result: Result | Bracket | Audit) -> dict[str, object]:
         claims |= {"kink_weights": result.kinks, "best": result.best_index}
         claims |= {name: result.checks[name] for name in STATUSES}
     elif isinstance(result, Audit):
-        problem, claims = result.problem, {"accepted": "audit", "asked_gap": Interval.of(result.bracket.gap)}
-        claims |= {"tolerance": Interval.of(result.model.tolerance), "psd": result.psd}
+        problem, claims = result.problem, {"accepted": kind_of(result), "psd": result.psd}
+        claims |= {"asked_gap": Interval.of(result.bracket.gap)}
+        claims |= {"tolerance": Interval.of(result.model.tolerance)}
     else:
-        problem, claims = result.problem, {"accepted": "optimum", "asked_gap": Interval.of(result.gap)}
+        problem, claims = result.problem, {"accepted": kind_of(result), "asked_gap": Interval.of(result.gap)}
     claims |= {"rows": problem.n, "features": problem.d, "target_pairs": len(problem.targets)}
     return claims | {"mu": Interval.of(problem.mu)} | result.values
 

@@ -14,7 +14,7 @@ from lmnncert.data import BUNDLED, bundled
 from lmnncert.testing import assert_certified
 from lmnncert.verified import program
 from support import command
-from support.certificates import SAMPLES, call, claimed, read
+from support.certificates import KINDS, SAMPLES, call, claimed, read, sample
 from support.small_runs import AT_ZERO, exact_steps, with_kinks
 from support.textbook import Loop, by_gram
 
@@ -118,10 +118,11 @@ def test_an_exported_file_needs_no_python(tmp_path):
     assert f"best: {printed['best_index']}\n" in done.stdout
 
 
-@pytest.mark.parametrize("kind", ["run", "optimum", "audit"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_the_samples_of_format_1(kind):
-    text = (SAMPLES / f"{kind}-1.certificate").read_text()
+    text = sample(kind)
     answer = call(text)
+    assert answer.output == (SAMPLES / f"{kind.replace(' ', '-')}-1.output").read_text()
     assert answer.accepted == kind
     for name, (low, high) in read(text).values.items():
         below, above = map(Fraction, answer.lines[name].strip("[]").split(", "))

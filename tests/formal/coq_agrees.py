@@ -9,7 +9,7 @@ import pytest
 import lmnncert
 from lmnn_verify.findings import Cause
 from support.cases import outcome
-from support.certificates import SAMPLES, call, claimed, of_proof, read
+from support.certificates import call, claimed, of_proof, read, sample
 from support.claims import false_claims
 from support.small_runs import pick, small_problem, small_run
 
@@ -75,7 +75,7 @@ def test_the_small_runs_reach_every_rule():
     kinds, seen = (sum(counts, Counter()) for counts in zip(*map(runs, range(BATCHES)), strict=True))
     assert kinds.keys() >= {"kinks", Cause.MISSED, Cause.SWAMPED}
     rules = {"format", "problem", "hypotheses", "psd", "update", "best", "comparator"}
-    assert seen.keys() >= rules | read((SAMPLES / "run-1.certificate").read_text()).values.keys() - GAPS
+    assert seen.keys() >= rules | read(sample("run")).values.keys() - GAPS
 
 
 @pytest.mark.parametrize("batch", range(BATCHES))
@@ -105,5 +105,5 @@ def test_all_three_agree_on_small_proofs(batch, tmp_path):
 )
 def test_every_field_of_a_sample_is_held_to_the_truth(kind, rules):
     seen = Counter()
-    judge_alterations((SAMPLES / f"{kind}-1.certificate").read_text(), np.random.default_rng(0), 400, seen)
+    judge_alterations(sample(kind), np.random.default_rng(0), 400, seen)
     assert seen.keys() >= rules

@@ -7,12 +7,10 @@ import pytest
 
 import lmnncert
 from lmnncert.verified import certificate
-from support.certificates import SAMPLES, call, claimed, of_proof
+from support.certificates import KINDS, call, claimed, of_proof, sample
 from support.faults import FAULTS, planted
 from support.small_runs import with_kinks
 from support.textbook import Loop
-
-KINDS = ("run", "optimum", "audit")
 
 
 @pytest.mark.parametrize("data", ["tie_free", "iris"])
@@ -67,7 +65,7 @@ def test_a_false_number_from_python_ends_undecided(monkeypatch):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_file_that_is_cut_at_any_byte_is_rejected(kind):
-    text = (SAMPLES / f"{kind}-1.certificate").read_text().rstrip()
+    text = sample(kind).rstrip()
     assert call(text).accepted
     assert {call(text[:length]).check for length in range(len(text))} == {"format", "unreadable"}
 
@@ -78,9 +76,10 @@ def test_a_file_that_is_cut_at_any_byte_is_rejected(kind):
         (lambda text: text + text, "unreadable"),
         (lambda text: text + " 0", "format"),
         (lambda text: text.replace("certificate 1", "certificate 2"), "format"),
+        (lambda text: text.replace("certificate 1 1", "certificate 1 6"), "format"),
         (lambda text: text.replace("\n64 ", "\n6.4e1 "), "unreadable"),
         (lambda text: text.replace("\n64 ", "\n\0 "), "unreadable"),
     ],
 )
 def test_another_kind_of_file_is_rejected(change, check):
-    assert call(change((SAMPLES / "run-1.certificate").read_text())).check == check
+    assert call(change(sample("run"))).check == check

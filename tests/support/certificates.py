@@ -18,9 +18,14 @@ from lmnncert.verified import certificate, program
 from lmnncert.verified.recording import Recording
 
 SAMPLES = Path(__file__).parents[1] / "verified" / "samples"
+KINDS = ("run", "optimum", "audit", "bounded optimum", "bounded audit")
 VALUES = "B_data F_best F_average A_T W W_limit epsilon step_error psd_shift F_comparator R"
 BOUNDS = "ledger_bound theorem_bound"
 GAPS = "gap_best gap_average ledger_gap theorem_gap"
+
+
+def sample(kind):
+    return (SAMPLES / f"{kind.replace(' ', '-')}-1.certificate").read_text()
 
 
 def claimed(run, replay="fast", comparator=None, **options):
@@ -44,7 +49,7 @@ def call(text, **options):
         done = subprocess.run([program.find(), file.name], capture_output=True, text=True, **options)
     if done.returncode == 0:
         lines = dict(line.split(": ", 1) for line in done.stdout.splitlines())
-        return Part(accepted=lines["accepted"], lines=lines, step=None, check=None)
+        return Part(accepted=lines["accepted"], lines=lines, output=done.stdout, step=None, check=None)
     if done.returncode == 2:
         assert (done.stdout, done.stderr.count("\n")) == ("", 1)
         assert done.stderr.startswith("cannot read the certificate: ")
@@ -65,13 +70,13 @@ class _Reader:
 
     def file(self):
         assert (self.words[0], self.integer()) == ("lmnncert-certificate", 1)
-        kind = {1: "run", 2: "optimum", 3: "audit"}[self.integer()]
+        kind = KINDS[self.integer() - 1]
         self.d = self.integer()
         mu, e = self.named("mu", self.number), self.integer()
         rows = self.listed(lambda: self.row(e))
         targets = [(i, j) for i, (_, _, own) in enumerate(rows) for j in own]
         X, y = np.array([row[1] for row in rows]), [row[0] for row in rows]
-        found = getattr(self, kind)()
+        found = getattr(self, kind.replace(" ", "_"))()
         assert (self.integer(), self.at) == (-1, len(self.words))
         return Part(kind=kind, problem=(X, y, targets, mu), places=self.places, **vars(found))
 
@@ -162,7 +167,8 @@ class _Reader:
 
     def optimum(self):
         bracket, gap = self.bracket(), self.named("asked_gap", self.number)
-        return Part(bracket=bracket, gap=gap, values={"F_star": bracket.F_star} | self.enclosures("width"))
+        values = {"F_star": bracket.F_star} | self.enclosures("width")
+        return Part(bracket=bracket, gap=gap, bounded=None, values=values)
 
     def audit(self):
         audit = self.optimum()
@@ -174,4 +180,26 @@ class _Reader:
             audit.S, audit.lift = L.T @ L + Fraction(0), None
         audit.proved = vars(self.fields(psd=self.flag))
         audit.values |= self.enclosures("shift F_model gap") | self.enclosures("relative_gap", optional=True)
+        return audit
+
+    def with_bound(self, proof):
+        proof.bounded = self.fields(trace_limit=self.number)
+        proof.bounded.dual, proof.bounded.e, proof.bounded.witness = [], 0, None
+        if self.flag():
+            vars(proof.bounded).update(
+                dual=self.named("bounded_dual", self.weights),
+                e=self.named("e", self.number),
+                witness=self.named("of_bounded_dual", self.witness),
+            )
+        proof.values["trace_limit"] = (proof.bounded.trace_limit,) * 2
+        proof.values |= self.enclosures("F_star_bounded width_bounded")
+        return proof
+
+    def bounded_optimum(self):
+        return self.with_bound(self.optimum())
+
+    def bounded_audit(self):
+        audit = self.with_bound(self.audit())
+        audit.values |= self.enclosures("gap_bounded")
+        audit.values |= self.enclosures("relative_gap_bounded", optional=True)
         return audit

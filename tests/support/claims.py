@@ -24,7 +24,7 @@ def false_claims(certificate):
         return ["problem"]
     if len(set(targets)) < len(targets):
         return ["problem"]
-    claims = {"run": _run, "optimum": _optimum, "audit": _audit}[certificate.kind](certificate)
+    claims = {"run": _run, "optimum": _optimum, "audit": _audit}[certificate.kind.split()[-1]](certificate)
     return [name for name, true in claims if not true]
 
 
@@ -100,25 +100,52 @@ def _bracket(problem, bracket):
     return ends
 
 
+def _width(ends):
+    return (ends[1] - ends[0]) / max(ends[0], Fraction(1e-6))
+
+
 def _optimum(c):
+    """Returns two ends for inf F, and two for inf F within the limit if there is one."""
     ends = yield from _bracket(c.problem, c.bracket)
-    low, high = c.bracket.F_star
-    width = (high - low) / max(low, Fraction(1e-6))
-    yield "width", _holds(c.values["width"], width) and width <= c.gap
-    return ends
+    width = _width(c.bracket.F_star)
+    yield "width", _holds(c.values["width"], width) and (c.bounded or width <= c.gap)
+    return ends, c.bounded and (yield from _bounded(c, *ends))
+
+
+def _bounded(c, low, high):
+    X, limit, dual, e = c.problem[0], c.bounded.trace_limit, c.bounded.dual, c.bounded.e
+    trace, width = (c.bracket.L**2).sum(), _width(c.values["F_star_bounded"])
+    yield "trace_limit", trace <= limit
+    feasible = _are_weights(c.problem, dual, c.problem[3]) and e >= 0
+    yield "bounded_duality", feasible and _is_psd(dual_matrix(c.problem, dual), e)
+    low = max(low, sum(a for _, a in dual) - e * limit)
+    yield "F_star_bounded", _holds(c.values["F_star_bounded"], low, high)
+    yield "width_bounded", _holds(c.values["width_bounded"], width) and width <= c.gap
+    ranges = [max(column) - min(column) for column in X.T]
+    roomy = limit >= 10_000 * trace and all(limit * r**2 >= 10_000 for r in ranges if r)
+    yield "trace_room", roomy or _width(c.bracket.F_star) <= c.gap
+    return low, high
 
 
 def _audit(c):
-    low, high = yield from _optimum(c)
+    ends, bounded_ends = yield from _optimum(c)
     M, psd = (c.S + c.S.T) / 2, c.proved["psd"]
     F = literal.F(*c.problem, M)
     yield "psd", _nearly_psd(c.S, c.tolerance) and _is_psd(M, 0 if psd else c.values["shift"][1])
-    yield "psd", not _undercuts(F, low)
+    yield "psd", not _undercuts(F, ends[0])
     yield "F_model", _holds(c.values["F_model"], F)
-    high = min(high, F) if psd else high
-    yield "gap", _holds(c.values["gap"], F - low, F - high)
-    if "relative_gap" in c.values:
-        yield "relative_gap", low > 0 and _holds(c.values["relative_gap"], F / low - 1, F / high - 1)
+    yield from _gaps(c.values, "gap", F, *ends, psd)
+    if c.bounded:
+        within = M.trace() <= c.bounded.trace_limit
+        yield "psd", not (within and _undercuts(F, bounded_ends[0]))
+        yield from _gaps(c.values, "gap_bounded", F, *bounded_ends, psd and within)
+
+
+def _gaps(values, name, F, low, high, competes):
+    high, relative = min(high, F) if competes else high, f"relative_{name}"
+    yield name, _holds(values[name], F - low, F - high)
+    if relative in values:
+        yield relative, low > 0 and _holds(values[relative], F / low - 1, F / high - 1)
 
 
 def weighted_gradient(c, M, kinks):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import lmnncert
+from support.redundant import audited, nearly_in_line
 from support.small_runs import with_kinks
 
 
@@ -15,6 +16,8 @@ def stored(tmp_path_factory):
         "refuted": lmnncert.Run(run.X, run.y, run.targets, run.mu, run.eta * 2, run.M),
         "optimum": lmnncert.optimum(run),
         "audit": lmnncert.audit(run, metric=np.array([[2, 0.1], [0.1, 1]])),
+        "bounded_optimum": nearly_in_line(),
+        "bounded_audit": audited(nearly_in_line(), "metric", np.eye(2)),
     }
     for name, item in items.items():
         lmnncert.save(item, folder / f"{name}.npz")
@@ -23,6 +26,6 @@ def stored(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def files(stored, tmp_path, monkeypatch):
-    """Each test works in a folder with a run, a refuted run and two proofs."""
+    """Each test works in a folder with a run, a refuted run and a proof of each kind."""
     shutil.copytree(stored, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)

@@ -13,8 +13,9 @@ from lmnn_verify.numbers.exact import Exact
 from lmnncert.cli import main
 from lmnncert.verified import encoding
 from support import literal
-from support.certificates import SAMPLES, claimed, of_proof, read
+from support.certificates import KINDS, SAMPLES, claimed, of_proof, read, sample
 from support.claims import dual_matrix, false_claims, is_witness
+from support.redundant import OFF
 from support.small_runs import exact_steps, small_run
 
 
@@ -52,6 +53,16 @@ def test_a_proof_is_written_with_its_witnesses(capsys, kind):
     assert is_witness(dual_matrix(certificate.problem, certificate.bracket.dual), certificate.bracket.of_dual)
     assert kind == "optimum" or lifted(certificate.S, certificate.lift)
     assert false_claims(certificate) == []
+
+
+@pytest.mark.parametrize("kind", ["optimum", "audit"])
+def test_a_bounded_proof_is_written_with_its_shift_and_limit(capsys, kind):
+    printed, certificate = exported(capsys, f"bounded_{kind}.npz")
+    assert (certificate.kind, certificate.values.keys()) == (f"bounded {kind}", printed["values"].keys())
+    bounded = certificate.bounded
+    assert (bounded.trace_limit, bounded.e) == (2**20, OFF**2)
+    shifted = dual_matrix(certificate.problem, bounded.dual) + bounded.e * np.eye(2, dtype=int)
+    assert is_witness(shifted, bounded.witness) and false_claims(certificate) == []
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -147,7 +158,7 @@ def test_an_integer_may_be_longer_than_python_prints():
     assert encoding.number(Exact(-(10**9000), 3)) == f"-1{'0' * 9000} 3"
 
 
-@pytest.mark.parametrize("kind", ["run", "optimum", "audit"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_the_samples_of_format_1_are_read_as_they_were(kind):
-    certificate = read((SAMPLES / f"{kind}-1.certificate").read_text())
+    certificate = read(sample(kind))
     assert (certificate.kind, false_claims(certificate)) == (kind, [])

@@ -14,7 +14,7 @@ from lmnncert.testing import assert_certified
 from support.certificates import read
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are shell scripts")
-FILES = ["run.npz", "optimum.npz", "audit.npz"]
+FILES = ["run.npz", "optimum.npz", "audit.npz", "bounded_optimum.npz", "bounded_audit.npz"]
 
 
 @pytest.fixture(autouse=True)
@@ -48,7 +48,7 @@ def acceptance(file):
         lines["kink_weights"] = sum(len(step.kinks) for step in c.steps)
     else:
         numbers["asked_gap"] = c.gap
-    if c.kind != "optimum":
+    if "optimum" not in c.kind:
         numbers["tolerance"] = c.tolerance
         lines |= {name: "proved" if proved else "within_tolerance" for name, proved in c.proved.items()}
     for name, (low, high) in ({name: (x, x) for name, x in numbers.items()} | c.values).items():

@@ -41,7 +41,7 @@ Definition psd_as_claimed (proved : bool) (e : enclosure) (M : 'M[K]_d) : Prop :
   let shift := if proved then 0 else num (high e) in inside e shift /\ PSD (M + shift%:M).
 End Numbers.
 
-(** ** The problem, and its optimum *)
+(** ** The problem, its optimum, and an audit *)
 Section Problem.
 Variables (K : realFieldType) (D : data).
 Local Notation d := (dimension D).
@@ -62,14 +62,56 @@ Definition bracketed (b : bracket) : Prop :=
   let Z := from_rows d (components b) in
   [/\ lower_bound (num (low (F_star b))), PSD Z & F P Z <= num (high (F_star b))].
 
+Definition relative_width (e : enclosure) : K :=
+  (num (high e) - num (low e)) / Num.max (num (low e)) (num width_floor).
+
 Definition optimum_holds (o : optimum) : Prop :=
-  let: Enclosure a b := F_star (optimum_bracket o) in
-  let relative_width : K := (num b - num a) / Num.max (num a) (num width_floor) in
-  [/\ bracketed (optimum_bracket o), inside (width o) relative_width & relative_width <= num (asked_gap o)].
+  let w := relative_width (F_star (optimum_bracket o)) in
+  [/\ bracketed (optimum_bracket o), inside (width o) w & w <= num (asked_gap o)].
 
 (** An audited model, as it was given. *)
 Definition given_model (m : model) : 'M[K]_d :=
   match m with Components L => from_rows d L | Metric stored _ => square d stored end.
+
+(** A negative eigenvalue within the tolerance has not bought an f far below this lower bound. *)
+Definition no_undercut (lower f : K) : Prop := lower - num undercut * Num.max 1 lower <= f.
+
+Definition excess_holds (gap : enclosure) (relative : option enclosure) (f inf : K) : Prop :=
+  inside gap (f - inf) /\ inside_if_claimed relative ((f - inf) / inf).
+
+Definition model_measured (a : audit) : Prop :=
+  let given := given_model (audit_model a) in let M := sym given in
+  [/\ 0 <= num (audit_tolerance a) :> K /\ nearly_psd (num (audit_tolerance a)) given,
+      psd_as_claimed (model_psd a) (model_shift a) M,
+      inside (F_model a) (F P M),
+      no_undercut (num (low (F_star (optimum_bracket (audit_optimum a))))) (F P M)
+    & forall inf, is_inf inf -> excess_holds (model_gap a) (relative_gap a) (F P M) inf].
+
+(** ** The optimum among metrics of trace at most rho *)
+
+Definition lower_bound_within (rho f : K) : Prop := forall Z, PSD Z -> \tr Z <= rho -> f <= F P Z.
+Definition is_inf_within (rho f : K) : Prop :=
+  lower_bound_within rho f /\ forall f', lower_bound_within rho f' -> f' <= f.
+
+(** The limit is far above the trace of Z. It also lets any one column that is not constant put two rows
+    at a squared distance of [trace_room]. Under a tiny limit, every metric would be nearly the best. *)
+Definition roomy (rho : K) (Z : 'M[K]_d) : Prop :=
+  let x i c := point P i c 0 in
+  num trace_room * \tr Z <= rho /\
+  forall c, (forall i j, x i c = x j c) \/ exists i j, num trace_room <= rho * (x i c - x j c) ^+ 2.
+
+(** F_star still holds inf F over all PSD matrices, but may be wide. Within the limit, inf F lies in
+    F_star_bounded, which is narrow. Unless F_star is narrow too, the limit is roomy. *)
+Definition bounded_holds (o : optimum) (t : bounded) : Prop :=
+  let b := optimum_bracket o in let Z := from_rows d (components b) in let rho := num (trace_limit t) in
+  let w := relative_width (F_star b) in let w_bounded := relative_width (F_star_bounded t) in
+  [/\ bracketed b /\ inside (width o) w,
+      lower_bound_within rho (num (low (F_star_bounded t))),
+      [/\ PSD Z, \tr Z <= rho & F P Z <= num (high (F_star_bounded t))],
+      inside (width_bounded t) w_bounded /\ w_bounded <= num (asked_gap o)
+    & w <= num (asked_gap o) \/ roomy rho Z].
+
+(** ** A run *)
 
 (** The weight that [ws] lists for a hinge, and [otherwise] for one that it does not list. *)
 Definition triple (w : weight) := (anchor w, neighbour w, impostor w).
@@ -89,7 +131,6 @@ Definition near_kink (p : precision) (M : 'M[K]_d) (i j l : 'I_n) : Prop :=
         `|h P M i j l| <= num (kink_level p) * (1 + m * (norm2 (x i) + norm2 (x j) + norm2 (x l)))
     & `|h P M i j l| <= num (kink_cap p) * (1 + spread (x i - x j) + spread (x i - x l))].
 
-(** ** A run *)
 Variable r : run.
 
 Definition step_at (t : nat) : step := nth (Step d0 [::] [::] (Eigenpairs [::]) None) (run_steps r) t.
@@ -207,11 +248,9 @@ Definition run_values := forall D r, accepted D (OfRun r) ->
       inside (value_A_T v) (A_T (T r) eta)
     & inside (value_W_limit v) (W_limit K D r)].
 
-(** A negative eigenvalue within the tolerance has not bought an F far below that of every PSD matrix. *)
 Definition run_undercut := forall D r, accepted D (OfRun r) ->
   let M := M_of K D r in let lower := lower_of K r in
-  let least := lower - num undercut * Num.max 1 lower in
-  least <= F (P D) (M (best_index r)) /\ least <= F (P D) (average (T r) (eta_of K r) M).
+  no_undercut K lower (F (P D) (M (best_index r))) /\ no_undercut K lower (F (P D) (average (T r) (eta_of K r) M)).
 
 (** The ledger, and all that depends on W. When B_data is 0, F is constant and W counts as 0. *)
 Definition run_ledger := forall D r, accepted D (OfRun r) -> exists eps,
@@ -230,13 +269,20 @@ Definition run_theorem := forall D r, accepted D (OfRun r) -> guarantee_proved (
 Definition optimum_proof := forall D o, accepted D (OfOptimum o) -> optimum_holds K D o.
 
 Definition model_audit := forall D a, accepted D (OfAudit a) ->
-  let given := given_model K D (audit_model a) in let M := sym given in
-  [/\ optimum_holds K D (audit_optimum a),
-      0 <= num (audit_tolerance a) :> K /\ nearly_psd (num (audit_tolerance a)) given,
-      psd_as_claimed (model_psd a) (model_shift a) M,
-      inside (F_model a) (F (P D) M)
-    & forall inf, is_inf K D inf ->
-        inside (model_gap a) (F (P D) M - inf) /\ inside_if_claimed (relative_gap a) ((F (P D) M - inf) / inf)].
+  optimum_holds K D (audit_optimum a) /\ model_measured K D a.
+
+(** ** The same among metrics of bounded trace *)
+
+Definition bounded_proof := forall D o t, accepted D (OfBoundedOptimum o t) -> bounded_holds K D o t.
+
+(** A model whose trace is above the limit is measured too. Its bounded gap may then be negative. *)
+Definition bounded_audit := forall D a t g, accepted D (OfBoundedAudit a t g) ->
+  let M := sym (given_model K D (audit_model a)) in let rho := num (trace_limit t) in
+  [/\ bounded_holds K D (audit_optimum a) t,
+      model_measured K D a,
+      \tr M <= rho -> no_undercut K (num (low (F_star_bounded t))) (F (P D) M)
+    & forall inf, is_inf_within K D rho inf ->
+        excess_holds K (gap_bounded g) (relative_gap_bounded g) (F (P D) M) inf].
 
 End Claims.
 End Claim.

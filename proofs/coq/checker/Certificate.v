@@ -44,6 +44,16 @@ Record audit := Audit {
   model_gap : enclosure;
   relative_gap : option enclosure }.
 
+(** ** The optimum among metrics of bounded trace. It adds to an optimum or an audit, and shares their L. *)
+
+Record bounded := Bounded {
+  trace_limit : dyadic;
+  shifted_dual : option (list weight * lifting);  (* weights, whose dual matrix is PSD once it is lifted *)
+  F_star_bounded : enclosure;
+  width_bounded : enclosure }.
+
+Record bounded_gaps := BoundedGaps { gap_bounded : enclosure; relative_gap_bounded : option enclosure }.
+
 (** ** A run *)
 
 Inductive precision := Float64 | Float32.
@@ -96,7 +106,13 @@ Record run := Run {
   best_index : nat;
   printed : values }.
 
-Inductive subject := OfRun (r : run) | OfOptimum (o : optimum) | OfAudit (a : audit).
+Inductive subject :=
+| OfRun (r : run)
+| OfOptimum (o : optimum)
+| OfAudit (a : audit)
+| OfBoundedOptimum (o : optimum) (t : bounded)
+| OfBoundedAudit (a : audit) (t : bounded) (g : bounded_gaps).
+
 Record certificate := Certificate { the_data : data; the_subject : subject }.
 
 (** ** The constants of the rules *)
@@ -115,3 +131,6 @@ Definition width_floor : dyadic := Dyadic 4722366482869645 (-72).
 
 (** The double nearest 1e-3. F may lie this far below a lower bound on inf F, relative to that bound or to 1. *)
 Definition undercut : dyadic := Dyadic 1152921504606847 (-60).
+
+(** How many times larger a limit on the trace must be than the traces that matter. *)
+Definition trace_room : dyadic := whole 10000.

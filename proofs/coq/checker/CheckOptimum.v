@@ -17,6 +17,19 @@ Definition holds_gap (psd : bool) (e : enclosure) (a b : dyadic) (inf : enclosur
 Definition if_claimed (claim : option enclosure) (test : enclosure -> bool) : bool :=
   match claim with Some e => test e | None => true end.
 
+(** F - f and (F - f) / f, for an infimum f in [inf]. A matrix that [competes] for it has F >= f. *)
+Definition check_excess (name relative_name : string) (gap : enclosure) (relative : option enclosure)
+    (competes : bool) (F : dyadic) (inf : enclosure) : outcome unit :=
+  let inf := if competes then Enclosure (low inf) (dmin (high inf) F) else inf in
+  ensure check_value name (holds_excess gap F d1 inf) ;;
+  check_value relative_name (if_claimed relative (fun e => holds_relative e F inf)).
+
+(** Whether e holds the bracket's relative width, and whether that width is at most [gap]. *)
+Definition holds_width (e bracket : enclosure) : bool :=
+  holds_ratio e (high bracket - low bracket) (dmax (low bracket) width_floor).
+Definition is_narrow (gap : dyadic) (bracket : enclosure) : bool :=
+  high bracket - low bracket <=? gap * dmax (low bracket) width_floor.
+
 (** On badly scaled data, a tiny negative eigenvalue can buy an F that no PSD matrix has. So none may be below this. *)
 Definition least_F (lower : dyadic) : dyadic := lower - undercut * dmax d1 lower.
 
@@ -50,10 +63,8 @@ Definition check_bracket (b : bracket) : outcome enclosure :=
 Definition check_optimum (o : optimum) : outcome enclosure :=
   bind inf <- check_bracket (optimum_bracket o) ;;
   let claim := F_star (optimum_bracket o) in
-  let spread := high claim - low claim in
-  let unit := dmax (low claim) width_floor in
-  ensure check_value "width" (holds_ratio (width o) spread unit) ;;
-  ensure require (spread <=? asked_gap o * unit) "width" "the bracket is wider than the gap that was asked for" ;;
+  ensure check_value "width" (holds_width (width o) claim) ;;
+  ensure require (is_narrow (asked_gap o) claim) "width" "the bracket is wider than the gap that was asked for" ;;
   Passed inf.
 
 (** Yields the model's symmetric matrix. *)
@@ -63,15 +74,17 @@ Definition check_model (tau shift : dyadic) (m : model) : outcome mat :=
   | Metric stored l => ensure check_nearly_psd d tau shift stored l ;; Passed (symmetric_part d stored)
   end.
 
-Definition check_audit (a : audit) : outcome unit :=
-  bind inf <- check_optimum (audit_optimum a) ;;
+(** Yields the model's matrix and its F, given an enclosure of inf F. *)
+Definition check_measured (a : audit) (inf : enclosure) : outcome (mat * dyadic) :=
   ensure require (d0 <=? audit_tolerance a) "hypotheses" "the tolerance is negative" ;;
   ensure check_shift "shift" (model_psd a) (model_shift a) ;;
   bind M <- check_model (audit_tolerance a) (claimed_shift (model_psd a) (model_shift a)) (audit_model a) ;;
   let F := objective D M in
   ensure check_value "F_model" (holds (F_model a) F) ;;
   ensure require (least_F (low inf) <=? F) "psd" "the model's F is below that of any PSD matrix" ;;
-  let inf := if model_psd a then Enclosure (low inf) (dmin (high inf) F) else inf in
-  ensure check_value "gap" (holds_excess (model_gap a) F d1 inf) ;;
-  check_value "relative_gap" (if_claimed (relative_gap a) (fun e => holds_relative e F inf)).
+  ensure check_excess "gap" "relative_gap" (model_gap a) (relative_gap a) (model_psd a) F inf ;;
+  Passed (M, F).
+
+Definition check_audit (a : audit) : outcome unit :=
+  bind inf <- check_optimum (audit_optimum a) ;; bind _ <- check_measured a inf ;; Passed tt.
 End CheckOptimum.

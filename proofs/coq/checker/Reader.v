@@ -98,6 +98,18 @@ Definition read_audit :=
   relative_gap <~ read_option read_enclosure ;;
   give (Audit proof tolerance M psd shift F_model gap relative_gap).
 
+(** ** The optimum among metrics of bounded trace *)
+
+Definition read_bounded :=
+  limit <~ read_number ;;
+  dual <~ read_option (weights <~ read_list read_weight ;; its_lift <~ read_lift ;; give (weights, its_lift)) ;;
+  F_star <~ read_enclosure ;;
+  width <~ read_enclosure ;;
+  give (Bounded limit dual F_star width).
+
+Definition read_bounded_gaps :=
+  gap <~ read_enclosure ;; relative_gap <~ read_option read_enclosure ;; give (BoundedGaps gap relative_gap).
+
 (** ** A run *)
 
 Definition read_precision :=
@@ -172,11 +184,13 @@ End Size.
 Definition read_subject (kind : Z) (d : nat) : reader subject :=
   if kind =? 1 then r <~ read_run d ;; give (OfRun r)
   else if kind =? 2 then o <~ read_optimum d ;; give (OfOptimum o)
-  else a <~ read_audit d ;; give (OfAudit a).
+  else if kind =? 3 then a <~ read_audit d ;; give (OfAudit a)
+  else if kind =? 4 then o <~ read_optimum d ;; t <~ read_bounded d ;; give (OfBoundedOptimum o t)
+  else a <~ read_audit d ;; t <~ read_bounded d ;; g <~ read_bounded_gaps ;; give (OfBoundedAudit a t g).
 
 Definition read_certificate : reader certificate :=
   _ <~ between 1 1 "this program reads only version 1 of the format" ;;
-  kind <~ between 1 3 "the kind is not 1 (run), 2 (optimum) or 3 (audit)" ;;
+  kind <~ between 1 5 "the kind is not 1 (run), 2 (optimum), 3 (audit), 4 (bounded optimum) or 5 (bounded audit)" ;;
   D <~ read_data ;;
   about <~ read_subject kind (dimension D) ;;
   _ <~ between (-1) (-1) "the closing -1 is not where it belongs" ;;

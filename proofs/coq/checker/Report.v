@@ -14,7 +14,11 @@ Definition floor_at (k : Z) (a : dyadic) : decimal :=
 Definition round_down (a : dyadic) : decimal := floor_at (magnitude a * 30103 / 100000 - 11) a.
 Definition round_up (a : dyadic) : decimal := let (m, k) := round_down (dopp a) in Decimal (- m) k.
 
-Inductive shown := Words (text : string) | Count (n : nat) | Range (from to : decimal).
+Inductive shown :=
+| Words (text : string)
+| Count (n : nat)
+| Range (from to : decimal)
+| Sentence (before : string) (middle : shown) (after : string).
 
 Local Open Scope string_scope.
 Local Open Scope list_scope.
@@ -79,8 +83,26 @@ Definition report_audit (a : audit) :=
    ("shift", range (model_shift a));
    ("F_model", range (F_model a));
    ("gap", range (model_gap a))]
-  ++ optional "relative_gap" (relative_gap a) ++
-  [("meaning", Words "the model's gap to inf F is known, which does not say that it is small")].
+  ++ optional "relative_gap" (relative_gap a).
+
+Definition report_bounded (t : bounded) :=
+  [("trace_limit", number (trace_limit t));
+   ("F_star_bounded", range (F_star_bounded t));
+   ("width_bounded", range (width_bounded t))].
+
+(** F / f is (F - f) / f + 1. *)
+Definition finding (g : bounded_gaps) : shown :=
+  match relative_gap_bounded g with
+  | Some e =>
+      Sentence "the model's F is" (range (Enclosure (dadd (low e) d1) (dadd (high e) d1)))
+        "times the optimum among metrics of trace at most trace_limit"
+  | None =>
+      Sentence "the model's F is" (range (gap_bounded g)) "above the optimum among metrics of trace at most trace_limit"
+  end.
+
+Definition report_bounded_gaps (g : bounded_gaps) :=
+  ("gap_bounded", range (gap_bounded g)) :: optional "relative_gap_bounded" (relative_gap_bounded g)
+  ++ [("finding", finding g)].
 
 Definition report (c : certificate) : list (string * shown) :=
   match the_subject c with
@@ -88,5 +110,16 @@ Definition report (c : certificate) : list (string * shown) :=
   | OfOptimum o =>
       ("accepted", Words "optimum") :: report_data (the_data c) ++ report_optimum o ++
       [("meaning", Words "the infimum of F over the PSD matrices lies in F_star")]
-  | OfAudit a => ("accepted", Words "audit") :: report_data (the_data c) ++ report_audit a
+  | OfAudit a =>
+      ("accepted", Words "audit") :: report_data (the_data c) ++ report_audit a ++
+      [("meaning", Words "the model's gap to inf F is known, which does not say that it is small")]
+  | OfBoundedOptimum o t =>
+      ("accepted", Words "bounded optimum") :: report_data (the_data c) ++ report_optimum o ++ report_bounded t ++
+      [("meaning", Words ("F_star_bounded holds the optimum only among metrics of trace at most trace_limit. " ++
+                          "Over all PSD matrices, only F_star is proved"))]
+  | OfBoundedAudit a t g =>
+      ("accepted", Words "bounded audit") :: report_data (the_data c) ++ report_audit a ++ report_bounded t ++
+      report_bounded_gaps g ++
+      [("meaning", Words ("the finding and the bounded values hold only among metrics of trace at most " ++
+                          "trace_limit. Acceptance does not say that the model is good"))]
   end.

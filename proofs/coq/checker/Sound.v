@@ -2,7 +2,7 @@
 
     This file is the index: the work is done by the lemma that each proof names. *)
 From LMNN Require Import Average.
-From LMNN.checker Require Import SoundLedger.
+From LMNN.checker Require Import SoundBounded SoundLedger.
 
 Lemma check_fileP input c : check_file input = Passed c ->
   [/\ read_file input = Passed c, check_data (the_data c) = Passed tt
@@ -86,4 +86,10 @@ Proof. by move=> D o [input /check_fileP[_ checked /bindP[inf /(@check_optimumP 
 
 Theorem model_audit : Claim.model_audit K.
 Proof. by move=> D a [input /check_fileP[_ checked /(@check_auditP K _ checked)]]. Qed.
+
+Theorem bounded_proof : Claim.bounded_proof K.
+Proof. by move=> D o t [input /check_fileP[_ checked /bindP[infs /(@check_boundedP K _ checked)[]]]]. Qed.
+
+Theorem bounded_audit : Claim.bounded_audit K.
+Proof. by move=> D a t g [input /check_fileP[_ checked /(@check_bounded_auditP K _ checked)]]. Qed.
 End Sound.

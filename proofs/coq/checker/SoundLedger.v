@@ -171,10 +171,9 @@ rewrite -ZE -upper /bound /bound_with -R2E; split.
 Qed.
 
 Theorem check_undercutP : check_undercut r sums = Passed tt ->
-  let least := lower_of K r - num undercut * Num.max 1 (lower_of K r) in
-  least <= F P (M b) /\ least <= F P (average T eta M).
+  no_undercut K (lower_of K r) (F P (M b)) /\ no_undercut K (lower_of K r) (F P (average T eta M)).
 Proof.
-rewrite /check_undercut; set lower := match run_comparator r with Given _ _ => _ | _ => _ end.
+rewrite /check_undercut /no_undercut; set lower := match run_comparator r with Given _ _ => _ | _ => _ end.
 have <- : num lower = lower_of K r by rewrite /lower /lower_of; case: (run_comparator r) => *; rewrite ?num_sum ?num0.
 have A0_gt0 : 0 < num (sum_eta sums) by rewrite (sum_etaE totalled).
 move=> /requiredP[+ /requireP]; rewrite !(@dleE K) (numM (least_F _)) -(ler_pdivl_mulr _ _ A0_gt0).

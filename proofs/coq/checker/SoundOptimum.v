@@ -40,6 +40,42 @@ Qed.
 Lemma if_claimedP claim (test : enclosure -> bool) (x : K) :
   if_claimed claim test -> (forall e, test e -> inside e x) -> inside_if_claimed claim x.
 Proof. by case: claim => //= e passed; apply. Qed.
+
+Lemma check_excessP name name' gap relative (competes : bool) a inf f :
+  check_excess name name' gap relative competes a inf = Passed tt ->
+  inside inf f -> (competes -> f <= num a) -> excess_holds K gap relative (num a) f.
+Proof.
+rewrite /check_excess; set tight := if competes then _ else _.
+move=> /requiredP[excess /requireP claimed] f_in below; have f_inside : inside tight f.
+  move: f_in below; rewrite /tight; case: (competes) => // + /(_ isT) below.
+  by rewrite /inside; cbn [low high]; rewrite num_min le_minr below andbT.
+split; last by apply: if_claimedP claimed _ => e; apply: holds_relativeP.
+by have := holds_excessP _ f_inside excess; rewrite num1 divr1 ltr01; apply.
+Qed.
+
+Lemma width_unit_gt0 lo : 0 < num (dmax lo width_floor).
+Proof. by rewrite num_max lt_maxr -[X in _ || (X < _)]num0 -dltE orbT. Qed.
+
+Lemma holds_widthE e b : holds_width e b = inside e (relative_width K b).
+Proof. by rewrite /holds_width (holds_ratioE _ _ (width_unit_gt0 _)) numB num_max. Qed.
+
+Lemma is_narrowE gap b : is_narrow gap b = (relative_width K b <= num gap).
+Proof. by rewrite /is_narrow (@dleE K) numM -ler_pdivr_mulr ?width_unit_gt0 // numB num_max. Qed.
+
+(** The checker tests against the bound that it proved, which may be above the one that is printed. *)
+Lemma least_FP proved a (claimed : K) :
+  dle (least_F proved) a -> claimed <= num proved -> no_undercut K claimed (num a).
+Proof.
+have u_ge0 : 0 <= num undercut by rewrite -num0 -dleE.
+have u_le1 : num undercut <= 1 by rewrite -num1 -dleE.
+rewrite (@dleE K) numB numM num_max num1 /no_undercut; move: (num undercut) (num proved) u_ge0 u_le1 => u p.
+move=> u_ge0 u_le1 + lower; apply: le_trans.
+have rise : Num.max 1 p <= Num.max 1 claimed + (p - claimed).
+  rewrite le_maxl ler_paddr ?subr_ge0 ?le_maxr ?lexx //=.
+  by rewrite -ler_subl_addr opprB addrC subrK le_maxr lexx orbT.
+apply: (by_slack (addr_ge0 (mulr_ge0 u_ge0 (slack_of rise)) (mulr_ge0 (slack_of u_le1) (slack_of lower)))).
+by move: (Num.max 1 p) (Num.max 1 claimed) => m m'; ring.
+Qed.
 End Excess.
 
 Section Optimum.
@@ -94,23 +130,28 @@ apply: PSDZ (pull_ge0 validP) (PSD_sum _ _) => i.
 by apply: (big_ind PSD) => [||j _]; [apply: PSD0 | apply: PSDD | apply: PSD_outer].
 Qed.
 
+Lemma bracket_ends b inf : check_bracket D b = Passed inf ->
+  [/\ lower_bound K D (num (low inf)), num (low (F_star b)) <= num (low inf),
+      num (high inf) = F P (from_rows d (components b)) & num (high inf) <= num (high (F_star b))].
+Proof.
+move=> /ensureP[/dual_bound feasible /requiredP[/feasible lower /requiredP[/andP[+ +] /Passed_inj<-]]].
+rewrite !(@dleE K); cbn [low high].
+by rewrite (num_objective checked) square_gram ?(@PSD_from_rows K d (components b)).1.
+Qed.
+
 Theorem check_bracketP b inf : check_bracket D b = Passed inf ->
   [/\ bracketed K D b, num (high inf) = F P (from_rows d (components b)) & forall f, is_inf K D f -> inside inf f].
 Proof.
-move=> /ensureP[/dual_bound bounded /requiredP[/bounded lower /requiredP[/andP[+ +] /Passed_inj<-]]].
-have psdZ := @PSD_from_rows K d (components b).
-rewrite /inside !(@dleE K); cbn [low high]; rewrite (num_objective checked) square_gram ?psdZ.1 // => lo hi.
+move=> /bracket_ends[lower lo upper]; rewrite /inside upper => hi; have psdZ := @PSD_from_rows K d (components b).
 split=> // [|f [f_lower greatest]]; last by rewrite greatest // f_lower.
 by split=> // Z /lower; apply: le_trans.
 Qed.
 
 Theorem check_optimumP o inf : check_optimum D o = Passed inf ->
-  optimum_holds K D o /\ forall f, is_inf K D f -> inside inf f.
+  optimum_holds K D o /\ check_bracket D (optimum_bracket o) = Passed inf.
 Proof.
-move=> /bindP[inf' /check_bracketP[brackets _ inf_inside] /requiredP[widthE /requiredP[narrow /Passed_inj<-]]].
-split=> //; rewrite /optimum_holds; case: (F_star _) widthE narrow => lo hi; cbn [low high].
-have unit_gt0 : 0 < num (dmax lo width_floor) by rewrite num_max lt_maxr -[X in _ || (X < _)]num0 -dltE orbT.
-by rewrite (holds_ratioE _ _ unit_gt0) (@dleE K) numM -ler_pdivr_mulr // numB num_max.
+move=> /bindP[inf' passed /requiredP[+ /requiredP[+ /Passed_inj<-]]]; have [brackets _ _] := check_bracketP passed.
+by rewrite (@holds_widthE K) (@is_narrowE K).
 Qed.
 
 (** ** An audit *)
@@ -126,26 +167,26 @@ move=> tau_ge0 shift_ge0; case: m => [L /Passed_inj<- | stored l /ensureP[+ /Pas
 by case/(check_nearly_psdP tau_ge0); rewrite square_sym.
 Qed.
 
-Theorem check_auditP a : check_audit D a = Passed tt ->
-  let given := given_model K D (audit_model a) in let M := sym given in
-  [/\ optimum_holds K D (audit_optimum a),
-      0 <= num (audit_tolerance a) /\ nearly_psd (num (audit_tolerance a)) given,
-      psd_as_claimed (model_psd a) (model_shift a) M,
-      inside (F_model a) (F P M)
-    & forall inf, is_inf K D inf ->
-        inside (model_gap a) (F P M - inf) /\ inside_if_claimed (relative_gap a) ((F P M - inf) / inf)].
+Theorem check_measuredP a inf found :
+  check_bracket D (optimum_bracket (audit_optimum a)) = Passed inf -> check_measured D a inf = Passed found ->
+  let M := sym (given_model K D (audit_model a)) in
+  [/\ model_measured K D a, square found.1 = M, num found.2 = F P M & model_psd a -> PSD M].
 Proof.
-move=> /bindP[inf /check_optimumP[optimal inf_inside] /requiredP[]]; rewrite (@dleE K) num0 => tau_ge0.
+move=> passed /requiredP[]; rewrite (@dleE K) num0 => tau_ge0.
+have [_ lo _ _] := bracket_ends passed; have [_ _ inf_inside] := check_bracketP passed.
 move=> /ensureP[/(@check_shiftP K d)[shift_ge0 claimed]].
 move=> /bindP[M /(check_modelP tau_ge0 shift_ge0)[ME nearly /claimed psd]].
 have FE : num (objective D M) = F P (sym (given_model K D (audit_model a))).
   by rewrite (num_objective checked) ME ?sym_symmetric.
-move=> /requiredP[F_inside /requiredP[_ /requiredP[excess /requireP relative]]].
-split=> // [|f f_inf]; first by rewrite -FE -holdsE.
-set tight := if model_psd a then _ else _ in excess relative; have f_inside : inside tight f.
-  rewrite /tight; case: (model_psd a) psd (inf_inside f f_inf) => // /claimed_PSD/f_inf.1 below.
-  by rewrite /inside; cbn [low high]; rewrite num_min le_minr FE below andbT.
-rewrite -FE; split; last by apply: if_claimedP relative _ => e; apply: holds_relativeP.
-by have := holds_excessP _ f_inside excess; rewrite num1 divr1 ltr01; apply.
+have proved : model_psd a -> PSD (sym (given_model K D (audit_model a))).
+  by case: (model_psd a) psd => // /claimed_PSD.
+move=> /requiredP[F_inside /requiredP[above /ensureP[excess /Passed_inj<-]]].
+split=> //; split=> // [||f f_inf]; rewrite -FE.
+- by rewrite -holdsE.
+- exact: least_FP above lo.
+- by apply: (check_excessP excess (inf_inside f f_inf)) => /proved/f_inf.1; rewrite FE.
 Qed.
+
+Theorem check_auditP a : check_audit D a = Passed tt -> optimum_holds K D (audit_optimum a) /\ model_measured K D a.
+Proof. by move=> /bindP[inf /check_optimumP[optimal passed] /bindP[found /(check_measuredP passed)[]]]. Qed.
 End Optimum.

@@ -23,11 +23,13 @@ let decimal { Extracted.digits; power } =
     Printf.sprintf "%s%c%s%se%d" (if Z.sign digits < 0 then "-" else "") all.[0]
       (if fraction = "" then "" else ".") fraction (Z.to_int power + String.length all - 1)
 
-let print (name, value) =
-  match value with
-  | Extracted.Words text -> Printf.printf "%s: %s\n" name text
-  | Extracted.Count n -> Printf.printf "%s: %s\n" name (Z.to_string n)
-  | Extracted.Range (low, high) -> Printf.printf "%s: [%s, %s]\n" name (decimal low) (decimal high)
+let rec shown = function
+  | Extracted.Words text -> text
+  | Extracted.Count n -> Z.to_string n
+  | Extracted.Range (low, high) -> Printf.sprintf "[%s, %s]" (decimal low) (decimal high)
+  | Extracted.Sentence (before, middle, after) -> String.concat " " [ before; shown middle; after ]
+
+let print (name, value) = Printf.printf "%s: %s\n" name (shown value)
 
 let unreadable message = prerr_endline message; exit 2
 

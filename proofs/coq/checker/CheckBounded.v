@@ -1,0 +1,58 @@
+(** * Proofs of the optimum among metrics of bounded trace, and audits against one (claim bounded_duality) *)
+From LMNN.checker Require Export CheckOptimum.
+Local Open Scope dyadic_scope.
+
+Section CheckBounded.
+Variable D : data.
+Local Notation d := (dimension D).
+
+(** How far the rows reach above the first row in column c, plus how far below it. *)
+Definition column_range (c : nat) : dyadic :=
+  let first := coordinate (features (sample_at D 0)) c in
+  largest (fun s => coordinate (features s) c - first) (samples D) +
+  largest (fun s => first - coordinate (features s) c) (samples D).
+
+Definition is_roomy (limit trace : dyadic) : bool :=
+  (trace_room * trace <=? limit) &&
+  forallb (fun c => let r := column_range c in is_zero r || (trace_room <=? limit * (r * r))) (axes d).
+
+(** Yields a lower bound on F within the limit. [plain] is one that needs no limit. *)
+Definition check_shifted_dual (t : bounded) (plain : dyadic) : outcome dyadic :=
+  match shifted_dual t with
+  | None => Passed plain
+  | Some (ws, Lift e witness) =>
+      ensure check_weights D "bounded_duality" (balance D) ws ;;
+      ensure require (d0 <=? e) "bounded_duality" "the shift is negative" ;;
+      ensure require (is_psd d (shifted d (dual_matrix D ws) e) witness)
+        "bounded_duality" "the dual matrix is not shown to be PSD after its shift" ;;
+      Passed (dmax plain (sum_over amount ws - e * trace_limit t))
+  end.
+
+(** Yields enclosures of inf F over all PSD matrices, and over those within the limit. *)
+Definition check_bounded (o : optimum) (t : bounded) : outcome (enclosure * enclosure) :=
+  let b := optimum_bracket o in
+  bind inf <- check_bracket D b ;;
+  ensure check_value "width" (holds_width (width o) (F_star b)) ;;
+  let trace := trace_of d (gram d (components b)) in
+  ensure require (trace <=? trace_limit t) "trace_limit" "the trace of L^T L is above the limit" ;;
+  bind lower <- check_shifted_dual t (low inf) ;;
+  let claim := F_star_bounded t in
+  ensure check_value "F_star_bounded" ((low claim <=? lower) && (high inf <=? high claim)) ;;
+  ensure check_value "width_bounded" (holds_width (width_bounded t) claim) ;;
+  ensure require (is_narrow (asked_gap o) claim)
+    "width_bounded" "the bracket is wider than the gap that was asked for" ;;
+  ensure require (is_narrow (asked_gap o) (F_star b) || is_roomy (trace_limit t) trace)
+    "trace_room" "the limit on the trace is too tight for the bracket to mean anything" ;;
+  Passed (inf, Enclosure lower (high inf)).
+
+Definition check_bounded_audit (a : audit) (t : bounded) (g : bounded_gaps) : outcome unit :=
+  bind infs <- check_bounded (audit_optimum a) t ;;
+  bind found <- check_measured D a (fst infs) ;;
+  let inf := snd infs in
+  let F := snd found in
+  let within := trace_of d (fst found) <=? trace_limit t in
+  ensure require (negb within || (least_F (low inf) <=? F))
+    "psd" "the model's F is below that of any PSD matrix within the limit" ;;
+  check_excess "gap_bounded" "relative_gap_bounded" (gap_bounded g) (relative_gap_bounded g)
+    (model_psd a && within) F inf.
+End CheckBounded.

@@ -18,6 +18,13 @@ random problems. It fails if a cause is wrong.
 
 `innocent` moves the rows far from the origin, or scales them badly, and runs the honest loops in both
 precisions. It follows the advice of each refutation, and fails if a bug is blamed or the advice is refuted.
+
+The figures in docs/benchmarks.md come from these arguments:
+
+    faults FOLDER --steps 4 --only iris wine
+    causes FOLDER --only balance_scale iris wine --rows 150 --steps 4 --most 100 --tiny 400
+    honest FOLDER --dtype float32 --most 16 --only iris wine zoo ionosphere balance_scale breast_cancer
+    innocent FOLDER --only balance_scale --rows 75 --steps 3 --most 200 --seed 1
 """
 
 import argparse

@@ -2,6 +2,10 @@
 
 Name parts or single jobs. Without a name, every part runs but mnist, which takes hours.
 
+The two sides of a ratio take turns in one run. The solver's time leaves out its choice of targets and of
+M_0. A check's time is all of `verify`, with the best iterate as comparator. metric-learn's is its whole fit,
+divided by its iterations. A bracket counts only if it overlaps the baseline's.
+
 \b
 memory, checking, solver, replays, workers
 wide:  wide-check, wide-embeddings, wide-noise

@@ -1,6 +1,10 @@
 """Rough seconds for a job on one core. They choose defaults and warn of long jobs, and prove nothing.
 
 benchmarks/estimates.py sets them beside measured times.
+
+They were fitted to some of those times, and came within 0.4 to 2.4 times of each job over 0.1 s. They assume
+the default M_0 and step rule, and leave out the choice of targets. Steps that wake most hinges, a stalled
+search and exact arithmetic can take far longer, so a job that was not announced still speaks up later.
 """
 
 import math

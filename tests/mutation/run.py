@@ -1,4 +1,17 @@
-"""Mutation testing of lmnn_verify, on a copy of the checkout. It fails if a part scores below its floor."""
+"""Mutation testing of lmnn_verify, on a copy of the checkout. It fails if a part scores below its floor.
+
+It needs Linux. A second run tries only the survivors and the mutants of changed functions, so use --fresh
+for a score, or after weakening a test. Each file meets only the tests that [tool.mutation] in
+pyproject.toml names for it. No survivor is left out of a score as equivalent. A sample of 60 gives a score
+to within about 9 points, so sampled parts have lower floors.
+
+When a mutant survives, ask whether some input could now get a false verdict or enclosure, and if so, add a
+test with that input. Harmless survivors change a guess that is checked anyway, speed, wording or plumbing,
+are equivalent, make a rule stricter or use up spare room in a bound, or change the probe's numbers.
+
+No real run shows that a lemma's check was lost, or comes near the filter's error bounds, so the tests plant
+such errors. One change at a time says nothing of two faults that hide each other, or of a missing check.
+"""
 
 import argparse
 import hashlib
@@ -113,7 +126,7 @@ def report(parts, floors):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("files", nargs="*", default=["*"], help="files of lmnn_verify, or patterns")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--folder", type=Path, default=ROOT / "mutants", help="for the copy and the results")

@@ -1,4 +1,7 @@
-"""The one PSD test: a factor whose remainder is diagonally dominant. A negative direction refutes."""
+"""The one PSD test: a factor whose remainder is diagonally dominant. A negative direction refutes.
+
+`numpy.linalg.cholesky` accepts some indefinite matrices, so only the checked remainder of a factor counts.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass

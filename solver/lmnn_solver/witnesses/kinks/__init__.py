@@ -2,6 +2,9 @@
 
 Nothing here is trusted. The checker accepts weights only on hinges that it finds at rounding level itself,
 and then checks the step with them.
+
+Fitted weights are one explanation among many, so their count need not be the solver's. The count, and W
+with it, can also depend on the replay and on how the run is cut into ranges. The verdict does not.
 """
 
 from collections.abc import Collection

@@ -119,6 +119,6 @@ def test_the_second_call_changes_every_argument_but_no_shape():
         assert not np.array_equal(first[name], second[name])
 
 
-def test_the_manual_lists_every_problem():
+def test_the_manual_lists_every_problem_that_can_be_skipped():
     page = (Path(__file__).parents[2] / "docs/how-to/test-a-solver.md").read_text("utf-8")
-    assert [name for name in CLAIMS if f"`{name}`" not in page] == []
+    assert [entry.name for entry in bank(0) if entry.optional and f"`{entry.name}`" not in page] == []

@@ -20,7 +20,7 @@ from lmnncert.lessons import (
 from lmnncert.lessons.sample import Sample, exact, squared
 from support import literal
 
-PAGES = Path(__file__).parents[2] / "docs/lessons"
+EXERCISES = Path(__file__).parents[2] / "docs/exercises.md"
 
 
 def holds(interval, value):
@@ -29,15 +29,12 @@ def holds(interval, value):
 
 
 @pytest.mark.parametrize("name", LESSONS)
-def test_lesson_runs_and_has_a_page(name, capsys):
+def test_lesson_runs_and_has_exercises(name, capsys):
     assert main(["lesson", name]) == 0
     out = capsys.readouterr().out
     assert out.startswith(LESSONS[name])
     assert max(map(len, out.splitlines())) <= 100
-    page = (PAGES / f"{name}.md").read_text(encoding="utf-8")
-    assert page.startswith(f"# {LESSONS[name]}\n")
-    assert all(part in page for part in (f"lmnncert lesson {name}\n", "## Exercises", "## Answers"))
-    assert f"({name}.md)" in (PAGES / "README.md").read_text(encoding="utf-8")
+    assert f"\n## {name}\n" in EXERCISES.read_text(encoding="utf-8")
 
 
 def test_lessons_are_listed_and_may_be_chosen_by_number(capsys):

@@ -9,11 +9,13 @@ from lmnn_verify.kernel.hypotheses import Run
 from lmnn_verify.kernel.results import Bracket, Result
 from lmnn_verify.numbers.interval import Interval
 
+from .api.auditing import audit
 from .api.checking import certify, verify
-from .api.optimum import audit, check_proof, optimum
+from .api.optimum import check_proof, optimum
 from .api.recorder import Recorder
 from .api.solving import solve
 from .data import Data, read_data
+from .io.models import load_model
 from .io.storage import load, save
 from .presentation.report import write_report
 from .presentation.summary import summary
@@ -31,6 +33,7 @@ __all__ = [
     "certify",
     "check_proof",
     "load",
+    "load_model",
     "optimum",
     "read_data",
     "save",

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
+import numpy as np
+
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.findings import Verdict
 from lmnn_verify.input.errors import InputError
@@ -27,6 +29,15 @@ if TYPE_CHECKING:
 
 #: When to add a bracket among metrics of bounded trace. A fallback is added where redundant columns need it.
 Bounding = Literal["never", "always", "fallback"]
+
+
+def bounding(bounded: object, otherwise: Bounding = "never") -> Bounding:
+    """From a user's `bounded`."""
+    if not isinstance(bounded, bool | np.bool_):
+        raise InputError(
+            f"bounded is {bounded!r:.40}, but it must be True or False: the limit is chosen for you"
+        )
+    return "always" if bounded else otherwise
 
 
 def find_and_prove(

@@ -18,20 +18,29 @@ def make_problem(
     X: Any, y: Any = None, k: int = 3, mu: float = 0.5, targets: ArrayLike | None = None, workers: int = 1
 ) -> Problem:
     """The problem in a Run, a Problem, a data file, a DataFrame, or arrays X and y."""
+    return named_problem(X, y, k, mu, targets, workers)[0]
+
+
+def named_problem(
+    X: Any, y: Any = None, k: int = 3, mu: float = 0.5, targets: ArrayLike | None = None, workers: int = 1
+) -> tuple[Problem, tuple[str, ...]]:
+    """The same, with the names of its features, if they have any."""
     parallel.require(workers, None)
     if isinstance(X, Run | Problem):
         if y is not None or targets is not None or (k, mu) != (3, 0.5):
             raise InputError("a run has its own y, targets and mu: to change them, pass run.X and run.y")
-        return X.problem if isinstance(X, Run) else X
+        return X.problem if isinstance(X, Run) else X, ()
     from lmnn_solver.descent.targets import nearest
 
     data = as_data(X, y)
+    numbered = all(name == f"column {c}" for c, name in enumerate(data.features, 1))
+    names = () if numbered else data.features
     if targets is not None:
-        return with_targets(Problem(data.X, data.y, [], mu), targets)
+        return with_targets(Problem(data.X, data.y, [], mu), targets), names
     limits.require_count("k", k)
     labels = Problem(data.X, data.y, [], mu).labels
     pairs = sum(size * min(k, size - 1) for size in cost.class_sizes(labels))
     limits.require("target pairs", pairs, limits.TARGETS)
     with watched(jobs.unforecast("Choosing targets")):
         targets = nearest(data.X, labels, min(k, len(labels)), workers)
-    return Problem(data.X, data.y, targets, mu)
+    return Problem(data.X, data.y, targets, mu), names

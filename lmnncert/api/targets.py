@@ -6,7 +6,6 @@ row i lists the targets of row i, as metric-learn keeps them.
 
 import os
 import re
-import warnings
 from collections.abc import Mapping, Sized
 from typing import Any
 
@@ -20,6 +19,7 @@ from ..data.grid import Grid
 from ..data.model import about, quote
 from ..data.targets import read_targets
 from ..text import plain
+from ..warning import warn
 from .tensors import plain_array
 
 BOTH_WAYS = (
@@ -89,7 +89,7 @@ def _from_array(bare: Problem, array: NDArray[Any]) -> Problem:
     as_pairs, as_table = _tried(bare, array), _tried(bare, array, table=True)
     if isinstance(as_pairs, Problem):
         if isinstance(as_table, Problem):
-            warnings.warn(BOTH_WAYS.format(n=bare.n), stacklevel=5)
+            warn(BOTH_WAYS.format(n=bare.n))
         return as_pairs
     if isinstance(as_table, Problem):
         return as_table
@@ -120,9 +120,7 @@ def _is_header(bare: Problem, values: NDArray[Any], line: int, path: str) -> boo
     if isinstance(whole, InputError):
         if isinstance(rest, InputError) and not is_table and isinstance(_tried(bare, values[:1]), Problem):
             return False
-        warnings.warn(
-            f"{path}: skipped row {line} (0, 1) as a header, since it cannot be a pair", stacklevel=6
-        )
+        warn(f"{path}: skipped row {line} (0, 1) as a header, since it cannot be a pair")
         return True
     if _is_even(whole):
         return False
@@ -131,7 +129,7 @@ def _is_header(bare: Problem, values: NDArray[Any], line: int, path: str) -> boo
             f"row {line} is 0, 1, which may be a pair or the header that pandas writes, and the targets are "
             "complete without it: delete it, or if it is a pair, write 0 as 0.0"
         )
-    warnings.warn(f"{path}: took row {line} (0, 1) as a pair. If it is a header, delete it", stacklevel=6)
+    warn(f"{path}: took row {line} (0, 1) as a pair. If it is a header, delete it")
     return False
 
 

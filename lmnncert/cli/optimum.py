@@ -10,18 +10,19 @@ import click
 from lmnn_verify.input.arrays import nonnegative
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.gate import Gate
 from lmnn_verify.kernel.results import Bracket
 
-from ..api.bracketing import find_and_prove
-from ..api.optimum import GAP, audit_model, read_model
+from ..api.auditing import Case, audit_model, gate_model, read_model
+from ..api.bracketing import bounding, find_and_prove
+from ..api.optimum import GAP
 from ..data import read_matrix
 from ..data.model import about
 from ..execution import parallel
 from ..execution.stopping import Stop
 from ..io.files import require_writable
 from ..io.storage import require_output, save
-from .options import data_options, json_option, note, problem_from, show
+from .options import data_options, json_option, named_problem_from, note, show
 from .reading import Command
 from .status import INTERRUPTED
 
@@ -48,7 +49,12 @@ def _shared(command: Command) -> Command:
         metavar="FILE",
         help="Your own targets, in place of -k, counted from 0: pairs (i, j), or an n x k table.",
     )
-    return gap(time_limit(workers(output(targets(data_options(json_option(command)))))))
+    bounded = click.option(
+        "--bounded",
+        is_flag=True,
+        help="Add a bracket among metrics of bounded trace, and judge --gap by it. For redundant columns.",
+    )
+    return gap(bounded(time_limit(workers(output(targets(data_options(json_option(command))))))))
 
 
 @click.command("optimum")
@@ -57,6 +63,7 @@ def _shared(command: Command) -> Command:
 def optimum_command(
     data: str,
     gap: float,
+    bounded: bool,
     time_limit: float | None,
     workers: int,
     output: str | None,
@@ -68,8 +75,9 @@ def optimum_command(
     DATA is a data file, or a run whose problem is used. Exits 3 if the bracket is wider than --gap.
     """
     stop = _stop(time_limit, workers)
-    problem = _problem(data, gap, output, options)
-    prove = partial(find_and_prove, problem, gap, stop, workers=workers, verbose=True)
+    problem, names = named_problem_from(data, options, _targets(data, gap, output, options))
+    search: dict[str, Any] = {"workers": workers, "verbose": True, "bounded": bounding(bounded)}
+    prove = partial(find_and_prove, problem, gap, stop, names=names, **search)
     return _run(prove, stop, output, as_json)
 
 
@@ -77,6 +85,12 @@ def optimum_command(
 @click.argument("data")
 @click.option("--metric", metavar="FILE", help="The model as a square matrix M, in .npy or CSV.")
 @click.option("--components", metavar="FILE", help="The model as L, with M = L'L as in scikit-learn.")
+@click.option(
+    "--max-excess",
+    type=float,
+    metavar="SHARE",
+    help="Exit 0 only if the model is proved this near the optimum: 0.01 is 1%.",
+)
 @click.option(
     "--tolerance",
     type=float,
@@ -87,8 +101,10 @@ def audit_command(
     data: str,
     metric: str | None,
     components: str | None,
+    max_excess: float | None,
     tolerance: float | None,
     gap: float,
+    bounded: bool,
     time_limit: float | None,
     workers: int,
     output: str | None,
@@ -99,6 +115,8 @@ def audit_command(
 
     DATA is the training data, or a run whose problem is used. Exit status 0 says that the gap is known
     precisely, not that it is small. An indefinite M exits 1, and a bracket wider than --gap exits 3.
+
+    With --max-excess, it exits 0 if the model is proved that near, 1 if it is proved further off, and else 3.
     """
     stop = _stop(time_limit, workers)
     given = [(form, path) for form, path in (("metric", metric), ("components", components)) if path]
@@ -106,12 +124,21 @@ def audit_command(
         raise InputError("give the model once: as --metric M.npy, or as --components L.npy")
     form, path = given[0]
     require_writable(output, path)
-    if tolerance is not None:
-        nonnegative("tolerance", tolerance)
-    matrix, problem = read_matrix(path), _problem(data, gap, output, options)
+    for name, number in (("tolerance", tolerance), ("max_excess", max_excess)):
+        if number is not None:
+            nonnegative(name, number)
+    targets, matrix = _targets(data, gap, output, options), read_matrix(path)
+    problem, names = named_problem_from(data, options, targets)
     with about(path):
-        model = read_model(problem, form, matrix, tolerance)
-    prove = partial(audit_model, problem, model, gap, stop, workers=workers, verbose=True)
+        case = Case(problem, read_model(problem, form, matrix, tolerance), names)
+    prove: Callable[[], Audit | Gate]
+    if max_excess is None:
+        prove = partial(
+            audit_model, case, gap, stop, bounded=bounding(bounded), workers=workers, verbose=True
+        )
+    else:
+        limit = bounding(bounded, "fallback")
+        prove = partial(gate_model, case, max_excess, gap, stop, bounded=limit, workers=workers, verbose=True)
     return _run(prove, stop, output, as_json)
 
 
@@ -121,27 +148,28 @@ def _stop(time_limit: float | None, workers: int) -> Stop:
     return Stop(time_limit)
 
 
-def _problem(data: str, gap: float, output: str | None, options: dict[str, Any]) -> Problem:
-    path = options.pop("targets")
+def _targets(data: str, gap: float, output: str | None, options: dict[str, Any]) -> str | None:
+    """Checks the shared flags, before any data is read, and gives the file of targets."""
+    path: str | None = options.pop("targets")
     nonnegative("gap", gap)
     require_output(output, data, path)
     if path is not None and options["k"] is not None:
         raise InputError("--targets lists every target, so -k cannot be given as well")
-    return problem_from(data, options, path)
+    return path
 
 
-def _run(prove: Callable[[], Bracket | Audit], stop: Stop, output: str | None, as_json: bool) -> int:
+def _run(prove: Callable[[], Bracket | Audit | Gate], stop: Stop, output: str | None, as_json: bool) -> int:
     """An interrupted command gives its result too, but its status lets a script know to go no further."""
     with stop.on_interrupt(signal.SIGTERM):
         status = _finish(prove(), output, as_json)
     return INTERRUPTED if stop.interrupted else status
 
 
-def _finish(result: Bracket | Audit, output: str | None, as_json: bool) -> int:
+def _finish(result: Bracket | Audit | Gate, output: str | None, as_json: bool) -> int:
     # The result comes first, so that a full disk does not lose it.
     try:
         return show(result, as_json)
     finally:
         if output is not None:
-            save(result, output)
+            save(result.audit if isinstance(result, Gate) else result, output)
             note(f"Saved the proof in {output}. `lmnncert verify` checks it again.")

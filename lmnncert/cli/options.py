@@ -8,14 +8,16 @@ import click
 from lmnn_verify.input.archive import Archive
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.kernel.audit import Audit
+from lmnn_verify.kernel.gate import Gate
 from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.kernel.results import Bracket, Result
 from lmnn_verify.stored import read_problem
 
-from ..api.problems import make_problem
+from ..api.problems import named_problem
 from ..data.matfile import read_variables
 from ..data.model import about
 from ..data.source import opened
+from ..io.models import refuse_model
 from ..io.storage import is_matlab, load
 from ..presentation.summary import summary
 from ..text import plain
@@ -34,12 +36,20 @@ def data_options(command: Command) -> Command:
 
 def problem_from(path: str, options: dict[str, Any], targets: Any = None) -> Problem:
     """The problem in a data file, a run or a proof. Takes the flags of `data_options` out of `options`."""
+    return named_problem_from(path, options, targets)[0]
+
+
+def named_problem_from(
+    path: str, options: dict[str, Any], targets: Any = None
+) -> tuple[Problem, tuple[str, ...]]:
+    """The same, with the names of its features, if they have any."""
     chosen = {name: value for name in ("k", "mu") if (value := options.pop(name, None)) is not None}
+    refuse_model(path)
     stored = _stored_problem(path)
     if stored is None:
         data = read_from_options(path, options)
         note(data.describe(), safe=True)
-        return make_problem(data, targets=targets, workers=options.get("workers") or 1, **chosen)
+        return named_problem(data, targets=targets, workers=options.get("workers") or 1, **chosen)
     flags = [{"k": "-k", "mu": "--mu"}[name] for name in chosen] + given(options)
     if flags or targets is not None:
         flag = flags[0] if flags else "--targets"
@@ -47,7 +57,7 @@ def problem_from(path: str, options: dict[str, Any], targets: Any = None) -> Pro
     note(
         f"Read {path}: {stored.n:,} rows, {stored.d:,} features, with its own targets and mu = {stored.mu:g}"
     )
-    return stored
+    return stored, ()
 
 
 def _stored_problem(path: str) -> Problem | None:
@@ -63,7 +73,7 @@ def _stored_problem(path: str) -> Problem | None:
         return read_problem(archive) if "targets" in archive and "mu" in archive else None
 
 
-def show(result: Result | Bracket | Audit, as_json: bool) -> int:
+def show(result: Result | Bracket | Audit | Gate, as_json: bool) -> int:
     """Print a result, and give its exit status."""
     if as_json:
         emit_json(result.to_json())

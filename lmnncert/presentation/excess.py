@@ -26,7 +26,7 @@ def has_gap(audit: Audit) -> bool:
 
 
 def excess(audit: Audit) -> Interval | None:
-    """The gap as a share of the optimum, by the bracket that earned the verdict. None near an optimum of 0."""
+    """The gap as a share of the optimum, by the bracket that earned the verdict. None if that may be 0."""
     name = "relative_gap_bounded" if audit.bracket.rests_on_bound else "relative_gap"
     return audit.values.get(name) if has_gap(audit) and not audit.first_failure else None
 

@@ -18,7 +18,8 @@ def headline(gate: Gate) -> str:
         return f"{outcome}: {gap_words.finding(audit)}"
     bounded = gate.rests_on_bound or (outcome == "undecided" and audit.bracket.rests_on_bound)
     allowed = f"{(Decimal(repr(gate.max_excess)) * 100).normalize():,f}%"
-    said = f"{outcome}: the model's objective is {size(audit, bounded=bounded)}, where an excess of {allowed} is allowed."
+    found = f"the model's objective is {size(audit, bounded=bounded)}"
+    said = f"{outcome}: {found}, where an excess of {allowed} is allowed."
     return f"{said} {_remedy(gate)}" if outcome == "undecided" else said
 
 

@@ -72,7 +72,7 @@ def test_a_model_is_the_same_as_m_or_l_in_npy_or_csv(run):
 
 def test_an_audit_says_what_it_judges_by(run):
     screen = run("audit iris.csv --metric I.npy")
-    assert screen.startswith("certified: the model's objective is 167.3% to 167.4% above the optimum.")
+    assert screen.startswith("The model's objective is at least 2.673 times the optimum.")
     assert all(words in screen for words in ("judged by F", "PyLMNN", "mlpack", "test error"))
 
 

@@ -192,22 +192,38 @@ def _judge_gaps(result, truth):
 
 def judge_bracket(bracket, problem):
     """Each end must follow from the witnesses that the bracket shows."""
-    X, mu = fractions(problem.X), Fraction(problem.mu)
-    low, high = bracket.values["F_star"].fractions()
-    assert literal.F(*parts(problem), metric(bracket.components)) <= high
+    M, (low, high) = metric(bracket.components), bracket.values["F_star"].fractions()
+    assert literal.F(*parts(problem), M) <= high
+    if low > 0:
+        assert low <= _dual_bound(problem, bracket.triples, bracket.weights, 0)
+    if bounded := bracket.bounded:
+        limit, shift = Fraction(bounded.limit), Fraction(bounded.shift)
+        floor, top = bracket.values["F_star_bounded"].fractions()
+        assert top == high
+        assert M.trace() <= limit
+        assert floor <= max(
+            low, _dual_bound(problem, bounded.triples, bounded.weights, shift) - shift * limit
+        )
+        if bracket.rests_on_bound:
+            low, X = floor, fractions(problem.X)
+            assert limit >= 10_000 * M.trace()
+            assert all(limit * spread**2 >= 10_000 for spread in X.max(0) - X.min(0) if spread)
     if bracket.verdict == "certified":
         assert high - low <= Fraction(bracket.gap) * max(low, Fraction(1e-6))
-    if low > 0:
-        triples, weights = bracket.triples.tolist(), fractions(bracket.weights)
-        assert len(set(map(tuple, triples))) == len(triples)
-        assert low <= weights.sum()
-        dual = sum((1 - mu) * np.outer(X[i] - X[j], X[i] - X[j]) for i, j in problem.targets)
-        for (i, j, l), a in zip(triples, weights, strict=True):
-            assert [i, j] in problem.targets.tolist()
-            assert problem.y[i] != problem.y[l]
-            assert 0 <= a <= mu
-            dual = dual + a * (np.outer(X[i] - X[j], X[i] - X[j]) - np.outer(X[i] - X[l], X[i] - X[l]))
-        assert literal.is_psd(dual)
+
+
+def _dual_bound(problem, triples, weights, shift):
+    """Σ a_k, after asserting that the dual matrix plus shift·I is PSD."""
+    X, mu, triples, weights = fractions(problem.X), Fraction(problem.mu), triples.tolist(), fractions(weights)
+    assert len(set(map(tuple, triples))) == len(triples)
+    dual = sum((1 - mu) * np.outer(X[i] - X[j], X[i] - X[j]) for i, j in problem.targets)
+    for (i, j, l), a in zip(triples, weights, strict=True):
+        assert [i, j] in problem.targets.tolist()
+        assert problem.y[i] != problem.y[l]
+        assert 0 <= a <= mu
+        dual = dual + a * (np.outer(X[i] - X[j], X[i] - X[j]) - np.outer(X[i] - X[l], X[i] - X[l]))
+    assert literal.is_psd(dual + shift * fractions(np.eye(problem.d)))
+    return weights.sum()
 
 
 def judge_audit(audit, problem, M):

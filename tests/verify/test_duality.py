@@ -10,9 +10,9 @@ import pytest
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel import duality
 from lmnn_verify.kernel.duality import Dual, bracket, overclaim, remarked
 from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.matrices import BLOCK
 from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.numbers.interval import Interval
@@ -72,7 +72,7 @@ def test_a_dual_witness_that_is_an_ulp_out(weight, problem, words):
     assert against_claim(found, ["0", "9"]).verdict == "refuted"
 
 
-@pytest.mark.parametrize("block", [1, 4, duality.BLOCK])
+@pytest.mark.parametrize("block", [1, 4, BLOCK])
 def test_the_dual_matrix_and_its_value_are_the_literal_sums(block, monkeypatch):
     rng, seen = np.random.default_rng(0), []
     problem = cases.blobs(rng, 5, 2, 2, mu=0.3)
@@ -95,7 +95,7 @@ def test_the_dual_matrix_and_its_value_are_the_literal_sums(block, monkeypatch):
     def prove(*duals):
         return with_duals(*duals, L=L, problem=problem, search=offering(definite=definite))
 
-    monkeypatch.setattr(duality, "BLOCK", block)
+    monkeypatch.setattr("lmnn_verify.kernel.dual.BLOCK", block)
     found = prove(Dual(triples, a, Exact.of([[1, 1]])))
     assert literal.is_psd(dual)
     assert (from_exact(seen[0]) == dual).all()

@@ -12,7 +12,7 @@ import lmnncert
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter import objective
 from lmnn_verify.filter.ball import Ball
-from lmnn_verify.kernel import duality, sums
+from lmnn_verify.kernel import sums
 from lmnn_verify.kernel.audit import Model
 from lmnn_verify.kernel.duality import Dual, bracket
 from lmnn_verify.kernel.hypotheses import Problem, Run
@@ -173,7 +173,9 @@ def test_a_singular_dual_matrix_needs_no_exact_sum_unless_its_relation_is_false(
     found = lmnncert.optimum(X, base.y, targets=base.targets, gap=1e-3)
     X[found.triples[0, 2], 3] += wrong
     problem, calls = Problem(X, base.y, base.targets, 0.5), []
-    monkeypatch.setattr(duality, "exact_sum", lambda *given: calls.append(1) or exact_sum(*given))
+    monkeypatch.setattr(
+        "lmnn_verify.kernel.dual.exact_sum", lambda *given: calls.append(1) or exact_sum(*given)
+    )
     dual = Dual(found.triples, found.weights * 0.999, found.relations)
     proved = bracket(problem, fast, Finder, found.components, [dual], 0.01)
     assert len(calls) == wrong

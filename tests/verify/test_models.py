@@ -52,7 +52,7 @@ def test_the_gap_of_a_psd_model(form, given):
         "notes": [],
         "values": values | {"gap": ["2.8125", "2.9375"], "relative_gap": ["15", "47"]},
     }
-    assert repr(found) == "<Audit certified: gap in [2.8125, 2.9375]>"
+    assert repr(found) == "<Audit: gap in [2.8125, 2.9375]>"
     assert (found.minimiser, found.problem.X.tolist(), found.model.form) == ("exists", PLANE.X.tolist(), form)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import qr, solve_triangular
 from scipy.spatial import KDTree
 
-from .arrays import Floats, Indices, blocks, squares
+from .arrays import Floats, Indices, Mask, blocks, squares
 from .compensated import compensated_product, two_sum
 from .span import exact_span
 from .watch import Watch
@@ -87,10 +87,17 @@ def frames(X: Floats, targets: Indices, watch: Watch) -> Frames:
     if len(columns) == rank and groups.max() == exact_groups.max():
         return Frames(dual, dual)
     inexact = relations[np.isin(order[rank:], columns)] if len(columns) > rank else relations
-    involved = np.flatnonzero((np.abs(inexact) > 1e-6).any(axis=0))
+    involved = _linked(np.abs(relations) > 1e-6, (np.abs(inexact) > 1e-6).any(axis=0))
     redundant = _redundant(relations, involved)
     primal = frame(order[:rank], groups)
     return Frames(dual, primal, tuple(involved.tolist()), redundant, np.ldexp(relations, powers))
+
+
+def _linked(supports: Mask, columns: Mask) -> Indices:
+    """These columns, and all that a chain of relations ties to them."""
+    while ((more := supports[supports[:, columns].any(axis=1)].any(axis=0)) & ~columns).any():
+        columns = columns | more
+    return np.flatnonzero(columns)
 
 
 def _redundant(relations: Floats, involved: Indices) -> tuple[int, ...]:

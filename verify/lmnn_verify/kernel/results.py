@@ -231,9 +231,9 @@ class Bracket:
             "verdict": str(self.verdict),
             "first_failure": self.first_failure and self.first_failure.to_json(),
             "minimiser": self.minimiser,
-            "rests_on_bound": self.rests_on_bound,
             "values": decimals(self.values),
             "notes": list(self.notes),
+            **({"rests_on_bound": self.rests_on_bound} if self.bounded else {}),
         } | coq_keys(self.coq, "fast", self.reason)
 
     def __repr__(self) -> str:

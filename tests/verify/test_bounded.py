@@ -1,0 +1,128 @@
+"""Brackets among metrics of bounded trace, from witnesses that are written out by hand."""
+
+import pickle
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from lmnn_solver.witnesses import Finder
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel import duality
+from lmnn_verify.kernel.bounded import Shifted
+from lmnn_verify.kernel.dual import Dual
+from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.numbers.interval import Interval
+from lmnn_verify.replays import fast
+from support.oracle import judge_bracket
+from support.redundant import OFF, audited, nearly_in_line
+
+LINE = Problem([[0], [1], [3]], [0, 0, 1], [(0, 1)], 0.25)
+
+
+def test_the_lower_end_pays_for_the_shift():
+    found = nearly_in_line()
+    assert found.values["F_star_bounded"].fractions() == (Fraction(1, 2) - Fraction(1, 2**40), Fraction(1, 2))
+    assert found.values["F_star"].fractions() == (0, Fraction(1, 2))
+    assert found.values["trace_limit"].fractions() == (2**20, 2**20)
+    assert (found.verdict, found.rests_on_bound, found.to_json()["rests_on_bound"]) == (
+        "certified",
+        True,
+        True,
+    )
+    assert "among metrics of trace at most 1.04e+6" in repr(found)
+    judge_bracket(found, found.problem)
+
+
+@pytest.mark.parametrize("shift", [0, 0.28 * OFF**2])
+def test_too_small_a_shift_is_refuted(shift):
+    found = nearly_in_line(shift=shift)
+    assert (found.verdict, found.bounded) == ("refuted", None)
+    assert "is not PSD" in found.first_failure.message
+    assert nearly_in_line(shift=0.29 * OFF**2).verdict == "certified"
+
+
+def test_a_limit_that_admits_the_rounding_proves_little():
+    found = nearly_in_line(limit=2.0**70)
+    assert (found.verdict, found.rests_on_bound) == ("undecided", False)
+    assert found.values["F_star_bounded"].fractions() == (0, Fraction(1, 2))
+
+
+def test_the_upper_end_must_itself_be_within_the_limit():
+    assert nearly_in_line(limit=25, L=[[3, -4]]).first_failure is None
+    outside = nearly_in_line(limit=np.nextafter(25, 0), L=[[3, -4]])
+    assert (outside.verdict, outside.first_failure.check) == ("refuted", "bounded_duality")
+
+
+def test_a_tight_limit_cannot_certify_a_poor_model():
+    """M = 0 has F = 1/4, against an optimum of 3/32. But it is the best of trace 0."""
+    plain = duality.bracket(LINE, fast, Finder, [[0]], [], 1e-6)
+    found = duality.bounded(plain, fast, Finder, [Shifted(0, [(0, 1, 2)], [0.25], 2)])
+    assert found.values["width_bounded"].fractions() == (0, 0)
+    assert (found.verdict, found.rests_on_bound) == ("undecided", False)
+
+
+@pytest.mark.parametrize(("L", "least"), [([[0, 0]], 10_000), ([[2, -2]], 80_000)])
+def test_the_limit_needs_room_for_the_metric_and_for_each_column(L, least):
+    assert nearly_in_line(limit=least, L=L).rests_on_bound
+    assert not nearly_in_line(limit=np.nextafter(least, 0), L=L).rests_on_bound
+
+
+def test_a_column_in_tiny_units_cannot_be_left_out_by_the_limit():
+    """The second column parts the classes, and the third is constant."""
+    problem = Problem([[0, 0, 7], [1, 0, 7], [0.5, 2.0**-30, 7]], [0, 0, 1], [(0, 1)], 0.5)
+    plain = duality.bracket(problem, fast, Finder, [[0, 0, 0]], [], 0.01)
+    found = duality.bounded(plain, fast, Finder, [Shifted(2.0**40, [(0, 1, 2)], [0.5], 2.0**-60)])
+    assert found.values["width_bounded"].high < 1e-5
+    assert found.verdict == "undecided"
+    assert duality.bounded(plain, fast, Finder, [Shifted(2.0**74)]).bounded.roomy
+
+
+def test_a_narrow_bracket_does_not_rest_on_its_limit():
+    plain = duality.bracket(LINE, fast, Finder, [[0.25], [0.25]], [Dual([(0, 1, 2)], [3 / 32])], 0)
+    found = duality.bounded(plain, fast, Finder, [Shifted(0.1), Shifted(1e9)])
+    assert (found.verdict, found.rests_on_bound, found.bounded.limit) == ("certified", False, 1e9)
+    assert found.values["F_star_bounded"] == found.values["F_star"]
+
+
+@pytest.mark.parametrize("bad", [{"limit": -1}, {"limit": np.inf}, {"shift": -1e-9}, {"shift": np.nan}])
+def test_the_limit_and_the_shift_are_numbers_from_0(bad):
+    with pytest.raises(InputError, match=r"trace_limit|shift"):
+        nearly_in_line(**bad)
+
+
+def test_a_weight_above_mu_is_refuted():
+    found = duality.bounded(
+        duality.bracket(LINE, fast, Finder, [[0]], [], 1), fast, Finder, [Shifted(1, [(0, 1, 2)], [0.3], 9)]
+    )
+    assert found.first_failure.message == "weights[0] is 0.3, outside 0 to mu = 0.25"
+
+
+def test_an_edited_bound_is_not_believed():
+    found = nearly_in_line()
+    objective = Objective(found.problem, Finder())
+    assert duality.believed(pickle.loads(pickle.dumps(found)), objective).values == found.values
+    for change in ({"lower": Interval.of(0.5)}, {"limit": 2.0**21}, {"shift": 0.0}):
+        with pytest.raises(InputError, match="edited"):
+            duality.believed(replace(found, bounded=replace(found.bounded, **change)), objective)
+    tight = nearly_in_line(limit=1)
+    forged = replace(tight, bounded=replace(tight.bounded, roomy=True))
+    assert duality.believed(forged, objective).verdict == "undecided"
+
+
+def test_a_model_beyond_the_limit_may_lie_below_the_bracket():
+    found = audited(nearly_in_line(), "components", [[2.0**31, -(2.0**31)]])
+    assert found.values["gap_bounded"].high < 0
+    assert found.values["gap"].fractions() == (0, 0)
+    inside = audited(nearly_in_line(), "components", [[1, 0]])
+    low, high = inside.values["relative_gap_bounded"].fractions()
+    assert low <= Fraction(7, 4) <= high < low + 1e-9
+    assert "certified" not in repr(inside)
+
+
+def test_an_indefinite_model_within_the_limit_cannot_undercut_it():
+    found = audited(nearly_in_line(), "metric", 1e3 * np.array([[1, -1 - 1e-4], [-1 - 1e-4, 1]]), 1e-3)
+    assert 0 < found.values["F_model"].low < 0.45
+    assert (found.verdict, found.psd) == ("refuted", "refuted")

@@ -1,0 +1,68 @@
+"""The gate on a model's excess, with brackets that are written out by hand."""
+
+import numpy as np
+import pytest
+
+from lmnn_solver.witnesses import Finder
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.audit import Model
+from lmnn_verify.kernel.duality import Dual, bracket
+from lmnn_verify.kernel.gate import gate
+from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.replays import fast
+from support.redundant import nearly_in_line
+
+# F(m) = 3m/4 + [1 − 8m]₊/4 is least at m = 1/8, so m = 3/16 is 50% above the optimum.
+LINE = Problem([[0], [1], [3]], [0, 0, 1], [(0, 1)], 0.25)
+
+
+def on_line(weight=3 / 32, L=((0.25,), (0.25,))):
+    return bracket(LINE, fast, Finder, L, [Dual([(0, 1, 2)], [weight])], 0)
+
+
+def judged(proved, M, share, tolerance=None):
+    return gate(Model(proved.problem, Finder, "metric", M, tolerance), proved, fast, Finder, share)
+
+
+def test_the_gate_is_exact_at_its_edge():
+    assert judged(on_line(), [[3 / 16]], 0.5).verdict == "certified"
+    assert judged(on_line(), [[1 / 8]], 0).verdict == "certified"
+    failed = judged(on_line(), [[3 / 16]], np.nextafter(0.5, 0)).to_json()
+    assert (failed["verdict"], failed["first_failure"]["check"]) == ("refuted", "max_excess")
+
+
+@pytest.mark.parametrize(
+    ("share", "verdict"), [(0.19, "refuted"), (0.21, "undecided"), (1.24, "undecided"), (1.25, "certified")]
+)
+def test_a_wide_bracket_decides_what_it_can(share, verdict):
+    """The optimum is known to lie from 1/16 to 15/128, and the model's F is 9/64."""
+    wide = on_line(1 / 16, [[0.25], [0.25], [0.125], [0.125]])
+    assert wide.verdict == "undecided"
+    assert judged(wide, [[3 / 16]], share).to_json()["verdict"] == verdict
+
+
+def test_an_indefinite_model_or_a_false_bracket_never_passes():
+    assert judged(on_line(), [[-1]], 1e9).first_failure.check == "psd"
+    assert judged(on_line(weight=0.2), [[1 / 8]], 1e9).first_failure.check == "weak_duality"
+
+
+def test_a_negative_eigenvalue_cannot_buy_a_pass():
+    """The second column is so large that an eigenvalue of −2⁻⁴⁰ takes F from 3/4 to 0."""
+    problem = Problem([[0, 0], [1, 2**20], [3, 0], [-3, 2**21]], [0, 0, 1, 1], [(0, 1)], 0.25)
+    proved = bracket(problem, fast, Finder, [[1, 0]], [], 0)
+    found = judged(proved, [[1, 0], [0, -(2.0**-40)]], 0.01)
+    assert (found.audit.psd, found.audit.values["F_model"].high) == ("within_tolerance", 0)
+    assert found.verdict == "undecided"
+
+
+def test_a_pass_says_when_it_rests_on_the_limit():
+    found = judged(nearly_in_line(), np.zeros((2, 2)), 0.01)
+    assert (found.verdict, found.to_json()["rests_on_bound"]) == ("certified", True)
+    assert judged(nearly_in_line(limit=1), np.zeros((2, 2)), 0.01).verdict == "undecided"
+    assert not judged(on_line(), [[1 / 8]], 0.01).rests_on_bound
+
+
+@pytest.mark.parametrize("share", [-0.1, np.nan, np.inf, "1%"])
+def test_the_share_is_a_number_from_0(share):
+    with pytest.raises(InputError, match="max_excess"):
+        judged(on_line(), [[1]], share)

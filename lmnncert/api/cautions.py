@@ -1,6 +1,7 @@
 """Signs that a metric will serve new rows badly, however close it is to the optimum. None is proved."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -36,8 +37,14 @@ def of_data(X: Floats, y: NDArray[Any], names: Sequence[str] | None, early_stopp
     return [text for text in found if text]
 
 
-def of_model(X: Floats, L: Floats, names: Sequence[str] | None) -> list[str]:
-    """The warnings about the map L of the training rows X. Without `names`, columns are counted from 0."""
+def of_model(
+    X: Floats, L: Floats, names: Sequence[str] | None, drop: Sequence[str] | None = None
+) -> list[str]:
+    """The warnings about the map L of the training rows X. Without `names`, columns are counted from 0.
+
+    `drop` has, for each column, what --drop would take to leave it out.
+    """
+    words = _Words(names, drop)
     with np.errstate(all="ignore"):
         varying = np.flatnonzero(np.ptp(X, axis=0) > 0)
         Z, spreads = _standardised(X[:, varying])
@@ -48,11 +55,11 @@ def of_model(X: Floats, L: Floats, names: Sequence[str] | None) -> list[str]:
         dead = _dead(X[:, varying], spreads)
         found = []
         if np.linalg.norm(gains[:, dead]) > LEANS:
-            found.append(_dead_words(varying[dead], spreads[dead].min(), names))
+            found.append(words.dead(varying[dead], spreads[dead].min(), min(len(X), int((~dead).sum()))))
         involved, spare = _collinear(Z[:, ~dead], gains[:, ~dead])
     if len(spare):
         alive = varying[~dead]
-        found.append(_collinear_words(alive[involved], alive[spare], len(alive), names))
+        found.append(words.collinear(alive[involved], alive[spare], len(alive)))
     return found
 
 
@@ -129,35 +136,41 @@ def _mixtures(Z: Floats) -> tuple[Floats, Floats]:
     return np.pad(singular, (0, Z.shape[1] - len(singular))) / np.sqrt(len(Z)), directions
 
 
-def _dead_words(dead: Columns, least: float, names: Sequence[str] | None) -> str:
-    one = len(dead) == 1
-    return (
-        f"The model leans on {_named(dead, names)}, which {'is' if one else 'are'} nearly dead, with a "
-        f"spread of {'only' if one else 'as little as'} {least:.0e}. It magnifies such a column, so new rows "
-        f"that were rounded, or computed elsewhere, can land far from their place. {_leave_out(dead, names)}."
-    )
+@dataclass(frozen=True)
+class _Words:
+    names: Sequence[str] | None
+    drop: Sequence[str] | None
 
+    def dead(self, dead: Columns, least: float, rest: int) -> str:
+        spread = "is nearly dead: its spread is" if len(dead) == 1 else "are nearly dead: the least spread is"
+        advice = self._leave_out(dead)
+        if self.drop is None:
+            components = count(rest, "principal component")
+            advice += f", or keep {components} of the unscaled columns with {option('--pca')}"
+        return (
+            f"The model leans on {self._named(dead)}, which {spread} {least:.0e}. Such a column is "
+            f"magnified, so new rows that are rounded can land far from their place. {advice}."
+        )
 
-def _collinear_words(involved: Columns, spare: Columns, d: int, names: Sequence[str] | None) -> str:
-    advice = _leave_out(spare, names)
-    if len(spare) > MOST_NAMED:
-        advice = f"Keep at most {count(d - len(spare), 'principal component')}, with {option('--pca')}"
-    return (
-        f"The model leans on the last digits of {_named(involved, names)}, which are nearly collinear. It "
-        "magnifies what little tells them apart, so new rows that are written with fewer digits can land far "
-        f"from their place. {advice}. If that little is more than rounding, give it a column of its own."
-    )
+    def collinear(self, involved: Columns, spare: Columns, d: int) -> str:
+        advice = self._leave_out(spare)
+        if len(spare) > MOST_NAMED:
+            advice = f"Keep at most {count(d - len(spare), 'principal component')} with {option('--pca')}"
+        return (
+            f"The model leans on the last digits of {self._named(involved)}, which are nearly collinear. "
+            "What little tells them apart is magnified, so new rows with fewer digits can land far from "
+            f"their place. If that little is more than rounding, give it a column of its own. {advice}."
+        )
 
+    def _named(self, columns: Columns, most: int = MOST_NAMED) -> str:
+        noun = "column" if len(columns) == 1 else "columns"
+        if self.names is None:
+            return f"{noun} {listed(columns, most)} (counted from 0)"
+        return f"{noun} {listed((quote(self.names[c]) for c in columns), most)}"
 
-def _named(columns: Columns, names: Sequence[str] | None, most: int = MOST_NAMED) -> str:
-    noun = "column" if len(columns) == 1 else "columns"
-    if names is None:
-        return f"{noun} {listed(columns, most)} (counted from 0)"
-    return f"{noun} {listed((quote(names[c]) for c in columns), most)}"
-
-
-def _leave_out(columns: Columns, names: Sequence[str] | None) -> str:
-    """Every one is named, since the model would lean on any that was left."""
-    if names is not None and option("--drop") == "--drop":  # the estimator has no such keyword
-        return "Fit again with " + " ".join(plain(option("--drop", names[c])) for c in columns)
-    return f"Fit again without {_named(columns, names, len(columns))}"
+    def _leave_out(self, columns: Columns) -> str:
+        """Every one is named, since the model would lean on any that was left."""
+        if self.drop is None:
+            return f"Fit again without {self._named(columns, len(columns))}"
+        flags = dict.fromkeys(plain(option("--drop", self.drop[c])) for c in columns)
+        return f"Fit again with {' '.join(flags)}"

@@ -24,6 +24,7 @@ from ..execution.notices import announce
 from ..execution.progress import shown
 from ..io.endings import CERTIFICATE
 from ..io.files import require_writable
+from ..io.models import refuse_model
 from ..io.storage import is_matlab, load, require_output
 from ..text import count, plain
 from ..verified import certificate
@@ -181,6 +182,7 @@ def check_file(
     """Check a run or a proof, as the flags of `checker_options` say. `comparator` is the default."""
     settings = _given(options, CHECKER | PRECISION)
     require_replay(settings.get("replay", "fast"))
+    refuse_model(file)
     if not _holds_proof(file):
         run = load(file)
         settings = _settled({"comparator": comparator} | settings, run.problem, run.T)
@@ -259,6 +261,7 @@ def _comparator(choice: str) -> Any:
         return choice
     if not choice.lower().endswith(".npz"):
         return read_matrix(choice)
+    refuse_model(choice)
     proof = check_proof(choice)
     return proof if isinstance(proof, Bracket) else proof.bracket
 

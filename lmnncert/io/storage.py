@@ -14,8 +14,10 @@ from lmnn_verify.kernel.results import Bracket
 from lmnn_verify.stored import read_run
 
 from ..data import read_mat_run
+from ..model import Model
 from .endings import ARCHIVE
 from .files import atomic, require_writable
+from .models import refuse_model, save_model
 from .proofs import save_proof
 
 
@@ -30,6 +32,7 @@ def load(path: str | os.PathLike[str]) -> Run:
     if is_matlab(path):
         arrays: dict[str, Any] = read_mat_run(path)
         return Run(**arrays)
+    refuse_model(path)
     with Archive(path) as archive:
         return read_run(archive)
 
@@ -40,11 +43,13 @@ def require_output(path: str | os.PathLike[str] | None, *inputs: str | None) -> 
     ARCHIVE.require(path)
 
 
-def save(item: Run | Bracket | Audit, path: str | os.PathLike[str]) -> None:
-    """Write a run, or the proof behind a result of `optimum` or `audit`, as an .npz file."""
+def save(item: Run | Bracket | Audit | Model, path: str | os.PathLike[str]) -> None:
+    """Write a run, a model, or the proof behind a result of `optimum` or `audit`, as an .npz file."""
     require_output(path)
     if isinstance(item, Bracket | Audit):
         return save_proof(item, path)
+    if isinstance(item, Model):
+        return save_model(item, path)
     if not isinstance(item, Run):
         raise InputError(f"cannot save a {type(item).__name__}; the run behind a result is result.run")
     small = {"format": 1, "X": item.X, "y": item.y, "targets": item.targets, "mu": item.mu, "eta": item.eta}

@@ -1,0 +1,101 @@
+"""A model beside labelled rows: those of its training, or those of a test."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lmnn_verify.input.errors import InputError
+
+from ..data import Data, Preparation, Rows, read_rows
+from ..data.model import listed, quote
+from ..io.models import load_model
+from ..model import Model
+from ..text import count
+from . import cautions, neighbours
+
+__all__ = [
+    "HeldOut",
+    "cautions_of",
+    "doubts_about",
+    "held_out",
+    "labelled_data",
+    "load_model",
+    "training_data",
+]
+
+
+def training_data(model: Model, source: Any, **keywords: Any) -> Data:
+    """The labelled rows of a path or a DataFrame, as the model's L sees them. Keywords are the reader's."""
+    rows = read_rows(source, model.preparation, labelled=True, **keywords)
+    return labelled_data(rows, model.preparation, source)
+
+
+def labelled_data(rows: Rows, preparation: Preparation, source: Any) -> Data:
+    assert rows.y is not None
+    name = Path(source).name if isinstance(source, str | os.PathLike) else ""
+    return Data(rows.X, rows.y, preparation.features, preparation.label, rows.notes, name)
+
+
+def cautions_of(model: Model, raw: Data) -> list[str]:
+    """The warnings about a model, in terms of its training columns before any scaling or projection."""
+    if not model.components.any():
+        needs = "LMNN needs mu > 0, two classes, and a class of two rows."
+        return [f"The model sends every row to the origin. {needs}"]
+    L, steps = model.components, model.preparation
+    if steps.projection:
+        L = L @ steps.projection.directions
+    if steps.scaling:
+        with np.errstate(all="ignore"):
+            L = np.ldexp(L / steps.scaling.spread, -steps.scaling.centring.exponent)
+    if steps.label_at is None:  # not a table, so --drop does not apply
+        return cautions.of_model(raw.X, L, None if steps.first_index is None else raw.features)
+    drop = []
+    for c, categories in zip(steps.inputs, steps.categories, strict=True):
+        name = steps.header[c]
+        drop += [name if name and steps.header.count(name) == 1 else str(c + 1)] * max(len(categories), 1)
+    return cautions.of_model(raw.X, L, raw.features, drop)
+
+
+def doubts_about(test: Data, train: Data) -> list[str]:
+    """What would make a test's errors mislead. A test that could only fail is refused."""
+    known, wanted = np.unique(train.y).astype(str), test.y.astype(str)
+    unseen = wanted[~np.isin(wanted, known)]
+    strange = listed(map(quote, np.unique(unseen)), 4)
+    if len(unseen) == len(wanted):
+        raise InputError(
+            f"its labels are {strange}, but those of training are {listed(map(quote, known), 4)}"
+        )
+    doubts = []
+    if len(unseen):
+        doubts.append(
+            f"classes that training lacks, in {count(len(unseen), 'row')}, count as errors: {strange}"
+        )
+    seen = {row.tobytes() for row in train.X}
+    if 2 * (repeated := sum(row.tobytes() in seen for row in test.X)) > len(test.X):
+        doubts.append(f"{repeated:,} of these rows are training rows too, so the errors may be too low")
+    return doubts
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """The errors of a k-NN vote among the training rows. They are measured, and never proved."""
+
+    rows: int
+    k: int
+    error: float
+    euclidean_error: float  #: on the same prepared columns
+
+
+def held_out(model: Model, train: Data, test: Data) -> HeldOut:
+    k = min(model.k, len(train.X))
+    # One file's labels may be all numbers where the other's include a word.
+    known, wanted = train.y.astype(str), test.y.astype(str)
+    return HeldOut(
+        len(test.X),
+        k,
+        neighbours.error(model.mapped(train.X), known, model.mapped(test.X), wanted, k),
+        neighbours.error(train.X, known, test.X, wanted, k),
+    )

@@ -1,0 +1,81 @@
+"""Model files: L, the preparation of the columns, k and mu. They hold no training rows, and no claim."""
+
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmnn_verify.input import limits
+from lmnn_verify.input.archive import Archive
+from lmnn_verify.input.arrays import real_array
+from lmnn_verify.input.errors import FileError, InputError
+
+from ..data import Preparation
+from ..data.model import about
+from ..model import Model
+from ..text import count
+from .files import atomic
+
+KIND = "model"
+ARRAY_BYTES = 8 * limits.FEATURES**2  #: what the largest L takes
+_OTHERS = {"run": "a run", "optimum": "a proof of an optimum", "audit": "a proof of an audit"}
+_MAKE_ONE = "A model comes from `lmnncert fit DATA -o MODEL.npz`"
+
+
+def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    arrays: dict[str, Any] = {"format": 1, "kind": KIND, "L": model.components, "k": model.k, "mu": model.mu}
+    with atomic(path) as file:
+        np.savez_compressed(file, **arrays, **model.preparation.arrays())
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Read a model that `lmnncert fit` saved. No pickle is loaded, and every array is checked."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected the path of a model file, not a {type(path).__name__}")
+    try:
+        archive = Archive(path)
+    except FileError as error:
+        if os.path.isfile(path) and os.access(path, os.R_OK):
+            raise FileError(f"{error}. {_MAKE_ONE}") from None
+        raise
+    with archive, about(path):
+        return _read(archive)
+
+
+def _read(archive: Archive) -> Model:
+    def get(name: str) -> NDArray[Any] | None:
+        if name not in archive:
+            return None
+        limits.require(f"bytes in {name}", archive.header(name).nbytes, ARRAY_BYTES)
+        return archive.array(name)
+
+    if (kind := archive.kind()) != KIND:
+        other = _OTHERS.get(kind) if "targets" in archive else None
+        raise InputError(f"it is {f'{other}, and ' if other else ''}not a model. {_MAKE_ONE}")
+    preparation = Preparation.from_arrays(get)
+    d, shape = len(preparation.features), archive.header("L").shape
+    if len(shape) != 2 or shape[1] != d or not 1 <= shape[0] <= d:
+        raise InputError(f"L has the shape {shape}, which does not fit the model's {count(d, 'feature')}")
+    L = real_array("L", archive.array("L"), 2)
+    k, mu = archive.setting("k", None), archive.setting("mu", None)
+    limits.require_count("k", k)
+    if isinstance(mu, bool) or not isinstance(mu, int | float) or not 0 <= mu <= 1:
+        raise InputError(f"mu is {mu!r:.40}, but it must be a number from 0 to 1")
+    assert isinstance(k, int)
+    return Model(L, preparation, k, float(mu))
+
+
+def refuse_model(path: str | os.PathLike[str]) -> None:
+    """For those who expect data, a matrix, a run or a proof. Any other fault is left for them to name."""
+    try:
+        with Archive(path) as archive:
+            kind = archive.setting("kind", None)
+    except InputError:
+        return
+    if kind == KIND:
+        raise FileError(
+            f"{path} is a model from `lmnncert fit`, which holds no data and no proof. Apply it with "
+            f"`lmnncert transform {path} DATA -o OUT.csv`, or prove how near the optimum it is with "
+            f"`lmnncert audit DATA --model {path} -o PROOF.npz`. In Python, lmnncert.load_model reads it."
+        )

@@ -1,0 +1,59 @@
+"""Writing rows in a learned metric: as a table that keeps their other columns, or as one array."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from lmnn_verify.input.arrays import Floats
+
+from .endings import ending
+from .files import atomic
+
+Column = tuple[str, list[str]]
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_HARMLESS = re.compile(r" *[+-]([0-9.,]*([0-9]\.?[eE][+-]?[0-9]+)?%?|-+|\++) *")  #: a number, or just signs
+
+
+def write_array(path: str | os.PathLike[str], Z: Floats) -> None:
+    with atomic(path) as file:
+        np.save(file, Z, allow_pickle=False)
+
+
+def write_table(
+    path: str | os.PathLike[str], Z: Floats, before: Sequence[Column], after: Sequence[Column]
+) -> None:
+    """The coordinates between columns of text. Each float has the fewest digits that read back exactly."""
+    separator = "\t" if ending(path) == ".tsv" else ","
+
+    def line(first: Iterable[str], middle: Iterable[str], last: Iterable[str]) -> bytes:
+        cells = [*map(_cell, first), *middle, *map(_cell, last)]
+        return f"{separator.join(cells)}\n".encode(errors="backslashreplace")
+
+    left, right = [name for name, _ in before], [name for name, _ in after]
+    with atomic(path) as file:
+        file.write(line(left, coordinate_names(Z.shape[1], left + right), right))
+        for i, row in enumerate(Z):
+            file.write(line((c[i] for _, c in before), map(repr, row.tolist()), (c[i] for _, c in after)))
+
+
+def coordinate_names(dimensions: int, taken: Iterable[str]) -> list[str]:
+    """The estimator's names, lmnn0 and so on, with underscores if a carried column has one of them."""
+    folded, stem = {name.casefold() for name in taken}, "lmnn"
+    while not folded.isdisjoint(names := [f"{stem}{c}" for c in range(dimensions)]):
+        stem += "_"
+    return names
+
+
+def looks_like_formula(text: str) -> bool:
+    return bool(_FORMULA.match(text)) and not _HARMLESS.fullmatch(text)
+
+
+def _cell(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running it. Quotes do not."""
+    if looks_like_formula(text):
+        text = f"'{text}"
+    # The csv module would leave a semicolon bare, and before Python 3.13 a carriage return too.
+    return '"' + text.replace('"', '""') + '"' if re.search('[",;\t\r\n]', text) else text

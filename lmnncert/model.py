@@ -1,0 +1,56 @@
+"""A learned metric together with the preparation of its columns, ready for new rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lmnn_verify.input.arrays import Floats
+from lmnn_verify.input.errors import InputError
+
+from .data import Preparation, read_rows
+from .text import count, plain
+from .warning import warn
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """What `lmnncert fit` saves. It carries no proof: `lmnncert audit --model` makes one afresh."""
+
+    components: Floats  #: L, with one column for each of `features`
+    preparation: Preparation
+    k: int
+    mu: float
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The names of the prepared columns, such as "size", "colour=red" or "PC1"."""
+        return self.preparation.features
+
+    def transform(self, rows: Any, **keywords: Any) -> Floats:
+        """The coordinates of `rows`, in which Euclidean distance is the learned metric.
+
+        A path or a DataFrame is matched by column name, and needs no label. An array has the training
+        table's feature columns, in their order and not yet prepared. The keywords are those of `read_data`,
+        but for `drop` and `one_hot`.
+        """
+        read = read_rows(rows, self.preparation, **keywords)
+        for note in read.notes:
+            if note.startswith(("skipped", "took", "warning")):
+                warn(plain(note.removeprefix("warning: ")))
+        return self.mapped(read.X)
+
+    def mapped(self, X: Floats) -> Floats:
+        """X Lᵀ for prepared rows. Not by BLAS, which rounds a row differently by its position."""
+        with np.errstate(all="ignore"):
+            Z: Floats = np.einsum("ij,kj->ik", np.ascontiguousarray(X), np.ascontiguousarray(self.components))
+        if not (finite := np.isfinite(Z).all(axis=1)).all():
+            raise InputError(
+                f"data row {int(finite.argmin()) + 1:,} is so far from the training rows that float64 cannot "
+                "hold its coordinates: check its units"
+            )
+        return Z
+
+    def __repr__(self) -> str:
+        columns, dimensions = len(self.preparation.inputs), len(self.components)
+        return f"<lmnncert model: {count(columns, 'column')} to {count(dimensions, 'dimension')}>"

@@ -24,8 +24,10 @@ from ..execution import jobs, parallel
 from ..execution.notices import watched
 from ..execution.progress import Progress
 from ..execution.stopping import Stop
+from ..model import Model as SavedModel
 from ..warning import warn
 from .bracketing import bounding, find_and_prove
+from .models import training_data
 from .optimum import GAP
 from .problems import named_problem
 
@@ -58,9 +60,9 @@ def audit(
     """Prove how far a model's objective is from inf F.
 
     Give one of `metric` (M), `components` (L, of any height, with M = LᵀL), or a fitted `estimator`
-    with `components_`. The model is judged by F with these `k`, `mu` and `targets`, whatever it was trained
-    on. An M that is indefinite by more than `tolerance` times its norm is refuted. `bounded`, `time_limit`,
-    Ctrl-C and `workers` act as in `optimum`.
+    with `components_` or from `load_model`. It is judged by F with these `k`, `mu` and `targets`, whatever it
+    was trained on. An M that is indefinite by more than `tolerance` times its norm is refuted. `bounded`,
+    `time_limit`, Ctrl-C and `workers` act as in `optimum`.
 
     >>> result = audit([[0], [1], [3]], ["A", "A", "B"], metric=[[1]], targets=[(0, 1)], mu=0.25)
     >>> result.values["gap"].decimals(3)
@@ -90,7 +92,11 @@ def read_case(
     parallel.require(workers, None)
     if sum(given is not None for given in (metric, components, estimator)) != 1:
         raise InputError("give the model once: as metric (M), as components (L), or as a fitted estimator")
-    if estimator is not None and (components := getattr(estimator, "components_", None)) is None:
+    if isinstance(estimator, SavedModel):
+        if y is not None:
+            raise InputError("a saved model knows its label column: give the whole table, and leave out y")
+        X, components = training_data(estimator, X), estimator.components
+    elif estimator is not None and (components := getattr(estimator, "components_", None)) is None:
         raise InputError(
             f"this {type(estimator).__name__} has no components_: fit it first, or give its matrix as "
             "metric. For a Pipeline, give its metric step, and the data as that step sees it"
@@ -128,6 +134,8 @@ def _bracket_for(case: Case, gap: float, stop: Stop, options: dict[str, Any]) ->
 
 def settings_of(estimator: Any) -> dict[str, Any]:
     """The k and mu that an estimator says it was fitted with, of the two that it does say."""
+    if isinstance(estimator, SavedModel):
+        return {"k": estimator.k, "mu": estimator.mu}
     pull = getattr(estimator, "regularization", None)  # metric-learn's 1 − mu
     mu = 1 - float(pull) if isinstance(pull, Real) else getattr(estimator, "mu", None)
     found = {"k": getattr(estimator, "n_neighbors", None), "mu": mu}

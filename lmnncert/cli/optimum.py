@@ -21,7 +21,9 @@ from ..data.model import about
 from ..execution import parallel
 from ..execution.stopping import Stop
 from ..io.files import require_writable
+from ..io.models import load_model, refuse_model
 from ..io.storage import require_output, save
+from .models import problem_for
 from .options import data_options, json_option, named_problem_from, note, show
 from .reading import Command
 from .status import INTERRUPTED
@@ -83,6 +85,7 @@ def optimum_command(
 
 @click.command("audit")
 @click.argument("data")
+@click.option("--model", metavar="MODEL.npz", help="A model from `fit`. DATA is prepared as its rows were.")
 @click.option("--metric", metavar="FILE", help="The model as a square matrix M, in .npy or CSV.")
 @click.option("--components", metavar="FILE", help="The model as L, with M = L'L as in scikit-learn.")
 @click.option(
@@ -99,6 +102,7 @@ def optimum_command(
 @_shared
 def audit_command(
     data: str,
+    model: str | None,
     metric: str | None,
     components: str | None,
     max_excess: float | None,
@@ -119,18 +123,27 @@ def audit_command(
     With --max-excess, it exits 0 if the model is proved that near, 1 if it is proved further off, and else 3.
     """
     stop = _stop(time_limit, workers)
-    given = [(form, path) for form, path in (("metric", metric), ("components", components)) if path]
+    given = [path for path in (model, metric, components) if path]
     if len(given) != 1:
-        raise InputError("give the model once: as --metric M.npy, or as --components L.npy")
-    form, path = given[0]
+        raise InputError("give the model once: as --model MODEL.npz, --metric M.npy or --components L.npy")
+    path = given[0]
     require_writable(output, path)
     for name, number in (("tolerance", tolerance), ("max_excess", max_excess)):
         if number is not None:
             nonnegative(name, number)
-    targets, matrix = _targets(data, gap, output, options), read_matrix(path)
-    problem, names = named_problem_from(data, options, targets)
+    targets = _targets(data, gap, output, options)
+    if model:
+        fitted = load_model(path)
+        problem, matrix = problem_for(fitted, data, options, targets), fitted.components
+        names = fitted.preparation.features
+    else:
+        refuse_model(path)
+        matrix = read_matrix(path)
+        problem, names = named_problem_from(data, options, targets)
     with about(path):
-        case = Case(problem, read_model(problem, form, matrix, tolerance), names)
+        case = Case(
+            problem, read_model(problem, "metric" if metric else "components", matrix, tolerance), names
+        )
     prove: Callable[[], Audit | Gate]
     if max_excess is None:
         prove = partial(

@@ -1,14 +1,12 @@
-"""For docs/benchmarks.md: proved brackets, the race with the peers, and held-out error.
+"""For docs/benchmarks.md: proved brackets, and the race with the peers.
 
 python benchmarks/optimum.py brackets [--data FOLDER] [SET ...]
 python benchmarks/optimum.py race --peer PYTHON [--data FOLDER] [SET ...]
-python benchmarks/optimum.py held-out --peer PYTHON [--data FOLDER] [SET ...]
 """
 
 import statistics
 import sys
 import time
-import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -19,8 +17,6 @@ import numpy as np
 import peer
 from numpy.typing import NDArray
 from public_data import NAMES, load
-from sklearn.model_selection import StratifiedKFold
-from sklearn.neighbors import KNeighborsClassifier
 from threadpoolctl import threadpool_limits
 
 import lmnncert
@@ -77,30 +73,9 @@ def _conic(proof: lmnncert.Bracket, ours: float) -> str:
     return f"{seconds:.1f} ({seconds / ours:.0f}×)"
 
 
-def held_out(name: str, X: Array, y: Array, python: str) -> Iterator[tuple[str, str]]:
-    """3-NN errors on five stratified folds, or on the first of them past 1,000 rows."""
-    with warnings.catch_warnings(action="ignore"):  # zoo has a class of four
-        folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(X, y))
-    folds = folds if len(X) <= 1000 else folds[:1]
-    learners: dict[str, Callable[[Array, Array], Array]] = {
-        "Euclidean": lambda X, y: np.eye(X.shape[1]),
-        "metric-learn": lambda X, y: peer.fit(python, X, y).components,
-        "proved optimum": lambda X, y: lmnncert.optimum(X, y).components,
-    }
-    tested = sum(len(test) for _, test in folds)
-    yield "rows tested", f"{tested:,}"
-    for learner, learn in learners.items():
-        wrong = 0
-        for train, test in folds:
-            Y = X @ learn(X[train], y[train]).T
-            wrong += int((KNeighborsClassifier(3).fit(Y[train], y[train]).predict(Y[test]) != y[test]).sum())
-        yield learner, f"{wrong / tested:.1%} ({wrong})"
-
-
 TABLES = {
     "brackets": (brackets, (*SMALL, *LARGE, "letter")),
     "race": (race, RACE),
-    "held-out": (held_out, SMALL + LARGE),
 }
 
 

@@ -23,8 +23,9 @@ DERIVED = {
     "mnist5k_pca164": ("mnist5k", slice(None), 1, 164),
     "mnist_pca164": ("mnist_train", slice(None), 255, 164),
 }
+EMBEDDINGS = ("embeddings_train", "embeddings_test")
 FETCHED = (*OPENML, "mnist5k", *MNIST_PARTS)
-NAMES = (*BUNDLED, *SCIKIT_LEARN, *FETCHED, *DERIVED, "noise122", "embeddings_train")
+NAMES = (*BUNDLED, *SCIKIT_LEARN, *FETCHED, *DERIVED, "noise122", *EMBEDDINGS)
 ENDINGS = (".csv", ".csv.gz", ".npz")
 
 
@@ -61,11 +62,11 @@ def _whole(name: str, folder: str | Path | None) -> Arrays:
 
         X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
         return X, y
-    if name == "embeddings_train":
+    if name in EMBEDDINGS:
         raise Unpublished(
-            "they have no public loader. They are all-MiniLM-L6-v2's 384 features for 2,205 docstrings of "
+            "they have no public loader. They are all-MiniLM-L6-v2's 384 features for docstrings of "
             "sympy, scipy, pandas and matplotlib, labelled by subpackage. Give a folder that holds "
-            "embeddings_train.npz, with arrays X and y"
+            f"{name}.npz, with arrays X and y"
         )
     wanted = f"{name}.csv, .csv.gz or .npz"
     if folder:

@@ -92,8 +92,16 @@ def fit_command(
     problem, names = named_problem(train, k=k, mu=0.5 if mu is None else mu, workers=workers)
     warnings = _warn(cautions.of_data(train.X, train.y, names, early_stopping))
     with stop.on_interrupt(signal.SIGTERM):
-        how = {"dimensions": dimensions, "early_stopping": early_stopping, "workers": workers, "names": names}
-        fit = fitting.fit(problem, gap=gap, stop=stop, verbose=True, **how)
+        fit = fitting.fit(
+            problem,
+            gap=gap,
+            stop=stop,
+            dimensions=dimensions,
+            early_stopping=early_stopping,
+            workers=workers,
+            verbose=True,
+            names=names,
+        )
         model = Model(fit.components, train.preparation, k, problem.mu)
         save_model(model, output)
     try:

@@ -25,8 +25,9 @@ _MAKE_ONE = "A model comes from `lmnncert fit DATA -o MODEL.npz`"
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     arrays: dict[str, Any] = {"format": 1, "kind": KIND, "L": model.components, "k": model.k, "mu": model.mu}
+    arrays |= model.preparation.arrays()
     with atomic(path) as file:
-        np.savez_compressed(file, **arrays, **model.preparation.arrays())
+        np.savez_compressed(file, **arrays)
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:

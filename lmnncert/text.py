@@ -17,5 +17,14 @@ def count(n: int, one: str, many: str = "") -> str:
     return f"{n:,} {one if n == 1 else many or one + 's'}"
 
 
+def hanging(text: str, lead: str = "") -> str:
+    """A paragraph that hangs from a word in the margin of a lemma. No-break spaces become plain."""
+    first = f"{lead:>6}  " if lead else ""
+    lines = textwrap.fill(
+        text, WIDTH, initial_indent=first, subsequent_indent=" " * len(first), break_on_hyphens=False
+    )
+    return lines.replace("\N{NO-BREAK SPACE}", " ")
+
+
 def wrap(text: str) -> str:
     return textwrap.fill(text, WIDTH, break_on_hyphens=False)

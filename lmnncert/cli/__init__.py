@@ -26,12 +26,14 @@ COMMANDS = {
     "certify": "runs",
     "solve": "runs",
     "verify": "runs",
+    "fit": "models",
+    "transform": "models",
     "optimum": "optimum",
     "audit": "optimum",
     "report": "report",
     "export": "runs",
-    "prove": "lemmas",
-    "explain": "lemmas",
+    "prove": "prove",
+    "explain": "explain",
     "lesson": "lessons",
 }
 

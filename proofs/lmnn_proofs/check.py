@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from . import LEMMAS, Lemma
 from .kernel.indices import ProofError, require
+from .kernel.rules import Mismatch
+from .leftover import leftover
+from .notation import show
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ def check(lemma: Lemma) -> Outcome:
         sources = {source for claim in lemma.claims for fact in claim.facts for source in fact.sources}
         found = {owner.get(source, source) for source in sources.difference(lemma.claims)}  # type: ignore[call-overload]
         require(found == {*lemma.uses, *lemma.trusts}, "the proof rests on other facts than the lemma lists")
+    except Mismatch as error:
+        left = leftover(error)
+        rest = "" if left is None else f", and what is left over is {show(left).text}"
+        return Outcome(lemma, f"{error}. The goal is {show(error.goal).text}{rest}")
     except ProofError as error:
         return Outcome(lemma, str(error))
     return Outcome(lemma, None)

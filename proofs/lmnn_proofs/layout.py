@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 #: How tightly a formula holds together. An operand that is looser than its place allows gets brackets.
 SUM, BIG, PRODUCT, ATOM = range(4)
-_RAISED = {"2": "²", "T": "ᵀ"}
+_RAISED = str.maketrans("0123456789T", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵀ")
 _SPACED = {"+", "−", "=", "≤", "<", "≥", ">"}
 
 
@@ -62,8 +62,10 @@ def sub(base: Box, script: Box) -> Box:
 
 
 def sup(base: Box, script: str) -> Box:
+    if ord(base.text[-1]) in _RAISED.values():  # (x²)² is not x²²
+        base = row(symbol("("), base, symbol(")"))
     raised = '<mi mathvariant="normal">T</mi>' if script == "T" else symbol(script).xml
-    return Box(base.text + _RAISED[script], f"<msup>{_group(base)}{raised}</msup>")
+    return Box(base.text + script.translate(_RAISED), f"<msup>{_group(base)}{raised}</msup>")
 
 
 def fraction(top: Box, bottom: Box) -> Box:

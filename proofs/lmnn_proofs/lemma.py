@@ -51,6 +51,12 @@ class Lemma:
         """What the names in `lines` stand for."""
         return notation.definition_lines(notation.definitions(self.claims))
 
+    def new_definitions(self, shown: set[str]) -> list[notation.Line]:
+        """The definitions that are not among those `shown` before, which they then join."""
+        new = [line for line in self.definitions if line.text not in shown]
+        shown.update(line.text for line in new)
+        return [line._replace(lead="" if place else "where") for place, line in enumerate(new)]
+
     @property
     def statement(self) -> str:
         return notation.text([*self.lines, self.definitions])

@@ -1,6 +1,7 @@
 """A claim worked out on its example: the value of each letter, then each conclusion in numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -39,6 +40,15 @@ def _in_numbers(term: Term, values: Values) -> Box:
     return _value(term, values)
 
 
+def _sides(relation: Relation, values: Values) -> tuple[str, str]:
+    """The relation with its arithmetic still to do, and done."""
+    left, right = relation.left, relation.right
+    long, short = (
+        f"{how(left, values).text} {relation.sign} {how(right, values).text}" for how in (_in_numbers, _value)
+    )
+    return long, short
+
+
 def _instances(statement: Statement, values: Values) -> Iterator[str]:
     match statement:
         case Every(index, body):
@@ -49,14 +59,43 @@ def _instances(statement: Statement, values: Values) -> Iterator[str]:
                 yield f"and so on, up to {index.name} = {len(cases) - 1}"
         case Psd(matrix):
             yield f"{show(matrix).text} = {_value(matrix, values).text} is PSD"
-        case Relation(left, sign, right):
-            long, short = (
-                f"{how(left, values).text} {sign} {how(right, values).text}" for how in (_in_numbers, _value)
-            )
+        case Relation(left, sign, _):
+            long, short = _sides(statement, values)
             if long != short:
                 yield long if sign == "=" else f"{long},  that is  {short}"
             else:
                 yield f"{show(left).text} = {_value(left, values).text if sign == '=' else short}"
+
+
+def failures(statement: Statement, values: Values) -> Iterator[str]:
+    """The statement in numbers, in its first case that is false."""
+    if values.holds(statement):
+        return
+    if isinstance(statement, Every):
+        place, case = next(
+            pair for pair in enumerate(values.cases(statement.index)) if not pair[1].holds(statement.body)
+        )
+        yield from (
+            f"at {statement.index.name} = {place}:  {line}" for line in failures(statement.body, case)
+        )
+    elif isinstance(statement, Psd):
+        yield from _instances(statement, values)
+    elif isinstance(statement, Relation):
+        long, short = _sides(statement, values)
+        yield short if long == short else f"{long},  that is  {short}"
+
+
+def assignment(claim: Claim, numbers: Mapping[Any, Any]) -> list[str]:
+    """Every size and letter, even those inside definitions, and then the names that the claim shows."""
+    values = Values(numbers)
+    sizes = sorted(f"{part.name} = {numbers[part]}" for part in claim.free if isinstance(part, Index))
+    hidden = sorted(f"{v.name} = {_value(v, values).text}" for v in claim.free if isinstance(v, Var))
+    return list(dict.fromkeys([*sizes, *hidden, *letters(replace(claim, example=numbers))]))
+
+
+def listed(assignments: Iterable[str]) -> str:
+    """A list that a line may break only between its items."""
+    return ", ".join(item.replace(" ", "\N{NO-BREAK SPACE}") for item in assignments)
 
 
 def letters(claim: Claim) -> list[str]:

@@ -1,11 +1,13 @@
 """The package works from a wheel and from a git URL, away from its source and beside a user's own modules."""
 
+import json
 import os
 import shutil
 import site
 import subprocess
 import sys
 import venv
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -53,6 +55,14 @@ def test_an_installed_copy_runs_the_demo(origin, tmp_path):
     assert call(command, "demo", "--steps", "3", cwd=home).startswith("certified")
     assert call(python, "-m", "lmnncert", "demo", "zoo", "--steps", "1", cwd=home).startswith("certified")
     assert "hinge_weight" in call(command, "prove", "hinge_weight", cwd=home)
+    call(command, "prove", "--new", "lemmas.py", cwd=home)
+    start = (home / "lemmas.py").read_text("utf-8").partition("# Exercise 3")[0]
+    false = "@lemma(given=x >= 0, then=x <= x**2)\ndef grows(low):\n    return low\n"
+    (home / "lemmas.py").write_text(start + false, "utf-8")
+    done = subprocess.run([command, "prove", "--file", "lemmas.py", "--json"], cwd=home, capture_output=True)
+    young, grows = json.loads(done.stdout)["lemmas"]
+    assert (done.returncode, young["proved"], grows["verdict"]) == (1, True, "refuted")
+    assert 0 < Fraction(grows["counterexample"]["x"]) < 1
     code = (
         "import lmnncert, lmnn_solver, lmnn_verify, lmnn_proofs\n"
         "lmnncert.write_report(lmnncert.certify([[0], [1], [3]], [0, 0, 1], steps=2), 'report.html')\n"

@@ -65,10 +65,11 @@ def test_prove_json(capsys):
 @pytest.mark.usefixtures("false_convexity")
 def test_a_false_lemma_is_never_shown_as_proved(capsys):
     assert main(["prove", "convexity"]) == 3
-    assert "convexity is not proved: the slack and its certificate are different" in capsys.readouterr().out
+    assert "convexity is not proved: the goal and its proof are different" in capsys.readouterr().out
     assert main(["prove", "--json", "convexity"]) == 3
     result = json.loads(capsys.readouterr().out)
     assert (result["verdict"], result["lemmas"][-1]["proved"]) == ("undecided", False)
+    assert "what is left over is −2 F(Z)" in result["lemmas"][-1]["message"]
     assert main(["explain", "convexity"]) == 3
     out = capsys.readouterr().out
     assert "FAILED" in out
@@ -99,12 +100,19 @@ def test_explain_walks_to_the_theorem_and_the_guarantee(capsys):
 
 @pytest.mark.parametrize("name", LEMMAS)
 def test_explain_one_lemma(name, capsys):
-    assert main(["explain", name]) == 0
+    assert main(["explain", name, "--steps"]) == 0
     out = capsys.readouterr().out
     assert LEMMAS[name].statement in out
     assert "\n gives  " in out
     assert ("three points in the plane" in out) == LEMMAS[name].on_three_points
     assert max(map(len, out.splitlines())) <= 100
+
+
+def test_explain_shows_the_steps_of_a_proof_by_cases(capsys):
+    assert main(["explain", "hinge_weight", "--steps"]) == 0
+    out = capsys.readouterr().out
+    assert "(5)  g z ≤ [z]₊   — from (2)·(3) + (4), where z > 0\n" in out
+    assert "(9)  g z ≤ [z]₊   — by the two cases (5), (8)\n" in out
 
 
 def test_help_does_not_load_sympy():

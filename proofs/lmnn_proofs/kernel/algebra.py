@@ -37,6 +37,11 @@ def squared(A: Term) -> Term:
     return Named("‖ $0 ‖ ^2" if A.shape else "!0 ^2", (A,), inner(A, A))
 
 
+def power(z: Term, n: int) -> Term:
+    """A number to a power n ≥ 1."""
+    return z if n == 1 else Named(f"!0 ^{n}", (z,), z * power(z, n - 1))
+
+
 def transpose(A: Term) -> Term:
     r, s = axes(A)
     return Named("!0 ^T", (A,), Array(s, Array(r, A[r, s])))

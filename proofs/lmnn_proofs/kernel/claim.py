@@ -25,14 +25,16 @@ class Claim:
     #: Takes one fact for each hypothesis, and returns one certificate for each conclusion.
     proof: Callable[..., Fact | Sequence[Fact]]
     example: Mapping[Any, Any]
+    #: Whether a hypothesis may go unused. In our own lemmas that is a slip.
+    lenient: bool = False
 
     @property
     def free(self) -> frozenset[Var | Index]:
         return frozenset().union(*(statement.free for statement in self.given + self.then))
 
     @cached_property
-    def facts(self) -> tuple[Fact, ...]:
-        """The conclusions, proved. Raises ProofError if the proof is wrong, circular or vacuous."""
+    def derived(self) -> tuple[Fact, ...]:
+        """The conclusions, from the hypotheses. Raises ProofError if the proof is wrong or circular."""
         require(self not in _UNDER_WAY.get(), "the proof is circular")
         token = _UNDER_WAY.set((*_UNDER_WAY.get(), self))
         try:
@@ -44,10 +46,15 @@ class Claim:
         facts = tuple(map(derive, self.then, certificates))
         used = frozenset().union(*(fact.assumptions for fact in facts))
         require(used <= set(self.given), "the proof assumes something that is not a hypothesis")
-        require(used >= set(self.given), "a hypothesis is never used")
+        require(self.lenient or used >= set(self.given), "a hypothesis is never used")
         # A range may be empty, so a proof may not help itself to an index from it.
         require(all(fact.indices <= self.free for fact in facts), "the proof picks an index out of nowhere")
-        values = Values(self.example)
+        return facts
+
+    @cached_property
+    def facts(self) -> tuple[Fact, ...]:
+        """The conclusions, proved. Also raises ProofError if the claim may be vacuous."""
+        facts, values = self.derived, Values(self.example)
         require(
             all(map(values.holds, self.given)), "the example fails a hypothesis: the claim may be vacuous"
         )
@@ -68,5 +75,5 @@ class Claim:
         require(len(premises) == len(self.given), "each hypothesis needs one proof")
         met = [derive(substitute(h, where), premise) for h, premise in zip(self.given, premises, strict=True)]
         indices = [i for old in self.free if isinstance(old, Index) for i in letters(where.get(old, old))]
-        facts = [_fact(substitute(conclusion, where), *met, using=indices) for conclusion in self.then]
+        facts = [_fact(substitute(then, where), *met, using=indices, by=self) for then in self.then]
         return tuple(_with(fact, sources=fact.sources | {self}) for fact in facts)

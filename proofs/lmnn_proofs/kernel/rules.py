@@ -7,7 +7,7 @@ non-negative. `derive` then accepts an inequality if its slack and the certifica
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import InitVar, dataclass, replace
+from dataclasses import InitVar, dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal, TypeVar
 
@@ -32,6 +32,9 @@ class Fact:
     indices: frozenset[Index]
     #: The claims cited on the way here, and the theorems taken on trust.
     sources: frozenset[object]
+    #: The rule or the claim that gave it, and from what. These two are only ever printed.
+    by: object = ""
+    premises: tuple[Fact, ...] = field(default=(), repr=False)
 
     def __post_init__(self, seal: object) -> None:
         require(seal is _SEAL, "only the kernel's rules make a fact")
@@ -44,19 +47,19 @@ class Fact:
     def __add__(self, other: Fact) -> Fact:
         a, b = self._is(Relation), other._is(Relation)
         sign: Any = "=" if a.sign == b.sign == "=" else ">" if a.strict or b.strict else "≥"
-        return _signed(a.slack + b.slack, sign, self, other)
+        return _signed(a.slack + b.slack, sign, self, other, by="+")
 
     def __mul__(self, other: Fact) -> Fact:
         a, b = self._is(Relation), other._is(Relation)
         sign: Any = "=" if "=" in (a.sign, b.sign) else ">" if a.strict and b.strict else "≥"
-        return _signed(a.slack * b.slack, sign, self, other)
+        return _signed(a.slack * b.slack, sign, self, other, by="·")
 
     def __rmul__(self, factor: int | Fraction) -> Fact:
         return evident(term(factor) > 0) * self
 
     def __neg__(self) -> Fact:
         a = self._equation()
-        return _fact(Relation(a.right, "=", a.left), self)
+        return _fact(Relation(a.right, "=", a.left), self, by="−")
 
     def __sub__(self, other: Fact) -> Fact:
         return self + -other
@@ -70,7 +73,8 @@ class Fact:
         a = self._equation()
         hole = Var("□", a.left.shape)
         around = context(hole)
-        return _fact(equal(substitute(around, {hole: a.left}), substitute(around, {hole: a.right})), self)
+        left, right = (substitute(around, {hole: side}) for side in (a.left, a.right))
+        return _fact(equal(left, right), self, by="doing the same to both sides of")
 
     def scaled(self, factor: Like) -> Fact:
         """An equation times a number of either sign."""
@@ -80,14 +84,27 @@ class Fact:
         """One case of a fact about every index."""
         a = self._is(Every)
         require(within(place, a.index.bound), "an index is out of range")
-        return _fact(substitute(a.body, {a.index: place}), self, using=letters(place))
+        return _fact(substitute(a.body, {a.index: place}), self, using=letters(place), by="one case of")
 
     def along(self, v: Term) -> Fact:
         """From A PSD, vᵀAv ≥ 0."""
-        return _fact(form(self._is(Psd).matrix, v) >= 0, self)
+        return _fact(form(self._is(Psd).matrix, v) >= 0, self, by="the meaning of")
 
 
-def _fact(statement: Statement, *premises: Fact, using: Iterable[object] = ()) -> Fact:
+class Mismatch(ProofError):
+    """A goal is not what was offered for it: a `certificate`, or none if it was said to be evident."""
+
+    def __init__(self, complaint: str, goal: Statement, certificate: Fact | None = None) -> None:
+        super().__init__(complaint)
+        self.goal, self.certificate = goal, certificate
+
+
+def _genuine(*facts: object) -> None:
+    require(all(type(fact) is Fact for fact in facts), "only the kernel's rules make a fact")
+
+
+def _fact(statement: Statement, *premises: Fact, by: object, using: Iterable[object] = ()) -> Fact:
+    _genuine(*premises)
     indices = {i for i in (*statement.free, *using) if isinstance(i, Index) and i.bound is not None}
     return Fact(
         _SEAL,
@@ -95,6 +112,8 @@ def _fact(statement: Statement, *premises: Fact, using: Iterable[object] = ()) -
         frozenset().union(*(premise.assumptions for premise in premises)),
         frozenset(indices).union(*(premise.indices for premise in premises)),
         frozenset().union(*(premise.sources for premise in premises)),
+        by,
+        premises,
     )
 
 
@@ -102,8 +121,8 @@ def _with(fact: Fact, **changes: Any) -> Fact:
     return replace(fact, seal=_SEAL, **changes)
 
 
-def _signed(slack: Term, sign: Literal["=", "≥", ">"], *premises: Fact) -> Fact:
-    return _fact(Relation(slack, sign, zero(slack)), *premises)
+def _signed(slack: Term, sign: Literal["=", "≥", ">"], *premises: Fact, by: str) -> Fact:
+    return _fact(Relation(slack, sign, zero(slack)), *premises, by=by)
 
 
 def _discharge(fact: Fact, *assumed: Fact, arbitrary: Iterable[Var | Index] = ()) -> Fact:
@@ -113,7 +132,8 @@ def _discharge(fact: Fact, *assumed: Fact, arbitrary: Iterable[Var | Index] = ()
         tied = any(variable in a.free for a in assumptions)
         tied |= any(variable in letters(index.bound) for index in fact.indices)
         require(not tied, f"{variable.name} is not arbitrary: something is assumed about it")
-    return _with(fact, assumptions=assumptions, indices=fact.indices.difference(arbitrary))
+    indices = fact.indices.difference(arbitrary)
+    return _with(fact, assumptions=assumptions, indices=indices, by="", premises=(fact,))
 
 
 def symmetric(array: Term) -> bool:
@@ -124,11 +144,11 @@ def symmetric(array: Term) -> bool:
 
 def assume(statement: Statement) -> Fact:
     """Anything may be assumed. A claim is refused if an assumption is left that is not its hypothesis."""
-    return _with(_fact(statement), assumptions=frozenset([statement]))
+    return _with(_fact(statement, by="assumed"), assumptions=frozenset([statement]))
 
 
 def square(array: Like) -> Fact:
-    return _fact(squared(term(array)) >= 0)
+    return _fact(squared(term(array)) >= 0, by="a square")
 
 
 def evident(goal: Statement) -> Fact:
@@ -137,38 +157,50 @@ def evident(goal: Statement) -> Fact:
         for place in range(goal.index.bound):
             evident(substitute(goal.body, {goal.index: place}))
     elif isinstance(goal, Relation) and goal.sign == "=":
-        require(identical(goal.left, goal.right), "the two sides are different polynomials")
+        if not identical(goal.left, goal.right):
+            raise Mismatch("the two sides are different polynomials", goal)
     elif isinstance(goal, Relation):
         slack = polynomial(goal.slack)
-        require(slack.is_Rational and slack.p >= int(goal.strict), "the slack is no number of the right sign")
+        if not (slack.is_Rational and slack.p >= int(goal.strict)):
+            raise Mismatch("the slack is no number of the right sign", goal)
     else:
         raise ProofError("only a relation can be evident")
-    return _fact(goal)
+    return _fact(goal, by="multiplying out")
 
 
 def derive(goal: Statement, certificate: Fact) -> Fact:
     """The goal, if it says what the certificate says, up to a polynomial identity."""
+
+    def expect(condition: bool, complaint: str) -> None:
+        if not condition:
+            raise Mismatch(complaint, goal, certificate)
+
+    _genuine(certificate)
     if goal is certificate.statement:
         return certificate
     if isinstance(goal, Every):
+        expect(isinstance(certificate.statement, Every), "one case does not prove every case")
         index = goal.index.fresh()
         case = derive(substitute(goal.body, {goal.index: index}), certificate.at(index))
-        return _fact(goal, every(index, case))
+        return _fact(goal, every(index, case), by="=")
     if isinstance(goal, Psd):
-        require(identical(goal.matrix, certificate._is(Psd).matrix), "another matrix was shown to be PSD")
-        return _fact(goal, certificate)
+        expect(isinstance(certificate.statement, Psd), "no matrix was shown to be PSD")
+        expect(identical(goal.matrix, certificate._is(Psd).matrix), "another matrix was shown to be PSD")
+        return _fact(goal, certificate, by="=")
+    expect(isinstance(certificate.statement, Relation), "an equation or an inequality is needed")
     known = certificate._is(Relation)
     if not isinstance(goal, Relation):
         raise ProofError("the goal is not a statement")
-    require(known.sign == "=" or goal.sign != "=", "an inequality does not prove an equation")
-    require(known.strict or not goal.strict, "a weak inequality does not prove a strict one")
-    require(identical(goal.slack, known.slack), "the slack and its certificate are different polynomials")
-    return _fact(goal, certificate)
+    expect(known.sign == "=" or goal.sign != "=", "an inequality does not prove an equation")
+    expect(known.strict or not goal.strict, "a weak inequality does not prove a strict one")
+    expect(goal.left.shape == known.left.shape, "the goal and its proof have different shapes")
+    expect(identical(goal.slack, known.slack), "the goal and its proof are different polynomials")
+    return _fact(goal, certificate, by="=")
 
 
 def every(index: Index, fact: Fact) -> Fact:
     """What holds for an arbitrary index holds for each one."""
-    return _fact(Every(index, fact.statement), _discharge(fact, arbitrary=[index]))
+    return _fact(Every(index, fact.statement), _discharge(fact, arbitrary=[index]), by="every case of")
 
 
 def total(index: Index, fact: Fact, nonempty: Fact | None = None) -> Fact:
@@ -178,42 +210,44 @@ def total(index: Index, fact: Fact, nonempty: Fact | None = None) -> Fact:
     if nonempty is not None:
         premises.append(derive(Sum(index, Number(1)) >= 1, nonempty))
     sign: Any = "=" if a.sign == "=" else ">" if a.strict and nonempty is not None else "≥"
-    return _signed(Sum(index, a.slack), sign, *premises)
+    return _signed(Sum(index, a.slack), sign, *premises, by=f"Σ_{index.name}")
 
 
 def vanishes(array: Term, certificate: Fact) -> Fact:
     """From ‖A‖² ≤ 0, A = 0."""
-    return _fact(equal(array, 0), derive(squared(array) <= 0, certificate))
+    return _fact(equal(array, 0), derive(squared(array) <= 0, certificate), by="the zero norm in")
 
 
 def cases(z: Term, goal: Statement, above: Callable[[Fact], Fact], below: Callable[[Fact], Fact]) -> Fact:
     """The goal, from a proof of it if z > 0 and another if z ≤ 0."""
     branches = (assume(z > 0), above), (assume(z <= 0), below)
-    return _fact(goal, *(_discharge(derive(goal, proof(case)), case) for case, proof in branches))
+    proved = [_discharge(derive(goal, proof(case)), case) for case, proof in branches]
+    return _fact(goal, *proved, by="the two cases")
 
 
 def hinge_on(z: Term, positive: Fact) -> tuple[Fact, Fact]:
     """From z > 0: [z]₊ = z and γ(z) = 1."""
-    premise = derive(z > 0, positive)
-    return _fact(equal(hinge(z), z), premise), _fact(equal(step(z), 1), premise)
+    premise, by = derive(z > 0, positive), "the sign in"
+    return _fact(equal(hinge(z), z), premise, by=by), _fact(equal(step(z), 1), premise, by=by)
 
 
 def hinge_off(z: Term, not_positive: Fact) -> tuple[Fact, Fact]:
     """From z ≤ 0: [z]₊ = 0 and γ(z) = 0."""
-    premise = derive(z <= 0, not_positive)
-    return _fact(equal(hinge(z), 0), premise), _fact(equal(step(z), 0), premise)
+    premise, by = derive(z <= 0, not_positive), "the sign in"
+    return _fact(equal(hinge(z), 0), premise, by=by), _fact(equal(step(z), 0), premise, by=by)
 
 
 def reciprocal(z: Term, positive: Fact) -> Fact:
     """From z > 0: z (1/z) = 1."""
-    return _fact(equal(z * over(1, z), 1), derive(z > 0, positive))
+    return _fact(equal(z * over(1, z), 1), derive(z > 0, positive), by="the sign in")
 
 
 def psd(A: Term, proof: Callable[[Term], Fact]) -> Fact:
     """A is PSD, from a certificate of vᵀAv ≥ 0 for an arbitrary vector v."""
     goal, v = Psd(A), Var("v", A.shape[:1])
     require(symmetric(A), "the matrix is not symmetric")
-    return _fact(goal, _discharge(derive(form(A, v) >= 0, proof(v)), arbitrary=[v]))
+    along = _discharge(derive(form(A, v) >= 0, proof(v)), arbitrary=[v])
+    return _fact(goal, along, by="v being any vector in")
 
 
 def induction(
@@ -232,9 +266,9 @@ def induction(
 
     def earlier(t: Index) -> Fact:
         require(within(t, T), "an index is out of range")
-        return _fact(P(t), *premises, using=[t])
+        return _fact(P(t), *premises, using=[t], by="induction from")
 
-    return _fact(P(T), *premises), earlier
+    return _fact(P(T), *premises, by="induction from"), earlier
 
 
 def diagonalise(A: Term, goal: Statement, proof: Callable[[Term, Term, Fact, Fact], Fact]) -> Fact:
@@ -243,4 +277,4 @@ def diagonalise(A: Term, goal: Statement, proof: Callable[[Term, Term, Fact, Fac
     U, values = Var("U", A.shape), Var("λ", A.shape[:1])
     given = assume(equal(times(transpose(U), U), identity(A.shape[0]))), assume(equal(A, spectral(U, values)))
     fact = _discharge(derive(goal, proof(U, values, *given)), *given, arbitrary=[U, values])
-    return _with(fact, sources=fact.sources | {SPECTRAL_THEOREM})
+    return _with(_fact(goal, fact, by="the spectral theorem and"), sources=fact.sources | {SPECTRAL_THEOREM})

@@ -250,6 +250,10 @@ class Named(Term):
 class Statement(Node):
     """Something that is true or false once its free variables have values."""
 
+    def __bool__(self) -> bool:
+        # Python reads 0 <= g <= 1 as `0 <= g and g <= 1`, which would silently lose the first half.
+        raise TypeError("a statement has no truth value; write a chain as two relations")
+
 
 @dataclass(frozen=True, eq=False)
 class Relation(Statement):
@@ -261,10 +265,6 @@ class Relation(Statement):
         require(self.left.shape == self.right.shape, "terms of different shapes are compared")
         require(self.sign == "=" or not self.left.shape, "only numbers are ordered")
         return ()
-
-    def __bool__(self) -> bool:
-        # Python reads 0 <= g <= 1 as `0 <= g and g <= 1`, which would silently lose the first half.
-        raise TypeError("a relation has no truth value; write a chain as two relations")
 
     @property
     def strict(self) -> bool:

@@ -1,0 +1,193 @@
+"""`@lemma`: hands a student's proof to the kernel, and searches for numbers that refute the claim."""
+
+import inspect
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from lmnn_proofs import LEMMAS, Lemma
+from lmnn_proofs.kernel import rules
+from lmnn_proofs.kernel.claim import Claim
+from lmnn_proofs.kernel.indices import ProofError
+from lmnn_proofs.kernel.terms import Statement, Var
+from lmnn_proofs.leftover import leftover
+from lmnn_proofs.notation import show
+from lmnn_proofs.search import Numbers, Search
+from lmnn_verify.input.errors import InputError
+
+from ..text import count
+from .checked import Checked, Rejection
+from .citing import SOURCES
+from .facts import Fact, during, fact_of
+from .formulas import kind, rational, statement_of
+from .letters import spelled
+from .stating import require_clear
+
+_COLLECTED = ContextVar[list[Checked] | None]("the lemmas of the file that is being run", default=None)
+
+
+@contextmanager
+def collecting() -> Iterator[list[Checked]]:
+    """Every lemma that is stated meanwhile, even if its name is later used for something else."""
+    found: list[Checked] = []
+    token = _COLLECTED.set(found)
+    try:
+        yield found
+    finally:
+        _COLLECTED.reset(token)
+
+
+def lemma(
+    given: object = (), then: object = (), example: Mapping[Any, Any] | None = None
+) -> Callable[[Callable[..., Any]], Checked]:
+    """Checks the function below it as a proof: if all that is `given` holds, `then` does.
+
+    Each is a statement or a list of them. The function takes one fact for each hypothesis, and returns one
+    for each conclusion. A lemma counts as proved only if some numbers meet its hypotheses. They are searched
+    for, and `example={"x": 1}` supplies any that the search misses.
+    """
+    if isinstance(given, FunctionType):
+        raise InputError("@lemma needs its statement: @lemma(given=[...], then=...)")
+    hypotheses, conclusions = _statements(given), _statements(then)
+    require_clear(hypotheses, conclusions)
+    fixed = _example(example or {}, hypotheses + conclusions)
+
+    def check(proof: Callable[..., Any]) -> Checked:
+        if not isinstance(proof, FunctionType):
+            raise InputError("@lemma must stand directly above a function, which is the proof")
+        if proof.__name__ in LEMMAS:
+            raise InputError(
+                f"{proof.__name__} is the name of a built-in lemma. Call yours my_{proof.__name__}"
+            )
+        collected = _COLLECTED.get()
+        for other in collected or ():
+            if other.lemma.name == proof.__name__:
+                raise InputError(f"there is already a lemma {proof.__name__}, at line {other.line}")
+        checked = _judge(proof, hypotheses, conclusions, fixed)
+        if collected is not None:
+            collected.append(checked)
+        return checked
+
+    return check
+
+
+def _statements(value: object) -> tuple[Statement, ...]:
+    return tuple(map(statement_of, value if isinstance(value, list | tuple) else [value]))
+
+
+def _example(example: Mapping[Any, Any], statements: tuple[Statement, ...]) -> Numbers:
+    """The student's numbers, by letter, and the sizes that they imply."""
+    if not isinstance(example, Mapping):
+        raise InputError('an example gives numbers to letters: example={"x": 1, "M": [[1, 0], [0, 2]]}')
+    letters = {v.name: v for statement in statements for v in statement.free if isinstance(v, Var)}
+    numbers: Numbers = {}
+    for key, value in example.items():
+        letter, array = letters.get(spelled(str(key))), np.array(value, dtype=object)
+        if letter is None:
+            raise InputError(f"the example gives {key}, but the letters are {', '.join(sorted(letters))}")
+        if array.ndim != len(letter.shape) or not array.size:
+            raise InputError(f"the example's {key} must be {kind(letter)}, and not empty")
+        for size, n in zip(letter.shape, array.shape, strict=True):
+            if numbers.setdefault(size, n) != n:
+                raise InputError(
+                    f"the example's {key} has {n} entries in a row, where {numbers[size]} are needed"
+                )
+        exact = np.array([rational(entry) for entry in array.flat], dtype=object).reshape(array.shape)
+        if letter.symmetric and (exact != exact.T).any():
+            raise InputError(f"the example's {key} is not symmetric")
+        numbers[letter] = exact[()]
+    return numbers
+
+
+def _judge(
+    proof: FunctionType, given: tuple[Statement, ...], then: tuple[Statement, ...], fixed: Numbers
+) -> Checked:
+    line, examples = proof.__code__.co_firstlineno, Search(given, then, fixed)
+    example = examples.example()
+    claim = Claim(given, then, lambda *facts: _run(proof, facts, then), example or {}, lenient=True)
+    rejection, sources = None, set[Any]()
+    try:
+        if example is None and claim.derived:
+            rejection = Rejection(_vacuous(examples))
+        else:
+            sources = {source for fact in claim.facts for source in fact.sources}
+    except (Exception, SystemExit) as error:
+        rejection = _rejection(error, proof)
+
+    # An accepted proof is tested too, if briefly: the search shares no reasoning with the kernel.
+    search = Search(given, then)
+    found = examples.counterexample(briefly=True) if fixed else None
+    found = search.counterexample(briefly=not rejection) if found is None else found
+
+    cited = sorted({SOURCES[source] for source in sources if isinstance(source, Claim)})
+    title = " ".join((inspect.getdoc(proof) or "").split("\n\n")[0].split())
+    stated = Lemma(proof.__name__, title, "", (claim,), tuple(source.name for source in cited), coq=False)
+    assumes = tuple(dict.fromkeys(fact for source in cited for fact in source.assumes))
+    return Checked(stated, line, rejection, found, len(search.met), assumes)
+
+
+def _run(proof: FunctionType, facts: tuple[rules.Fact, ...], then: tuple[Statement, ...]) -> list[rules.Fact]:
+    try:
+        inspect.signature(proof).bind(*facts)
+    except TypeError:
+        needed = count(len(facts), "argument")
+        raise ProofError(f"the function must take {needed}, one for each hypothesis") from None
+    result = proof(*map(Fact, facts))
+    offered = result if isinstance(result, list | tuple) else [result]
+    if len(offered) != len(then):
+        raise ProofError(f"it returns {count(len(offered), 'fact')} for {count(len(then), 'conclusion')}")
+    derived = []
+    for place, (goal, fact) in enumerate(zip(then, offered, strict=True), 1):
+        with during("in reaching " + (f"conclusion {place}" if len(then) > 1 else "the conclusion")):
+            derived.append(rules.derive(goal, fact_of(fact)))
+    return derived
+
+
+def _vacuous(search: Search) -> str:
+    hardest = "".join(f", above all {show(unmet).text}" for unmet, _ in search.unmet.most_common(1))
+    if search.fixed:
+        return f"The steps hold, but with the example's numbers the hypotheses were not met{hardest}."
+    return (
+        f"The steps hold, but no numbers were found that meet the hypotheses{hardest}. If they contradict "
+        "each other, the lemma says nothing. If they do not, show it with `example=`."
+    )
+
+
+def line_of(error: BaseException, filename: str) -> int | None:
+    """The last line of the file that ran before the error."""
+    lines = [
+        frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == filename
+    ]
+    return lines[-1] if lines else None
+
+
+def cause(error: BaseException) -> str:
+    if isinstance(error, InputError | ProofError):
+        return str(error)
+    return traceback.format_exception_only(error)[-1].strip()
+
+
+def _rejection(error: BaseException, proof: FunctionType) -> Rejection:
+    line = line_of(error, proof.__code__.co_filename)
+    steps = getattr(error, "__notes__", [])[::-1] if isinstance(error, ProofError) else []
+    where = ", ".join([*([f"at line {line}"] if line else []), *steps])
+    why = cause(error)
+    if isinstance(error, NameError) and error.name == proof.__name__:
+        why = "it cites itself, and a lemma may cite only those above it"
+    rejection = Rejection(f"Rejected{f' {where}' if where else ''}: {why}{'' if why.endswith('?') else '.'}")
+    if not isinstance(error, rules.Mismatch):
+        return rejection
+    left, offered = leftover(error), () if error.certificate is None else (error.certificate,)
+    return replace(
+        rejection,
+        needs=show(error.goal).text,
+        has="".join(show(fact.statement).text for fact in offered),
+        leftover=None if left is None else show(left).text,
+        reached=offered,
+    )

@@ -1,5 +1,6 @@
 """From the user's data to the theorem's problem: rows, labels, targets and mu."""
 
+import os
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -11,6 +12,7 @@ from lmnn_verify.kernel.hypotheses import Problem, Run
 from ..data import as_data
 from ..execution import cost, jobs, parallel
 from ..execution.notices import watched
+from ..io.models import refuse_model
 from .targets import with_targets
 
 
@@ -32,6 +34,8 @@ def named_problem(
         return X.problem if isinstance(X, Run) else X, ()
     from lmnn_solver.descent.targets import nearest
 
+    if isinstance(X, str | os.PathLike):
+        refuse_model(X)
     data = as_data(X, y)
     numbered = all(name == f"column {c}" for c, name in enumerate(data.features, 1))
     names = () if numbered else data.features

@@ -259,9 +259,9 @@ def _comparator(choice: str) -> Any:
     """A name, or the matrix or the stored proof in a file."""
     if choice in checking.COMPARATORS:
         return choice
+    refuse_model(choice)
     if not choice.lower().endswith(".npz"):
         return read_matrix(choice)
-    refuse_model(choice)
     proof = check_proof(choice)
     return proof if isinstance(proof, Bracket) else proof.bracket
 

@@ -106,6 +106,7 @@ def test_a_command_that_is_handed_a_model_says_what_to_do_with_it(run, line):
     assert "m.npz is a model" in said and "lmnncert transform m.npz" in said and "--model m.npz" in said
 
 
-def test_so_does_python():
+@pytest.mark.parametrize("function", [lmnncert.verify, lmnncert.optimum, lmnncert.solve])
+def test_so_does_python(function):
     with pytest.raises(lmnncert.InputError, match="load_model"):
-        lmnncert.verify(SAMPLE)
+        function(SAMPLE)

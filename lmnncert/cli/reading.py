@@ -37,7 +37,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "--sheet": {"metavar": "SHEET", "help": "The sheet of a workbook, by name or number from 1."},
 }
 # The model has settled the other flags, and gives these two their defaults.
-_ROW_FLAGS = {
+_ROW_FLAGS: dict[str, Any] = {
     flag: settings
     for flag, settings in _FLAGS.items()
     if flag not in ("--one-hot", "--standardize", "--pca", "--drop")

@@ -13,9 +13,10 @@ from lmnn_solver.advice import option
 from lmnn_verify.input.errors import InputError
 
 from ..text import plain
-from .arrays import array_sheet, frame_sheet, from_arrays, from_frame, is_frame
+from .arrays import from_arrays, from_frame, sheet_of
 from .columns import Columns
 from .formats import TABLE_OPTIONS, read_file, read_file_rows
+from .frames import array_sheet, is_frame
 from .matlab import read_mat_run
 from .matrix import read_matrix
 from .model import Data, Options, quote
@@ -87,12 +88,14 @@ def read_data(
             label, dropped, header, index, skip_rows, separator, decimal, encoding, sheet, one_hot, missing
         )
     )
+    if isinstance(path, str | bytes | os.PathLike):
+        return read_file(os.fsdecode(path), options)
     if not is_frame(path):
-        return read_file(path, options)
+        raise InputError(f"read_data takes a path or a DataFrame, not {quote(type(path).__name__)}")
     options.refuse("a DataFrame", but=TABLE_OPTIONS)
     # A DataFrame's columns may be named by integers, and a name comes before a position.
     named = replace(options, label=None if label is None else str(label), drop=tuple(map(str, dropped)))
-    return read_sheet(frame_sheet(path), named)
+    return read_sheet(sheet_of(path), named)
 
 
 def read_rows(
@@ -121,7 +124,7 @@ def read_rows(
         options.refuse("an array", but=("missing",))
         return prepare_rows(array_sheet(source), preparation, options, labelled)
     options.refuse("a DataFrame", but=TABLE_OPTIONS)
-    table = frame_sheet(source)
+    table = sheet_of(source)
     names = table.columns.names
     if names == [str(c) for c in range(len(names))] and "0" not in preparation.header:
         table.columns = Columns(None, len(names), table.columns.sample)  # pandas' stand-ins for no names

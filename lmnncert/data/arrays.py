@@ -1,58 +1,22 @@
-"""Data that is already in memory: arrays, lists, sparse matrices and DataFrames."""
+"""Data that is already in memory, for the functions that take X and y."""
 
-import numbers
-from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lmnn_solver.advice import option
-from lmnn_verify.input import limits
-from lmnn_verify.input.arrays import Floats, as_array, real_array
+from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import InputError
 
-from .cells import MissingValue, NotNumber, gap_rules
+from .arrow import ArrowTable
 from .columns import Columns, Roles
+from .frames import Frame, array_sheet, exactly, frame_sheet, label_column, matrix, spelled
 from .labels import FEW_ROWS, fill_or_drop, read_labels
 from .model import Data, Options, quote, require_shape
 from .preparation import Preparation
-from .sheet import Cells, Request, Sheet
-from .table import SAMPLE_ROWS
+from .sheet import Request
 from .training import read_sheet
-
-
-class Frame(Sheet):
-    """Columns whose values already have types. `values(c)` gives column c."""
-
-    def __init__(
-        self, names: Sequence[str] | None, shape: tuple[int, int], values: Callable[[int], NDArray[Any]]
-    ) -> None:
-        self.n, width = shape
-        limits.require("rows", self.n, limits.ROWS)
-        self.values, self.notes = values, []
-        #: The rows' numbers, if they came from a file.
-        self.lines: Sequence[int] = ()
-        tidy = None if names is None else [" ".join(name.split()) for name in names]
-        self.columns = Columns(tidy, width, lambda c: list(map(_spelled, values(c)[:SAMPLE_ROWS].tolist())))
-
-    def row(self, i: int) -> str:
-        return str(self.lines[i]) if self.lines else f"{i} (from 0)"
-
-    def has_words(self, c: int) -> bool:
-        values = self.values(c)
-        return values.dtype.kind in "OUST" and any(isinstance(v, str | bytes) for v in values.tolist())
-
-    def read(self, request: Request) -> Cells:
-        require_shape(self.n, len(request.numeric))
-        X = np.empty((self.n, len(request.numeric)))
-        for at, c in enumerate(request.numeric):
-            X[:, at] = _exactly(self.values(c), partial(self.place, c=c), request.gaps)
-        text = {c: list(map(_spelled, _items(self.values(c)))) for c in request.text}
-        return Cells(request.numeric, X, text)
 
 
 class _ColumnsInPassing(Columns):
@@ -65,40 +29,9 @@ class _ColumnsInPassing(Columns):
         notes.append(f"warning: {self.place(c)} counts the rows, and is used as a feature")
 
 
-def is_frame(value: object) -> bool:
-    return hasattr(value, "columns") and hasattr(value, "__getitem__") and not isinstance(value, np.ndarray)
-
-
-def frame_sheet(frame: Any) -> Frame:
-    keys = list(frame.columns)
-    if not keys or not len(frame):
-        raise InputError(f"the DataFrame is empty: it has {len(frame)} rows and {len(keys)} columns")
-
-    def series(c: int) -> Any:
-        return frame.iloc[:, c] if hasattr(frame, "iloc") else frame[keys[c]]
-
-    def values(c: int) -> NDArray[Any]:
-        column = series(c)
-        # Beside a gap, pandas would round long integers to floats.
-        if getattr(column, "hasnans", False) and not isinstance(column.dtype, np.dtype):
-            column = column.astype(object)
-        return np.asarray(column)
-
-    sheet = Frame(list(map(str, keys)), (len(frame), len(keys)), values)
-    kinds = (str(kind).lower() for kind in getattr(frame, "dtypes", ()))
-    sheet.columns.nominal = {
-        c for c, kind in enumerate(kinds) if kind.startswith(("categor", "enum", "dict"))
-    }
-    return sheet
-
-
-def array_sheet(X: Any, y: Any = None) -> Frame:
-    given = _matrix(X)
-    n, d = given.shape
-    labels = [] if y is None else [_label_column(y, n)]
-    sheet = Frame(None, (n, d + len(labels)), lambda c: given[:, c] if c < d else labels[0])
-    sheet.inputs = d
-    return sheet
+def sheet_of(frame: Any) -> Frame:
+    """A DataFrame of pandas or polars, or a Table of pyarrow."""
+    return ArrowTable(frame) if type(frame).__module__.startswith("pyarrow") else frame_sheet(frame)
 
 
 def from_arrays(X: Any, y: Any, notes: list[str] | None = None, missing: str = "refuse") -> Data:
@@ -107,14 +40,15 @@ def from_arrays(X: Any, y: Any, notes: list[str] | None = None, missing: str = "
         sheet = array_sheet(X, y)
         sheet.notes, d = notes, len(sheet.columns.names) - 1
         options = Options(label=d + 1, index=False, missing=missing)
-        return replace(read_sheet(sheet, options, Roles(d, list(range(d)), [], [])), label="y")
-    features = _exactly(_matrix(X), lambda *at: f"X{list(at)}")
+        data = read_sheet(sheet, options, Roles(d, list(range(d)), [], []))
+        return replace(data, label="y", _preparation=replace(data.preparation, label="y"))
+    features = exactly(matrix(X), lambda *at: f"X{list(at)}")
     return _plain(features, y, [""] * features.shape[1], notes)
 
 
 def from_frame(frame: Any, y: Any, label: Any) -> Data:
     """With `y`, every column is a feature. Otherwise the columns are judged as a file's are."""
-    sheet = frame_sheet(frame)
+    sheet = sheet_of(frame)
     names = sheet.columns.names
     require_shape(sheet.n, len(names) - (y is None))
     if y is not None:
@@ -122,7 +56,8 @@ def from_frame(frame: Any, y: Any, label: Any) -> Data:
         return _plain(sheet.read(Request(list(range(len(names))), [])).numbers, y, names, [])
     if label is not None and not isinstance(label, str) and label not in list(frame.columns):
         raise InputError(f"label={label!r} is not a column of the DataFrame: give its name")
-    sheet.columns = _ColumnsInPassing(names, len(names), sheet.columns.sample)
+    declared, sheet.columns = sheet.columns, _ColumnsInPassing(names, len(names), sheet.columns.sample)
+    sheet.columns.row_names = declared.row_names
     options = Options(label=None if label is None else str(label))
     try:
         roles = sheet.columns.roles(options, sheet.notes)
@@ -151,91 +86,18 @@ def _require_aligned(frame: Any, y: Any) -> None:
         )
 
 
-def _first_look(name: str, value: Any) -> NDArray[Any]:
-    """As `as_array`, but a list of mixed types passes, so that the caller can name the entry at fault."""
-    if isinstance(value, list | tuple):
-        with suppress(TypeError, ValueError, RuntimeError):
-            return np.asarray(value)
-    return as_array(name, value)
-
-
-def _matrix(X: Any) -> NDArray[Any]:
-    if len(shape := getattr(X, "shape", ())) == 2:
-        require_shape(*shape)
-    given = _first_look("X", X.toarray() if hasattr(X, "toarray") else X)
-    if given.ndim != 2 or not given.size:
-        hint = ": for one feature, pass X.reshape(-1, 1)" if given.ndim == 1 and given.size else ""
-        raise InputError(f"X must have one row for each point, but its shape is {given.shape}{hint}")
-    require_shape(*given.shape)
-    if isinstance(X, list | tuple) and (given.dtype.kind != "f" or (abs(given) >= 2**53).any()):
-        given = np.array(X, dtype=object)  # numpy would round a long integer, or turn numbers into text
-    return given
-
-
-def _exactly(given: NDArray[Any], place: Callable[..., str], gaps: bool = False) -> Floats:
-    """`given` as float64, with no number changed. `place` takes the indices of an entry."""
-    if given.dtype.kind in "biuf":
-        with suppress(InputError):  # the fault is found again below, to be named by its place
-            if gaps and (absent := np.isnan(given)).any():
-                return np.where(absent, np.nan, real_array("X", np.where(absent, 0, given), given.ndim))
-            return real_array("X", given, given.ndim)
-    elif given.dtype.kind in "mM":
-        raise InputError(f"{place(*[0] * given.ndim)} is a time, not a number: convert it or leave it out")
-    result = np.empty(given.shape)
-    for at, item in np.ndenumerate(given):
-        value = item.item() if isinstance(item, np.generic) else item
-        if _spelled(value) == "":
-            if not gaps:
-                raise MissingValue(
-                    f"{place(*at)}: missing value ({value})", f"fill it in, or pass {gap_rules()}"
-                )
-            result[at] = np.nan
-            continue
-        if isinstance(value, str | bytes):
-            raise NotNumber(
-                f"{place(*at)}: {quote(value)} is not a real number",
-                f"convert it, leave it out, or pass {option('--one-hot')} if the column holds categories",
-            )
-        if not _is_real(value):
-            raise InputError(f"{place(*at)}: {quote(value)} is not a real number: convert it or leave it out")
-        try:
-            result[at] = nearest = float(value)
-        except (OverflowError, ValueError, TypeError):
-            nearest = np.inf
-        if not np.isfinite(nearest):
-            raise InputError(f"{place(*at)}: every number must be finite, and within float64's range")
-        if nearest != value:
-            raise InputError(f"{place(*at)}: float64 cannot hold {quote(value)} exactly: round it first")
-    return result
-
-
-def _is_real(value: object) -> bool:
-    return isinstance(value, numbers.Number) and not isinstance(value, complex)  # Decimal is no numbers.Real
-
-
-def _label_column(y: Any, n: int) -> NDArray[Any]:
-    given = _first_look("y", y)
-    if isinstance(y, list | tuple) and given.dtype.kind in "USf":
-        given = np.array(y, dtype=object)  # numpy would turn a NaN among strings into "nan"
-    if given.shape == (n, 1):
-        given = given[:, 0]
-    if given.shape != (n,):
-        raise InputError(f"y must have one label for each of the {n:,} rows, but its shape is {given.shape}")
-    return given
-
-
 def _labels(y: Any, n: int, notes: list[str]) -> NDArray[Any]:
-    given = _label_column(y, n)
+    given = label_column(y, n)
     if given.dtype.kind in "iuU":
         return _as_given(given.copy(), notes)
     if given.dtype.kind not in "bfSOT":
         raise InputError(f"y must hold integers or strings, but its type is {given.dtype}")
     items = [v.item() if isinstance(v, np.generic) else v for v in given.tolist()]
     if all(isinstance(v, str | bytes) for v in items):
-        return _as_given(np.array([_spelled(v) for v in items]), notes)
+        return _as_given(np.array([spelled(v) for v in items]), notes)
     if all(isinstance(v, bool) for v in items):
         return np.array(items, dtype=np.int64)
-    return read_labels([_spelled(v) for v in items], lambda i: f"y[{i}]", notes, chosen=True)
+    return read_labels([spelled(v) for v in items], lambda i: f"y[{i}]", notes, chosen=True)
 
 
 def _as_given(y: NDArray[Any], notes: list[str]) -> NDArray[Any]:
@@ -247,23 +109,6 @@ def _as_given(y: NDArray[Any], notes: list[str]) -> NDArray[Any]:
     if len(y) >= FEW_ROWS and 2 * distinct > len(y):
         notes.append(f"warning: y does not look like classes: {distinct:,} values in {len(y):,} rows")
     return y
-
-
-def _items(values: NDArray[Any]) -> list[Any]:
-    return list(values) if values.dtype.kind in "mM" else values.tolist()  # which makes integers of times
-
-
-def _spelled(value: object) -> str:
-    """A value as a file would hold it; "" for each of the ways that libraries mark a missing one."""
-    if isinstance(value, bytes):
-        return value.decode("utf-8", "backslashreplace")
-    if value is None or type(value).__name__ in ("NAType", "NaTType"):
-        return ""
-    if isinstance(value, float | np.floating):
-        if np.isnan(value):
-            return ""
-        return str(int(value)) if float(value).is_integer() else str(value)
-    return hex(value) if isinstance(value, int) and value.bit_length() > 10_000 else str(value)
 
 
 def _name(y: Any) -> str:

@@ -2,17 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from lmnn_solver.advice import option
 from lmnn_verify.input.errors import InputError
 
 from ..text import count
 from .cells import SPREADSHEET_ERROR, is_gap, is_missing, is_number
-from .columns import Columns
 from .labels import FEW_ROWS, LONGEST, bare, has_fraction, key
 from .model import listed, quote
 from .preparation import GAP
+from .sheet import Sheet
 
 #: The most values that a column of categories may have among those that start like a number.
 NUMERALS = 20
@@ -23,47 +23,52 @@ def category(cell: str, mark: str) -> str:
     return GAP if is_missing(cell) else key(cell, mark)
 
 
-def find_categories(
-    cells: Sequence[str], c: int, columns: Columns, place: Callable[[int], str], notes: list[str], mark: str
-) -> tuple[str, ...]:
-    """The categories of column c, in order of name. `place(i)` says where cell i is."""
+def require_no_stray_word(sheet: Sheet, cells: Sequence[str], c: int) -> None:
+    """One slip of the keyboard must not turn a column of numbers into categories."""
     sizes = Counter(cells)
-    drop = columns.argument("--drop", c)
     for cell in sizes:
-        if len(cell) > LONGEST:
+        if SPREADSHEET_ERROR.fullmatch(cell.strip()) and not is_missing(cell):
             raise InputError(
-                f"{place(cells.index(cell))}: a category may have {LONGEST:,} characters, "
-                f"and this has {len(cell):,}: pass {drop}"
+                f"{sheet.place(cells.index(cell), c)}: {quote(cell)} is a spreadsheet error: mend the cell"
             )
-        if SPREADSHEET_ERROR.fullmatch(cell.strip()):
-            raise InputError(
-                f"{place(cells.index(cell))}: {quote(cell)} is a spreadsheet error: mend the cell"
-            )
+    word = _stray_word({cell: size for cell, size in sizes.items() if not is_gap(cell)})
+    if word and c not in sheet.columns.nominal:
+        raise InputError(
+            f"{sheet.place(cells.index(word), c)}: {quote(word)} is text in a column of numbers, which "
+            f"{option('--one-hot')} does not turn into categories: mend the cell, empty it, "
+            f"or pass {sheet.columns.argument('--drop', c)}"
+        )
+
+
+def find_categories(sheet: Sheet, cells: Sequence[str], c: int) -> tuple[str, ...]:
+    """The categories of column c, in order of name."""
+    column, drop = sheet.columns.place(c), sheet.columns.argument("--drop", c)
+    sizes = Counter(cells)
+    if (longest := max(map(len, sizes))) > LONGEST:
+        raise InputError(
+            f"{column} has a text of {longest:,} characters, and a category may have {LONGEST:,}: pass {drop}"
+        )
     spellings: dict[str, list[str]] = {}
     for cell in sizes:
-        spellings.setdefault(category(cell, mark), []).append(cell)
-    values = {name: sum(sizes[cell] for cell in same) for name, same in spellings.items() if name != GAP}
-    if not values:
-        raise InputError(f"{columns.place(c)} has no values: pass {drop}")
-    if word := _stray_word(values):
+        spellings.setdefault(category(cell, sheet.mark), []).append(cell)
+    names = [name for name in spellings if name != GAP]
+    if not names:
+        raise InputError(f"{column} has no values: pass {drop}")
+    numerals = [name for name in names if _NUMERAL.match(name)]
+    measured = len(numerals) > NUMERALS or (all(map(is_number, names)) and any(map(has_fraction, names)))
+    if measured and 2 * len(numerals) > len(names) and c not in sheet.columns.nominal:
         raise InputError(
-            f"{place(cells.index(spellings[word][0]))}: {quote(word)} is text in a column of numbers, which "
-            f"{option('--one-hot')} does not turn into categories: mend the cell, empty it, or pass {drop}"
+            f"{column} has {count(len(numerals), 'text')} such as {quote(numerals[0])}, like measurements, "
+            f"dates or identifiers and not like categories: make them plain numbers, or pass {drop}"
         )
-    rows = sum(values.values())
-    if (rows >= FEW_ROWS and 2 * len(values) > rows) or len(values) == len(cells) > 5:
+    rows = len(cells) - sum(sizes[cell] for cell in spellings.get(GAP, ()))
+    if (rows >= FEW_ROWS and 2 * len(names) > rows) or len(names) == len(cells) > 5:
         raise InputError(
-            f"{columns.place(c)} has {count(len(values), 'different value')} in {count(rows, 'row')}, "
+            f"{column} has {count(len(names), 'different value')} in {count(rows, 'row')}, "
             f"like an identifier and not like categories: pass {drop}"
         )
-    numerals = [name for name in values if _NUMERAL.match(name)]
-    if len(numerals) > NUMERALS and 2 * len(numerals) > len(values) and c not in columns.nominal:
-        raise InputError(
-            f"{columns.place(c)} has {len(numerals):,} values such as {quote(numerals[0])}, "
-            f"like measurements or dates and not like categories: make them plain numbers, or pass {drop}"
-        )
-    _note_doubts(spellings, columns.place(c), notes)
-    return tuple(sorted(values)) + (GAP,) * (GAP in spellings)
+    _note_doubts(spellings, column, sheet.notes)
+    return tuple(sorted(names)) + (GAP,) * (GAP in spellings)
 
 
 def _stray_word(values: dict[str, int]) -> str | None:

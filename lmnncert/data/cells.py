@@ -9,7 +9,9 @@ from lmnn_solver.advice import option
 
 from .model import FlagError, Row, quote
 
-MISSING = {"", "?", "na", "n/a", "nan", "-nan", "null", "<na>", "#n/a", "nat", "\\n"}
+#: Stands for a formula whose result a workbook does not hold.
+UNCOMPUTED = "=uncomputed"
+MISSING = {UNCOMPUTED, "", "?", "na", "n/a", "nan", "-nan", "null", "<na>", "#n/a", "nat", "\\n"}
 TRUTH = {"true": 1.0, "false": 0.0}
 OTHER_MARK = {".": ",", ",": "."}
 #: 1,234 or 1.234: a number near one, or above a thousand.
@@ -67,9 +69,15 @@ def is_gap(cell: str) -> bool:
     return is_missing(cell) or cell.strip().lower() in ("none", "-", "--", ".", "–", "—")
 
 
+def gap_in_words(cell: str) -> str:
+    if cell == UNCOMPUTED:
+        return "a formula that was never computed; recalculate the workbook and save it"
+    return quote(cell.strip()) if cell.strip() else "the cell is empty"
+
+
 def missing_value(cell: str) -> MissingValue:
     return MissingValue(
-        f"missing value ({quote(cell.strip()) if cell.strip() else 'the cell is empty'})",
+        f"missing value ({gap_in_words(cell)})",
         f"fill it in, {option('--drop')} the column, or pass {gap_rules()}",
     )
 

@@ -85,6 +85,7 @@ def _each(lines: list[str], separator: str) -> list[list[str]]:
 def _sniff(lines: list[str]) -> str:
     """The separator that turns the largest share of the cells into numbers."""
     shares = {}
+    decimal_commas = set()  # the separators that leave commas only in numbers
     for separator in SEPARATORS.values():
         rows = _each(lines[-30:], separator)
         # A title or a comment may hold any character, so only rows with a number in them vote.
@@ -93,10 +94,14 @@ def _sniff(lines: list[str]) -> str:
             width, agree = Counter(map(len, tables)).most_common(1)[0]
             cells = [cell for row in tables if len(row) == width for cell in row if cell.strip()]
             shares[separator] = len(tables), sum(map(is_number, cells)) / len(cells), agree
+            if all(is_number(cell) for cell in cells if "," in cell):
+                decimal_commas.add(separator)
     if not shares:
         return max(",\t;", key=lambda mark: sum(mark in line for line in lines))
     most = max(voters for voters, _, _ in shares.values())
     likely = [separator for separator, (voters, _, _) in shares.items() if 2 * voters > most]
     if likely[0] in "\t;|" and " " in likely:
         likely.remove(" ")
+    if likely[0] in "\t;|" and likely[0] in decimal_commas and "," in likely:
+        likely.remove(",")  # among many words, the halves of 1,5 would be the larger share
     return max(likely, key=lambda separator: shares[separator][1])

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -16,15 +17,17 @@ from lmnn_verify.input.archive import Archive, read_body, read_header
 from lmnn_verify.input.errors import InputError
 
 from .arff import is_arff, read_arff
-from .arrays import array_sheet, from_arrays
+from .arrays import from_arrays
+from .arrow import arrow_kind, read_arrow
 from .delimited import split
+from .frames import array_sheet
 from .layout import Layout, find_layout
 from .libsvm import is_libsvm, libsvm_rows, read_libsvm
-from .matching import known_layout, names_among
 from .matfile import is_mat
 from .matlab import read_mat_arrays
 from .model import Data, Options, Row, about, cut, listed, require_shape
 from .preparation import Preparation
+from .row_layout import known_layout, names_among
 from .rows import Rows, prepare_rows
 from .sheet import Sheet
 from .source import Text, head, opened, spooled, unpacked_size
@@ -35,19 +38,21 @@ from .workbook import require_modest, sheet_rows
 #: Files that are given by mistake, by their first bytes.
 FOREIGN = {
     b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password: save it as .xlsx or CSV",
-    b"PAR1\x15": "Parquet: save it as CSV, or pass a DataFrame to the Python API",
+    b"PAR1\x15": "Parquet, which is read only as a table of data: save it as CSV",
+    b"ARROW1\0": "Arrow, which is read only as a table of data: save it as CSV",
     b"\x89HDF": "HDF5: save it as CSV or .npz",
     b"\x93NUMPY": "one array with no labels: write numpy.savez(path, X=X, y=y)",
     b"\x80\x04\x95": "a pickle, which is never loaded: save it as CSV or .npz",
     b"\x80\x05\x95": "a pickle, which is never loaded: save it as CSV or .npz",
     b"\x28\xb5\x2f\xfd": "packed with zstd: unpack it first",
     b"%PDF-": "a PDF: give the table as CSV",
-    b"<!DOCTYPE": "a web page, as a failed download leaves: give the table as CSV",
-    b"<html": "a web page, as a failed download leaves: give the table as CSV",
-    b"<?xml": "XML: save it as .xlsx or CSV",
-    b'{"': "JSON: save it as CSV",
-    b"[{": "JSON: save it as CSV",
     b"version https://git-lfs": "a Git LFS pointer: run git lfs pull",
+}
+#: The same for text, which may be indented, or in UTF-16.
+FOREIGN_TEXT = {
+    rb"(?i)<(!doctype|html)": "a web page, as a failed download leaves: give the table as CSV",
+    rb"<\?xml": "XML: save it as .xlsx or CSV",
+    rb'\{\s*"|\[\s*\{|\[\s*\[\s*(?:"|[^\s,]+,)|\[[ \t]*[\r\n]': "JSON: save it as CSV",
 }
 #: The options that apply to any table with named columns, and those for rows of cells besides.
 TABLE_OPTIONS = ("label", "drop", "index", "one_hot", "missing")
@@ -83,6 +88,9 @@ def _contents(file: IO[bytes], options: Options, model: Preparation | None) -> I
             with sheet_rows(package, options.sheet, notes, least=1 if model else 2) as rows:
                 _note_skip(options, notes)
                 yield _table(islice(rows, options.skip_rows, None), options, model, notes)
+    elif kind := arrow_kind(start):
+        options.refuse(f"{'an' if kind == 'Arrow' else 'a'} {kind} file", but=TABLE_OPTIONS)
+        yield read_arrow(file, start)
     elif model and start.startswith(b"\x93NUMPY"):
         options.refuse("an .npy file", but=("missing",))
         header = read_header(file, "X", unpacked_size(file, limits.ARRAY_BYTES))
@@ -91,7 +99,7 @@ def _contents(file: IO[bytes], options: Options, model: Preparation | None) -> I
         refuse_foreign(start)
         if is_mat(start):
             options.refuse("a .mat file, which holds X and y", but=("missing",))
-            X, y = read_mat_arrays(file, labelled=not model)
+            X, y = read_mat_arrays(file, labelled=not model, gaps=bool(model) or options.missing != "refuse")
             yield _arrays(
                 X, y, options, model, ["MATLAB variable X" if y is None else "MATLAB variables X and y"]
             )
@@ -105,7 +113,9 @@ def _text(text: Text, options: Options, model: Preparation | None, notes: list[s
         options.refuse("an ARFF file", but=(*TABLE_OPTIONS, "encoding"))
         return read_arff(text, notes)
     if is_libsvm(lines, labelled=not model or model.first_index is None) and options.separator is None:
-        options.refuse("a LIBSVM file, whose label comes first", but=("encoding", "missing"))
+        options.refuse(
+            "a LIBSVM file, whose label comes first", but=("encoding", "missing") if model else ("encoding",)
+        )
         return libsvm_rows(text, notes, model) if model else read_libsvm(text, notes)
     options.refuse("a text file", but=(*_CELL_OPTIONS, "separator", "encoding"))
     _note_skip(options, notes)
@@ -124,7 +134,7 @@ def _table(
 ) -> Table:
     def judge(sample: list[Row]) -> Layout:
         if model:
-            return known_layout(sample, model, options, separator, notes)
+            return known_layout(sample, model, options, notes)
         return find_layout(sample, options.header, notes)
 
     mark = model.mark if model else "."
@@ -149,6 +159,10 @@ def _note_skip(options: Options, notes: list[str]) -> None:
 def refuse_foreign(start: bytes) -> None:
     for mark, what in FOREIGN.items():
         if start.startswith(mark):
+            raise InputError(f"it is {what}")
+    text = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    for pattern, what in FOREIGN_TEXT.items():
+        if re.match(pattern, text):
             raise InputError(f"it is {what}")
     if start[257:263] in (b"ustar\0", b"ustar ") and b"\0" in start[:257]:
         raise InputError("it is a tar archive: unpack it first")

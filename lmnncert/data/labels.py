@@ -15,7 +15,7 @@ from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
 
 from ..text import count
-from .cells import OTHER_MARK, SPREADSHEET_ERROR, TRUTH, canonical, is_missing
+from .cells import OTHER_MARK, SPREADSHEET_ERROR, TRUTH, canonical, gap_in_words, is_missing
 from .model import listed, quote
 
 #: Below this many rows, any number of classes is believable.
@@ -117,7 +117,7 @@ def read_labels(
     for cell in words:
         text = cell.strip()
         if _is_no_label(text):
-            found = quote(text) if text else "the cell is empty"
+            found = gap_in_words(text)
             rename = ", or rename the class if that is its name" if text.isalpha() else ""
             raise fault(cell, f"missing label ({found}): {fill_or_drop()}{rename}")
     numeric = 2 * sum(sizes[cell] for cell in words) < len(cells)

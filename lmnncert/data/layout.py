@@ -8,7 +8,7 @@ from lmnn_solver.advice import option
 from lmnn_verify.input.errors import InputError
 
 from ..text import count
-from .cells import is_missing, is_number
+from .cells import is_gap, is_missing, is_number
 from .columns import are_resampled, is_label_name
 from .model import Row, cut, quote
 
@@ -51,7 +51,7 @@ def find_layout(rows: list[Row], header: bool | None, notes: list[str]) -> Layou
     widths = Counter(map(filled, tail))
     width = max(widths, key=lambda w: (widths[w], w))
     kinds = _Kinds(tail, width)
-    start = next((i for i, (_, cells) in enumerate(rows) if kinds.starts_data(cells)), None)
+    start = next((i for i in range(len(rows)) if kinds.starts_data(rows, i)), None)
     if start is None:
         if len(rows) == 1:
             raise InputError(f"it has no rows of data, only {shown(rows[0])}")
@@ -59,8 +59,7 @@ def find_layout(rows: list[Row], header: bool | None, notes: list[str]) -> Layou
             raise InputError(
                 f"it is not a table of numbers: see {shown(rows[1])}, or pass {option('--separator')}"
             )
-        # No column holds numbers. Read on, so that the first cell of text is named.
-        start = 0 if header is False else 1
+        start = _start_of_words(rows, width, header)
     if start < len(rows) and filled(rows[start][1]) < width:
         _require_one_table(rows[start:], width)
     above = rows[:start]
@@ -100,6 +99,19 @@ def find_layout(rows: list[Row], header: bool | None, notes: list[str]) -> Layou
             notes.append(f"no header: row {body[0][0]} is data, and columns are numbered from 1")
         return Layout(None, width, body)
     return named(rows[at], width, body)
+
+
+def _start_of_words(rows: list[Row], width: int, header: bool | None) -> int:
+    """Where the data start if no column holds numbers. Categories recur down a column, and names do not."""
+    top = next((i for i, (_, cells) in enumerate(rows) if filled(cells) > 1 and not is_comment(cells)), 0)
+    line, cells = rows[top]
+    if header is not None:
+        return top + header
+    words = [c for c in range(min(width, len(cells))) if not is_gap(cells[c])]
+    recurring = sum(_recurs(cells, c, rows[top + 1 :]) for c in words)
+    if 0 < recurring < len(words) and not any(len(v.strip()) > 1 and is_label_name(v) for v in cells):
+        raise InputError(f"only some of the words in row {line} recur below it: {either_header()}")
+    return top if 0 < recurring == len(words) else top + 1
 
 
 def _require_one_table(rows: list[Row], width: int) -> None:
@@ -145,11 +157,18 @@ class _Kinds:
     def numbers(self, cells: list[str]) -> int:
         return sum(c < len(cells) and is_number(cells[c]) for c in self.numeric)
 
-    def starts_data(self, cells: list[str]) -> bool:
+    def starts_data(self, rows: list[Row], i: int) -> bool:
         """A short row, such as "Rows,150", may be a title. A long one with a number in it never is."""
-        if is_remark(cells, self.width) or not self.numbers(cells):
+        cells = rows[i][1]
+        if is_remark(cells, self.width) or not self.numeric:
             return False
-        return filled(cells) >= self.width or self.numbers(cells) > 1
+        if self.numbers(cells):
+            return filled(cells) >= self.width or self.numbers(cells) > 1
+        # With a gap for every number, a row of data still has the words that others have.
+        gaps = len(cells) >= self.width and all(is_gap(cells[c]) for c in self.numeric)
+        return gaps and any(
+            _recurs(cells, c, rows[i + 1 :]) for c in range(self.width) if not is_gap(cells[c])
+        )
 
     def can_be_names(self, cells: list[str]) -> bool:
         words = sum(not is_missing(cell) for cell in cells)

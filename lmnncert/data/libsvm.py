@@ -14,8 +14,8 @@ from lmnn_verify.input import limits
 from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import InputError
 
-from .arrays import Frame, array_sheet
 from .cells import number
+from .frames import Frame, array_sheet
 from .labels import read_labels
 from .model import Data, quote, require_shape
 from .preparation import Preparation

@@ -1,8 +1,4 @@
-"""Finding a model's columns among those of new rows.
-
-A few new rows prove little about their own layout, so nothing here is guessed from how the cells look
-down a column. The training table is the guide, and what it leaves open is refused.
-"""
+"""Finding a model's columns among those of new rows: by name, or else by position."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,12 +9,10 @@ from lmnn_solver.advice import option
 from lmnn_verify.input.errors import InputError
 
 from ..text import count
-from .categories import category
-from .cells import is_gap, is_number
+from .cells import is_gap
 from .columns import Columns
 from .labels import key
-from .layout import Layout, are_units, either_header, filled, is_comment, is_remark, named, shown
-from .model import Options, Row, cut, listed, quote
+from .model import Options, cut, listed, quote
 from .preparation import Preparation
 
 
@@ -135,91 +129,3 @@ def _why_by_position(preparation: Preparation) -> str:
     if preparation.named:
         return "It has no header with those names, so its columns go by position"
     return "The training data had no column names, so columns go by position"
-
-
-def known_layout(
-    rows: list[Row], preparation: Preparation, options: Options, separator: str | None, notes: list[str]
-) -> Layout:
-    """As `find_layout`, for new rows."""
-    if not rows:
-        raise InputError("there is nothing in it")
-    at = None if options.header is False else _header_by_names(rows, preparation)
-    start = at
-    if start is None:
-        titles = len(preparation.inputs) > 1
-        start = next((i for i, (_, cells) in enumerate(rows) if not _is_title(cells, titles)), 0)
-        if options.header or (options.header is None and _is_other_header(rows[start], preparation)):
-            at = start
-    notes += (f"skipped {shown(row)}, above the table" for row in rows[:start])
-    if at is None:
-        cells = rows[start][1]
-        # Empty cells at the end of every row are gaps if the model needs them, and else stray separators.
-        used = max(filled(cells) for _, cells in rows[start:] if not is_remark(cells, len(rows[start][1])))
-        enough = len(cells) in (len(preparation.inputs), len(preparation.header))
-        return Layout(None, len(cells) if enough else used, rows[start:])
-    header, body = rows[at], rows[at + 1 :]
-    width = len(_names(header[1]))
-    data = [cells for _, cells in body if not is_comment(cells)]
-    # R leaves out the header's cell above the row names, but so does a decimal comma add a cell.
-    like_r = options.index or separator != "," or not preparation.header[0]
-    if like_r and data and all(filled(cells) == width + 1 for cells in data):
-        width += 1
-    layout = named(header, width, body)
-    wanted = {
-        preparation.header[c]
-        for c, words in zip(preparation.inputs, preparation.categories, strict=True)
-        if not words
-    }
-    numeric = [c for c, name in enumerate(layout.names or ()) if name in wanted]
-    for _ in range(2):
-        if len(body) > 1 and are_units(body[0][1], numeric) and not any(v[:1].isdigit() for v in body[0][1]):
-            notes.append(f"skipped {shown(body.pop(0))}, a second header row")
-    return layout
-
-
-def _names(cells: list[str]) -> list[str]:
-    if is_comment(cells):  # as numpy.savetxt writes a header
-        cells = cells[1:] if cells[0] == "#" else [cells[0].lstrip("# "), *cells[1:]]
-    return [normalize("NFC", " ".join(cell.split())) for cell in cells]
-
-
-def names_among(cells: list[str], preparation: Preparation) -> int:
-    """How many of the model's column names are among `cells`."""
-    found = {*_names(cells), normalize("NFC", cells[0].strip())} if cells else set()
-    return len(found & {normalize("NFC", preparation.header[c]) for c in preparation.inputs} - {""})
-
-
-def _header_by_names(rows: list[Row], preparation: Preparation) -> int | None:
-    """The first row with all of the names, if no data is above it."""
-    wanted = len({normalize("NFC", preparation.header[c]) for c in preparation.inputs} - {""})
-    for i, (_, cells) in enumerate(rows if wanted else ()):
-        if names_among(cells, preparation) == wanted:
-            return i
-        numbers = sum(map(is_number, cells))
-        if not is_comment(cells) and numbers and 2 * numbers >= len(preparation.inputs) + 1:
-            break
-    return None
-
-
-def _is_title(cells: list[str], several_columns: bool) -> bool:
-    if is_comment(cells):
-        return not any(map(is_number, cells[1:2]))
-    return several_columns and len(cells) == 1 and not is_number(cells[0])
-
-
-def _is_other_header(row: Row, preparation: Preparation) -> bool:
-    """Whether a first row that lacks some of the model's names is a header all the same."""
-    line, cells = row
-    known = {name for names in preparation.categories for name in names}
-    known |= {key(str(name)) for name in preparation.classes.tolist()}
-    values = [cell for cell in cells if not is_gap(cell)]
-    strange = [cell for cell in values if not is_number(cell) and category(cell, ".") not in known]
-    numbers = [cell.strip() for cell in values if is_number(cell)]
-    if names_among(["", *strange], preparation) or (
-        strange == values and len(values) > 1 - preparation.named
-    ):
-        return True
-    counting = len(numbers) > 1 and numbers == [str(c) for c in range(len(numbers))]
-    if counting or any(is_number(preparation.header[c]) for c in preparation.inputs):
-        raise InputError(f"row {line} may be a header of numbers, but not the model's: {either_header()}")
-    return False

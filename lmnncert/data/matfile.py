@@ -36,8 +36,13 @@ Shape = tuple[int, ...]
 
 def is_mat(start: bytes) -> bool:
     """Also true of the formats that MATLAB and Octave write and we cannot read."""
-    marks = (b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT", b"Octave-1-", b"# Created by Octave", b"\x89HDF")
-    return start.startswith(marks) or start[124:128] in (b"\0\1IM", b"\1\0MI")
+    marks = (b"MATLAB 5.0 MAT", b"Octave-1-", b"# Created by Octave")
+    return start.startswith(marks) or start[124:128] in (b"\0\1IM", b"\1\0MI") or _is_hdf5(start)
+
+
+def _is_hdf5(start: bytes) -> bool:
+    """The version field tells. The text before it is free, and the first such files called themselves 7.0."""
+    return start.startswith((b"MATLAB 7.3 MAT", b"\x89HDF")) or start[124:128] in (b"\0\2IM", b"\2\0MI")
 
 
 def read_variables(
@@ -93,7 +98,7 @@ _ENDS = {"<": "le", ">": "be"}
 
 
 def _byte_order(start: bytes) -> str:
-    if start.startswith((b"MATLAB 7.3", b"\x89HDF")):
+    if _is_hdf5(start):
         kind = "a v7.3 (HDF5) file"
     elif start.startswith((b"#", b"Octave-1-")):
         kind = f"in Octave's own {'text' if start[:1] == b'#' else 'binary'} format"

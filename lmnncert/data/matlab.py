@@ -11,6 +11,7 @@ from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.kernel.hypotheses import Problem
 
+from .cells import gap_rules
 from .matfile import SAVE, Shape, read_variables
 from .model import about, cut, listed, require_shape
 from .source import opened
@@ -47,10 +48,12 @@ def read_mat_run(path: str | os.PathLike[str]) -> dict[str, Array]:
         return {"X": X, "y": y, "targets": targets, "mu": mu.reshape(()), "eta": eta, "M": M}
 
 
-def read_mat_arrays(file: IO[bytes], *, labelled: bool = True) -> tuple[Array, Array | None]:
-    """X, which may have gaps, and y."""
+def read_mat_arrays(file: IO[bytes], *, labelled: bool, gaps: bool) -> tuple[Array, Array | None]:
     found = _load(file, ("X", "y"), optional=() if labelled else ("y",))
     X = _points(found["X"], gaps=True)
+    if not gaps and np.isnan(X).any():
+        row, column = np.argwhere(np.isnan(X))[0] + 1
+        raise InputError(f"X({row},{column}) is nan, a missing value: fill it in, or pass {gap_rules()}")
     return X, _labels_of(X, found["y"]) if "y" in found else None
 
 

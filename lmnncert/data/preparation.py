@@ -45,7 +45,10 @@ class Preparation:
     @classmethod
     def plain(cls, names: Sequence[str], label: str, y: NDArray[Any]) -> "Preparation":
         """Numbers that are used as they are, with their labels apart."""
-        return cls(tuple(names), tuple(range(len(names))), ((),) * len(names), None, label, np.unique(y))
+        classes = np.unique(y)
+        if classes.dtype.kind not in "iuU":
+            classes = classes.astype(np.int64 if classes.dtype.kind in "bf" else str)
+        return cls(tuple(names), tuple(range(len(names))), ((),) * len(names), None, label, classes)
 
     @property
     def named(self) -> bool:

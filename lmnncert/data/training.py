@@ -1,7 +1,6 @@
 """From a table to Data: which columns to use, and how to prepare them. Every kind of table ends here."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import InputError
 
 from ..text import count
-from .categories import find_categories
+from .categories import find_categories, require_no_stray_word
 from .columns import Roles
 from .encoding import encode, find_medians, without_gaps
 from .labels import FEW_ROWS, SUMMARIES, read_labels, unlabelled
@@ -37,6 +36,8 @@ def read_sheet(sheet: Sheet, options: Options, roles: Roles | None = None) -> Da
         )
     counting = cells.numeric[:1] == inputs[:1] and len(inputs) > 1 and counts_rows(cells.numbers)
     worded = [c for c in inputs if c in cells.text]
+    for c in worded:
+        require_no_stray_word(sheet, cells.text[c], c)
     lost = unlabelled(cells.text[label]) if gaps else None
     cells, place = without_gaps(sheet, cells, worded, options.missing, lost)
     y = read_labels(
@@ -44,9 +45,7 @@ def read_sheet(sheet: Sheet, options: Options, roles: Roles | None = None) -> Da
     )
     if counting and options.index is None:
         columns.doubt_counter(inputs[0], notes)
-    categories = {
-        c: find_categories(cells.text[c], c, columns, partial(place, c=c), notes, sheet.mark) for c in worded
-    }
+    categories = {c: find_categories(sheet, cells.text[c], c) for c in worded}
     _note_categories(sheet, categories, len(cells.numeric), options)
     preparation = Preparation(
         header=tuple(columns.names),

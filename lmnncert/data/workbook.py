@@ -2,8 +2,8 @@
 
 import warnings
 import zipfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -12,6 +12,7 @@ from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
 
 from .cells import TWO_WAYS, is_number
+from .formulas import awaits_calculation, without_stand_ins
 from .layout import filled
 from .model import FlagError, Row, listed, quote
 
@@ -33,17 +34,27 @@ def sheet_rows(
     file: IO[bytes], sheet: str | int | None, notes: list[str], least: int = 2
 ) -> Iterator[Iterator[Row]]:
     """A sheet can be chosen unasked if it alone has `least` rows with numbers."""
+    with warnings.catch_warnings(), ExitStack() as stack:
+        warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, not values
+        sheets = stack.enter_context(_book(file, results=True)).worksheets
+        chosen = _choose(sheets, sheet, least)
+        others = [quote(other.title) for other in sheets if other is not chosen]
+        notes.append(f"sheet {quote(chosen.title)}" + (f", not {listed(others)}" if others else ""))
+        values = _values(chosen)
+        with _damage():
+            doubtful = awaits_calculation(file)
+        if doubtful:
+            formulas = stack.enter_context(_book(file, results=False)).worksheets[sheets.index(chosen)]
+            values = without_stand_ins(values, _values(formulas), notes)
+        yield _padded(_rows(values))
+
+
+def _book(file: IO[bytes], *, results: bool) -> closing[Any]:
+    """The workbook, with the stored result of each formula or else the formula itself."""
     import openpyxl
 
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, not values
-        with _damage():
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        with closing(book):
-            chosen = _choose(book.worksheets, sheet, least)
-            others = [quote(other.title) for other in book.worksheets if other is not chosen]
-            notes.append(f"sheet {quote(chosen.title)}" + (f", not {listed(others)}" if others else ""))
-            yield _padded(_rows(chosen))
+    with _damage():
+        return closing(openpyxl.load_workbook(file, read_only=True, data_only=results, keep_links=False))
 
 
 @contextmanager
@@ -76,13 +87,17 @@ def _choose(sheets: list[Any], wanted: str | int | None, least: int) -> Any:
 
 
 def _numbered_rows(sheet: Any) -> int:
-    return sum(any(map(is_number, cells)) for _, cells in islice(_rows(sheet), 200))
+    return sum(any(map(is_number, cells)) for _, cells in islice(_rows(_values(sheet)), 200))
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
+def _values(sheet: Any) -> Iterator[Sequence[Any]]:
+    sheet.reset_dimensions()  # some programs declare too few rows, and openpyxl would stop there
+    yield from sheet.iter_rows(values_only=True)
+
+
+def _rows(rows: Iterator[Sequence[Any]]) -> Iterator[Row]:
     with _damage():
-        sheet.reset_dimensions()  # some programs declare too few rows, and openpyxl would stop there
-        for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        for line, values in enumerate(rows, 1):
             limits.require("rows in the sheet", line, SHEET_ROWS)
             cells = list(map(_text, values))
             yield line, cells[: filled(cells)]

@@ -50,6 +50,10 @@ class Fact:
     def __add__(self, other: object) -> Fact:
         return Fact(self._relation("added") + Fact(fact_of(other))._relation("added"))
 
+    def __radd__(self, other: object) -> Fact:
+        """Python's sum starts at 0."""
+        return self if type(other) is int and other == 0 else Fact(fact_of(other)) + self
+
     def __neg__(self) -> Fact:
         return Fact(-self._equation("subtracted"))
 

@@ -13,11 +13,17 @@ from lmnn_proofs.kernel import algebra, terms
 from lmnn_proofs.kernel.indices import Index
 from lmnn_proofs.kernel.polynomial import identical
 from lmnn_proofs.kernel.terms import Array, Named, Number, Term
-from lmnn_proofs.language import d
+from lmnn_proofs.language import K, d
 from lmnn_proofs.notation import show
 from lmnn_verify.input.errors import InputError
 
 HIGHEST_POWER = 20
+KINDS: dict[terms.Shape, str] = {
+    (): "a number",
+    (d,): "a vector",
+    (K,): "a vector over the triples",
+    (d, d): "a matrix",
+}
 
 
 def rational(value: object) -> int | Fraction:
@@ -40,9 +46,7 @@ def term_of(value: object) -> Term:
 
 
 def kind(term: Term) -> str:
-    if len(term.shape) == 1:
-        return "a vector" if term.shape == (d,) else "a vector over the triples"
-    return "a matrix" if term.shape else "a number"
+    return KINDS.get(term.shape, "a sequence, or an array of another size")
 
 
 def _alike(left: Term, right: Term, verb: str) -> tuple[Term, Term]:
@@ -156,6 +160,9 @@ class Formula:
         if self.term.shape:
             raise InputError(f"{self} is {kind(self.term)}, and has no powers. Use norm2 or @")
         return Formula(algebra.power(self.term, n))
+
+    def __abs__(self) -> NoReturn:
+        raise InputError("there is no abs. Write hinge(x) + hinge(-x), or compare squares")
 
     def __xor__(self, _: object) -> NoReturn:
         raise InputError("a power is written x**2, not x^2")

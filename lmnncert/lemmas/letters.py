@@ -3,7 +3,7 @@
 import re
 
 from lmnn_proofs import language
-from lmnn_proofs.kernel.terms import Array, Shape, Var
+from lmnn_proofs.kernel.terms import Array, Shape, Term, Var
 from lmnn_proofs.language import d, k, r
 from lmnn_verify.input.errors import InputError
 
@@ -54,17 +54,24 @@ def matrix(name: str, *, symmetric: bool = True) -> Formula:
     return letter(_named(name), (d, d), bool(symmetric))
 
 
+def _argument(M: object, function: str) -> Term:
+    at = shaped(M, (d, d), function)
+    if k in at.free:  # the definition would capture it, and then mean something else than its print
+        raise InputError(f"{function} has a k of its own, so it cannot take {M}, which depends on k")
+    return at
+
+
 def F(M: object) -> Formula:
     """LMNN's objective, for any data."""
-    return Formula(language.F(shaped(M, (d, d), "F")))
+    return Formula(language.F(_argument(M, "F")))
 
 
 def G(M: object) -> Formula:
     """The theorem's subgradient of F at M."""
-    return Formula(language.G(shaped(M, (d, d), "G")))
+    return Formula(language.G(_argument(M, "G")))
 
 
 def h(M: object) -> Formula:
     """What is inside the hinges of F(M): one number for each triple."""
-    at = shaped(M, (d, d), "h")
+    at = _argument(M, "h")
     return Formula(language.define("h ( $0 )", Array(k, language.h(at, k)), at))

@@ -135,7 +135,8 @@ def _summed(index: Index, piece: Piece) -> Piece:
 def _product(piece: Piece) -> Term:
     """The piece without its weight."""
     ordered = sorted(piece.numbers, key=lambda x: (not isinstance(x, Var), isinstance(x, Sum), show(x).text))
-    factors = [power(number, len(list(same))) for number, same in groupby(ordered)]
+    groups = [list(same) for _, same in groupby(ordered, key=polynomial)]
+    factors = [power(same[0], len(same)) for same in groups]
     factors += [] if piece.array is None else [piece.array]
     return reduce(mul, factors) if factors else Number(1)
 

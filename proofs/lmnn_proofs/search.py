@@ -29,7 +29,7 @@ POOLS = [
         "0 1 -1 2 -2 3 1/2 -1/2 1/4",
         "0 1 -1 1/10 1/100 9/10 10 -10 100 -100",
     )
-]
+] + [[Fraction(n, 8) for n in range(-40, 41)]]
 #: A search ends after it has evaluated this many terms. Unlike a time, that is the same anywhere.
 EFFORT = 60_000
 OVERHEAD = 20  # of one evaluation, in terms
@@ -77,8 +77,7 @@ class Search:
             pool = POOLS[(turn // len(sizes) + against) % len(POOLS)]
             numbers: Numbers = {d: sizes[turn % len(sizes)], K: 1 + turn // 3 % 2, m: 1} | self.fixed
             numbers |= {v: self._drawn(v, numbers, pool) for v in self.letters if v not in self.fixed}
-            if a in numbers and u in numbers and a not in self.fixed:
-                numbers[a] = numbers[u][[0] * numbers[K]]  # as in real data, each triple has a target pair
+            numbers = self._as_data(numbers)
             # Aiming at a false conclusion finds what no small number would, such as x > 1000.
             aim = self.chance.choice(self.then)
             if against and turn > 20 and turn % 2 and not _is_equation(aim):
@@ -87,6 +86,12 @@ class Search:
                 for varied in self._variations(numbers):
                     self.met.add(str([np.ravel(varied[letter]).tolist() for letter in self.letters]))
                     yield {key: value for key, value in varied.items() if key in self.free}
+
+    def _as_data(self, numbers: Numbers) -> Numbers:
+        """In real data each triple starts with a target pair. Numbers that ignored this would refute less."""
+        if a in numbers and u in numbers and a not in self.fixed:
+            return numbers | {a: numbers[u][[0] * numbers[K]]}
+        return numbers
 
     def _variations(self, numbers: Numbers) -> Iterator[Numbers]:
         """Equations are dear to meet, so their solution is tried with other values of the other letters."""
@@ -178,11 +183,11 @@ class Search:
 
     def _plainer(self, numbers: Numbers) -> Numbers:
         """The counterexample with whole numbers for each letter in turn, wherever it stays one."""
-        for letter in (v for v in self.letters if v not in self.fixed and v not in (u, a)):
+        for letter in (v for v in self.letters if v not in self.fixed and v is not a):
             value = np.array(numbers[letter], dtype=object)
             one = np.eye(len(value), dtype=object) if letter.shape == (d, d) else value * 0 + 1
             for plain in (one * 0, one, -one, 2 * one, (2 * value + 1) // 2):
-                other = numbers | {letter: plain}
+                other = self._as_data(numbers | {letter: plain})
                 if self._refute(other):
                     numbers = other
                     break

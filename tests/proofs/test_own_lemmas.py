@@ -69,6 +69,7 @@ TRUE = {
     "two conclusions": (x > 0, [x / 2 > 0, x**3 > 0], lambda up: [up / 2, up * up * up]),
     "a quotient": (x > 0, x / x == 1, lambda up: reciprocal(x, up)[0] * -1 * -1),
     "a divisor that is plainly positive": ([], 0 / (1 + x**2) == 0, lambda: derive(x == x)),
+    "a sum of facts": ([], x**2 + y**2 >= 0, lambda: sum(map(square, [x, y]))),
     "a slope": (x <= 0, gamma(x) == 0, lambda down: hinge_at(x, down)[1]),
     "a built-in lemma at other letters": (
         [psd(M)],
@@ -157,6 +158,7 @@ SLIPS = {
         "(1/2) ‖M‖² + (1/2) ‖Z‖²",
     ),
     "the second conclusion": (x > 0, [x > 0, x + 1 > 0], lambda up: [up, up], "conclusion 2", "1"),
+    "a power": ([], (v @ w) ** 2 >= 0, lambda: 2 * square(v @ w), "", "−⟨v, w⟩²"),
     "another claim": ([], x**2 >= 0, lambda: square(y), "", "x² − y²"),
     "a case": (
         [],
@@ -283,6 +285,7 @@ UNCLEAR = {
     "matrices multiplied with a star": (lambda: M * Z, "with @"),
     "an entry by number": (lambda: v[0], "an index is k or r"),
     "a loose index": (lambda: lemma(g[k] > 0, total(k, g[k]) > 0), "does not say which k"),
+    "an index that F would capture": (lambda: F(g[k] * M), "F has a k of its own"),
     "a name that is a formula": (lambda: number("x²"), "a name is a letter"),
     "one name for two letters": (lambda: lemma(number("M") > 0, psd(M)), "M would stand for two things"),
     "a letter named as a definition": (lambda: lemma([], F(M) >= number("F")), "two things"),

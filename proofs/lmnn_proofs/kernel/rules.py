@@ -162,7 +162,7 @@ def evident(goal: Statement) -> Fact:
     elif isinstance(goal, Relation):
         slack = polynomial(goal.slack)
         if not (slack.is_Rational and slack.p >= int(goal.strict)):
-            raise Mismatch("the slack is no number of the right sign", goal)
+            raise Mismatch("multiplying out does not leave just a number of the right sign", goal)
     else:
         raise ProofError("only a relation can be evident")
     return _fact(goal, by="multiplying out")

@@ -17,6 +17,7 @@ from .api.solving import solve
 from .data import Data, read_data
 from .io.models import load_model
 from .io.storage import load, save
+from .presentation.notebook import attach_displays as _attach_displays
 from .presentation.report import write_report
 from .presentation.summary import summary
 
@@ -42,3 +43,5 @@ __all__ = [
     "verify",
     "write_report",
 ]
+
+_attach_displays()

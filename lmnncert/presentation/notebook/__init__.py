@@ -1,0 +1,40 @@
+"""How results look in Jupyter and at a prompt.
+
+The checker's classes hold no wording, so their displays are attached to them from here.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from lmnn_verify.kernel.audit import Audit
+from lmnn_verify.kernel.hypotheses import Run
+from lmnn_verify.kernel.results import Bracket, Result
+from lmnn_verify.numbers.interval import Interval
+
+from ...data import Data
+from ...model import Model
+from . import inputs, verdicts
+from .card import Card
+
+CARDS: dict[type, Callable[[Any], Card]] = {
+    Result: verdicts.of_result,
+    Bracket: verdicts.of_gap,
+    Audit: verdicts.of_gap,
+    Interval: verdicts.of_interval,
+    Run: inputs.of_run,
+    Data: inputs.of_data,
+    Model: inputs.of_model,
+}
+#: The other classes have a short repr of their own.
+LINES: dict[type, Callable[[Any], str]] = {Result: verdicts.result_line, Data: inputs.data_line}
+
+
+def attach_displays() -> None:
+    for kind, card in CARDS.items():
+        kind._repr_html_ = _as_html(card)  # type: ignore[attr-defined]
+    for kind, line in LINES.items():
+        kind.__repr__ = line  # type: ignore[assignment]
+
+
+def _as_html(card: Callable[[Any], Card]) -> Callable[[Any], str]:
+    return lambda item: card(item).html()

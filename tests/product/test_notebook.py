@@ -1,0 +1,109 @@
+"""Results are small tables in Jupyter and one line at a prompt, and the notebook runs in a real kernel."""
+
+import pickle
+import re
+from fractions import Fraction
+from pathlib import Path
+from xml.etree import ElementTree
+
+import nbformat
+import numpy as np
+import pytest
+from nbclient import NotebookClient
+
+import lmnncert
+from lmnncert.cli import main
+from lmnncert.presentation.notebook.card import BAD, GOOD
+
+POINTS = {"X": [[0, 0], [1, 0], [0, 1], [3, 1]], "y": list("AABB"), "k": 1}
+LINE = {"X": [[0], [1], [3]], "y": list("AAB"), "targets": [(0, 1)], "mu": 0.25}  # inf F = 3/32, at M = 1/8
+HOSTILE = "<script>$a$\x1b"
+
+
+def shown(item):
+    """The text of the display, which must be well formed, small, and made of nothing but a table."""
+    root = ElementTree.fromstring(item._repr_html_())
+    assert {node.tag for node in root.iter()} <= {"div", "table", "tr", "th", "td"}
+    assert len(root.findall(".//tr")) <= 12
+    assert len(repr(item)) < 150
+    assert "\n" not in repr(item)
+    return " | ".join(root.itertext())
+
+
+def test_a_certified_run_shows_true_figures():
+    result = lmnncert.certify(**LINE, M0=[[1]], eta=[0.5, 0.5], comparator="optimum")
+    text = shown(result)
+    assert text.startswith("certified: ")
+    assert "Not proved: anything about F at the last iterate M_2" in text
+    # By hand: M_1 = 5/8, and F is 3/4 of that.
+    gap = Fraction(re.search(r"M_1 \| F = 0.46875, at most (\S+) above the optimum", text)[1])
+    assert 0 <= gap - (Fraction(15, 32) - Fraction(3, 32)) <= Fraction(1, 500)
+    assert repr(pickle.loads(pickle.dumps(result))) == "<Result certified: 2 steps on 3 rows and 1 feature>"
+    assert "A run of 2 steps" in shown(result.run)
+    assert shown(result.values["F_best"]).endswith("at least | 0.46875 | at most | 0.46875")
+
+
+def test_a_refuted_run_is_red_and_claims_no_gap_for_what_is_no_metric():
+    run = lmnncert.Run(**LINE, eta=[2, 2], M=[[[1]], [[-0.5]], [[2]]])
+    result = lmnncert.verify(run, comparator="optimum")
+    assert shown(result).startswith("refuted at step 0")
+    assert repr(result).startswith("<Result refuted at step 0 (")
+    assert BAD in result._repr_html_()
+    assert "Proved: " not in shown(result)
+
+
+def test_a_loose_tolerance_is_in_view():
+    assert "looser than the default" in shown(lmnncert.certify(**POINTS, steps=2, tolerance=1e-3))
+
+
+@pytest.mark.parametrize(
+    ("metric", "heading", "colour"),
+    [
+        (512, "The model's objective is 4,096 times", BAD),
+        (0.125, "The model's objective is ", GOOD),
+        (-1, "refuted", BAD),
+    ],
+)
+def test_an_audit_is_headed_by_its_finding(metric, heading, colour):
+    audit = lmnncert.audit(**LINE, metric=[[metric]])
+    assert re.match(heading.replace("4,096", "(at least )?4,09[56]"), shown(audit))
+    assert "certified" not in shown(audit)
+    assert colour in audit._repr_html_()
+
+
+def test_a_bounded_bracket_names_its_limit():
+    bracket = lmnncert.optimum(**POINTS, bounded=True)
+    assert f"trace limit | {bracket.values['trace_limit'].decimals(3)[0]}" in shown(bracket)
+
+
+def test_users_text_stays_text_in_data_and_models(tmp_path):
+    rows = np.random.default_rng(0).integers(0, 9, (20, 9))
+    lines = [
+        [HOSTILE, *"bcdefghi", "label"],
+        *([*row, HOSTILE * (n % 2) + "x"] for n, row in enumerate(rows)),
+    ]
+    table, model = tmp_path / "a&b.csv", tmp_path / "model.npz"
+    table.write_text("\n".join(",".join(map(str, line)) for line in lines))
+    assert main(["fit", str(table), "-o", str(model), "--gap", "0.1"]) == 0
+    data = lmnncert.read_data(table)
+    assert repr(data) == "<Data: 20 rows, 9 features, 2 classes>"
+    for item in (data, lmnncert.load_model(model)):
+        assert "<script>$a$\\x1b" in shown(item)
+        assert "mathjax_ignore" in item._repr_html_()
+
+
+def test_the_notebook_runs(tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    notebook = nbformat.read(Path(__file__).parents[2] / "examples/tour.ipynb", as_version=4)
+    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    assert [
+        output.text for output in outputs if output.get("name") == "stderr" and "Warning" in output.text
+    ] == []
+    data = [output.data for output in outputs if "data" in output]
+    assert sum("image/png" in item for item in data) == 3
+    tables = [item["text/plain"] for item in data if "text/html" in item]
+    verdicts = [text.split(":")[0] for text in tables if text.startswith(("<Result", "<Bracket"))]
+    assert [verdict.split()[1] for verdict in verdicts] == ["certified", "refuted", "certified", "certified"]
+    assert len(tables) == 8
+    assert re.match(r"young, line \d+: proved", data[-1]["text/plain"])

@@ -3,6 +3,7 @@ from functools import cache
 import pytest
 
 import lmnncert
+from support.browsers import Chromium, Firefox
 from support.reports import HOSTILE, result_of
 
 
@@ -18,3 +19,36 @@ def written(tmp_path_factory):
         return folder / f"{case}.html"
 
     return write
+
+
+@pytest.fixture(scope="package")
+def browsers(tmp_path_factory):
+    """Each browser starts once, when it is first needed."""
+    started = {}
+
+    def get(kind):
+        if kind not in started:
+            started[kind] = kind(tmp_path_factory.mktemp("browser"))
+        return started[kind]
+
+    yield get
+    for browser in started.values():
+        browser.close()
+
+
+def _watched(tab):
+    tab.complaints()
+    yield tab
+    assert tab.complaints() == []
+
+
+@pytest.fixture(params=[Chromium, Firefox], ids=["chromium", "firefox"])
+def tab(request, browsers):
+    """In each browser in turn. The test fails if a page logs an error or makes a request."""
+    yield from _watched(browsers(request.param))
+
+
+@pytest.fixture
+def chromium(browsers):
+    """For what cannot depend on the browser."""
+    yield from _watched(browsers(Chromium))

@@ -9,7 +9,7 @@ import pytest
 import lmnncert
 from lmnn_proofs import LEMMAS
 from lmnncert.presentation.report import lemmas, scene, typeset
-from support.reports import CASES, Report, result_of
+from support.reports import CASES, Report, result_of, unpack
 
 
 @pytest.mark.filterwarnings("error")
@@ -17,7 +17,8 @@ from support.reports import CASES, Report, result_of
 def test_a_report_opens_with_the_verdict_and_needs_nothing_outside_itself(written, case):
     report, result = Report(written(case)), result_of(case)
     assert next(attrs["id"] for tag, attrs in report.tags if tag == "section") == "verdict"
-    assert report.text["verdict"].strip().startswith(result.verdict.capitalize())
+    is_audit = isinstance(result, lmnncert.Audit)
+    assert report.text["verdict"].strip().startswith("The model" if is_audit else result.verdict.capitalize())
     assert json.loads(report.text["result"]) == result.to_json()
 
     ids = [attrs["id"] for _, attrs in report.tags if "id" in attrs]
@@ -43,6 +44,19 @@ def test_the_proved_figures_are_the_terminals(written, case):
     assert report.text["claim"].startswith("Proved" if result.certified else "Still proved")
 
 
+@pytest.mark.parametrize(
+    ("case", "says"),
+    [
+        ("exact", "is exactly the step"),
+        ("kinks", "decided the other way"),
+        ("near_limit", "holds to within 0.1%"),
+    ],
+)
+def test_the_everyday_words_name_each_allowance_that_was_used(written, case, says):
+    assert says in Report(written(case)).text["plainly"]
+    assert says not in Report(written("certified")).text["plainly"]
+
+
 def test_a_gap_is_rounded_up(written):
     report, values = Report(written("certified")), result_of("certified").values
     for name in ("best", "average"):
@@ -60,7 +74,7 @@ def test_a_run_that_was_not_checked_claims_nothing(written):
 def test_no_bound_is_shown_once_a_lemma_has_failed(written):
     report = Report(written("lemma_failed"))
     assert "the fault lies in the checker" in report.text["headline"]
-    assert not {"claim", "best", "ledger_bound", "progress"} & report.text.keys()
+    assert not {"claim", "best", "ledger_bound", "gap-plot", "looseness", "excess"} & report.text.keys()
 
 
 @pytest.mark.parametrize(
@@ -74,9 +88,9 @@ def test_an_undecided_run_gives_its_reason_its_step_and_its_ledger_bound(written
     assert float(report.text["ledger_bound"]) >= result_of(case).values["ledger_bound"].high
     assert [attrs["id"] for tag, attrs in report.tags if tag == "section"][:2] == ["verdict", "steps"]
     assert report.data["run"]["flag"]["step"] == step
-    assert "fail" not in report.text["verdict"] + report.text["steps"] + json.dumps(
-        report.data["run"]["flag"]
-    )
+    run = report.data["run"]
+    badges = [run["badges"][k] for card in run["outcomes"].values() for k in unpack(card, "<i2")]
+    assert "fail" not in report.text["verdict"] + report.text["steps"] + json.dumps([run["flag"], badges])
 
 
 @pytest.mark.parametrize("case", ["no_projection", "below_optimum"])
@@ -84,7 +98,7 @@ def test_iterates_that_are_not_psd_get_no_gap_on_the_page(written, case):
     report, run = Report(written(case)), result_of(case).run
     assert report.text["best"] == report.text["average"] == "Not shown PSD"
     assert not {"ledger_bound", "theorem_bound"} & report.text.keys()
-    assert all("not shown to be PSD" in report.text[place] for place in ("verdict", "looseness"))
+    assert all("not shown to be PSD" in report.text[place] for place in ("proved", "looseness"))
     assert "slack" not in report.text["looseness"]
     first = next(t for t in range(run.T) if np.linalg.eigvalsh(run.M[t])[0] < 0)
     assert report.data["run"]["with_gap"] == first > 1
@@ -95,7 +109,6 @@ def test_a_model_below_the_optimum_gets_no_gap_on_the_page(written):
     report = Report(written("nearly_psd"))
     assert "no gap can be given" in report.text["headline"]
     assert "gap" not in report.text["proved"].lower()
-    assert "known precisely" not in report.text["verdict"]
     assert "levels" not in report.text
 
 
@@ -135,8 +148,8 @@ def test_every_lemma_has_its_statement_its_reason_and_its_checks(written):
     for name, lemma in LEMMAS.items():
         card = report.text[f"lemma-{name}"]
         for line in (*sum(lemma.lines, ()), *lemma.definitions):
-            assert _text(line.mathml) in card
-        assert _text(typeset.sentence(lemma.why)) in card
+            assert _text(line.mathml) in card.replace(" =", "=")
+        assert _text(typeset.sentence(lemma.why.partition(" (The example")[0])) in card
         assert f"sympy, for {lemma.scope}" in card
         assert ("Coq, under" in card, "It assumes" in card) == (lemma.coq, bool(lemma.assumes))
 

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pytest
 
 import lmnncert
 from lmnncert.presentation.report import frames, scene, series
@@ -22,6 +23,7 @@ def report_on(run, tmp_path):
     return result, Report(tmp_path / "report.html")
 
 
+@pytest.mark.slow
 def test_ten_thousand_steps_leave_room_for_the_fullest_pictures(tmp_path):
     result, long = report_on(lmnncert.solve(*data(12, 2, 2), steps=10_000), tmp_path)
     assert result.certified

@@ -13,7 +13,7 @@ from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.kernel.verdict import check_run
 
 from .faults import planted
-from .textbook import Loop, by_gram, dataset
+from .textbook import Loop, by_gram, clip, dataset
 
 HOSTILE = [
     "</script><script>window.hacked = 1</script>",
@@ -85,10 +85,29 @@ def _nearly_psd(**settings):
     return lmnncert.audit([[0, 0], [0, 1]], [0, 0], metric=np.diag([1, -(2.0**-40)]), **settings)
 
 
+def _twice_wrong():
+    """Steps 1 and 3 come out a millionth too large."""
+    run = Loop.on("tie_free").run(5, step=lambda t, M, eta, G: clip(M[t] - eta * G) * (1 + 1e-6 * (t % 2)))
+    return lmnncert.verify(run)
+
+
+def _with_total():
+    """The last column is the sum of the others, up to rounding, so only a bounded bracket is narrow."""
+    X, y = dataset("tie_free")
+    return np.column_stack([X[:, :2], X[:, 0] + X[:, 1]]), y
+
+
+def _audit(scale, case="optimum", data=None, **settings):
+    """Of the best metric found, with its distances multiplied by `scale`."""
+    L = result_of(case).components * scale**0.5
+    return lmnncert.audit(*(data or dataset("tie_free")), components=L, **settings)
+
+
 CASES = {
     "certified": lambda: lmnncert.certify(*dataset("iris"), steps=30, comparator="optimum"),
     "clipping": lambda: lmnncert.verify(Loop.on("tie_free", mu=0.125).run(12, size=0.9)),
     "refuted": lambda: lmnncert.verify(planted("no_projection", "tie_free", 4, after=3)[0]),
+    "twice_wrong": _twice_wrong,
     "kinks": lambda: lmnncert.verify(Loop.on("iris", distances=by_gram).run(3)),
     "float32": lambda: lmnncert.verify(Loop.on("tie_free", "float32").run(3), comparator=np.eye(4)),
     "mpmath": lambda: lmnncert.verify(Loop.on("tie_free").run(3), replay="mpmath"),
@@ -115,13 +134,25 @@ CASES = {
     "optimum": lambda: lmnncert.optimum(*dataset("tie_free")),
     "wide_bracket": lambda: lmnncert.optimum(*dataset("tie_free"), gap=0),
     "audit": lambda: lmnncert.audit(*dataset("tie_free"), components=np.eye(2, 4)),
+    "near_audit": lambda: _audit(1),
+    "audit_above": lambda: _audit(1.5),
+    "far_audit": lambda: _audit(10_000),
+    "bounded": lambda: lmnncert.optimum(*_with_total(), bounded=True),
+    "bounded_audit": lambda: _audit(1, "bounded", _with_total(), bounded=True),
     "nearly_psd": _nearly_psd,
     "indefinite": lambda: lmnncert.audit(*dataset("tie_free"), metric=np.diag([1, -0.25, 2, 1])),
 }
+#: One case of each kind of page.
+KINDS = (
+    *("certified", "kinks", "below_optimum", "swamped", "unchecked"),
+    *("optimum", "bounded_audit", "far_audit", "indefinite"),
+)
 
 
 @cache
 def result_of(case):
+    if case == "long":  # too dear for the tests that go through every case
+        return lmnncert.certify(*dataset("iris"), steps=600, comparator="best")
     return CASES[case]()
 
 

@@ -13,7 +13,7 @@ from lmnn_verify.kernel.audit import Audit
 from lmnn_verify.kernel.results import Bracket, Result
 from lmnncert.execution import cost
 
-from .geometry import scan_seconds
+from .geometry import scan_seconds, spectrum
 from .packing import doubles, spread
 from .scene import ROWS, Scene
 from .series import Series
@@ -49,9 +49,8 @@ def of_proof(result: Bracket | Audit) -> dict[str, Any]:
     if isinstance(result, Audit):
         matrices["the model"] = result.model.M.exact.floats()
     if not (isinstance(result, Audit) and result.psd == "refuted"):
-        matrices["the near-optimum" if bracket.verdict == "certified" else "the best matrix found"] = (
-            bracket.M
-        )
+        is_near = bracket.verdict == "certified" and not bracket.rests_on_bound
+        matrices["the near-optimum" if is_near else "the best matrix found"] = bracket.M
     first, *_, last = matrices.values()
     scene, noise = Scene(result.problem, first, last), _noise(result.problem.d, "float64")
     frames = [
@@ -100,13 +99,6 @@ class _Target:
         except InputError:
             return None
         return np.asarray(Y - (kinks.G * float(run.eta[t])).floats() if kinks else Y)
-
-
-def spectrum(M: Floats | None) -> Floats | None:
-    """The eigenvalues, largest first."""
-    if M is None or not np.abs(M).max() * len(M) < 1e307:
-        return None
-    return np.asarray(np.linalg.eigvalsh(M / 2 + M.T / 2)[::-1], dtype=np.float64)
 
 
 def _noise(d: int, precision: str) -> float:

@@ -90,6 +90,13 @@ class Embedding:
         return xy, float(values[-2:].sum() / values.sum()) if values.any() else 1.0
 
 
+def spectrum(M: Floats | None) -> Floats | None:
+    """The eigenvalues, largest first."""
+    if M is None or not np.abs(M).max() * len(M) < 1e307:
+        return None
+    return np.asarray(np.linalg.eigvalsh(M / 2 + M.T / 2)[::-1], dtype=np.float64)
+
+
 def scan_seconds(problem: Problem, rows: int) -> float:
     """Roughly the time to embed the data, and to measure from so many rows to all the others."""
     n, d = problem.n, problem.d

@@ -4,23 +4,25 @@ import base64
 import hashlib
 import json
 from collections.abc import Callable
+from functools import cache
 from importlib import metadata, resources
 from typing import Any
 
 import jinja2
 import numpy as np
+from jinja2.runtime import Context
 from markupsafe import Markup
 
-from lmnn_proofs import LETTERS
 from lmnn_solver.advice import option
 from lmnn_verify.kernel.audit import Audit
 from lmnn_verify.kernel.results import Bracket, Result
 from lmnncert.text import count, plain
 
 from .. import coq_words, coverage, gap_words, words
-from ..rounding import at_most
-from . import frames, lemmas, outcomes, typeset
+from ..rounding import at_least, at_most
+from . import banner, frames, lemmas, outcomes, statements, typeset
 from .chain import bar_lengths, chain
+from .glossary import Glossary
 from .series import Series
 
 STYLES = ("page.css", "figures.css")
@@ -40,21 +42,16 @@ COMPARATORS = {
     "best": "the best iterate",
     "given": "the matrix that was given",
 }
+PARTS = {
+    "clipping": "Clipping a negative eigenvalue",
+    "hinges": "Counting an active hinge",
+    "kinks": "Deciding a hinge that is exactly at its kink",
+}
 TITLE = 200  # characters
 
 
 @np.errstate(all="ignore")
 def render(result: Result | Bracket | Audit, title: str | None, progress: Callable[[int, int], None]) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    for function in (typeset.sentence, typeset.capital, typeset.wrapping, typeset.located, typeset.rounded):
-        environment.filters[function.__name__] = function
-    environment.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":")}
     style, script = _static(STYLES), _static(SCRIPTS)
     shared = {
         "result": result,
@@ -68,7 +65,8 @@ def render(result: Result | Bracket | Audit, title: str | None, progress: Callab
         "nodes": lemmas.nodes(),
         "layers": lemmas.layers(),
         "asides": lemmas.asides(),
-        "letters": LETTERS,
+        "statements": statements,
+        "glossary": Glossary(),
         "tex": typeset.tex,
         "words": words,
         "coq_note": coq_words.note(result),
@@ -76,8 +74,31 @@ def render(result: Result | Bracket | Audit, title: str | None, progress: Callab
         "count": count,
     }
     if isinstance(result, Result):
-        return environment.get_template("run.html").render(shared | _run(result, progress))
-    return environment.get_template("proof.html").render(shared | _proof(result))
+        return _environment().get_template("run.html").render(shared | _run(result, progress))
+    return _environment().get_template("proof.html").render(shared | _proof(result))
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    for function in (typeset.sentence, typeset.capital, typeset.wrapping, typeset.located, typeset.rounded):
+        environment.filters[function.__name__] = function
+    environment.filters["defined"] = _defined
+    environment.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":")}
+    return environment
+
+
+@jinja2.pass_context
+def _defined(context: Context, passage: Markup, drawn: str = "", by: Glossary | None = None) -> Markup:
+    """The filter that puts a key in front of a passage."""
+    glossary: Glossary = by or context["glossary"]
+    return glossary.before(passage, drawn)
 
 
 def _run(result: Result, progress: Callable[[int, int], None]) -> dict[str, Any]:
@@ -86,7 +107,11 @@ def _run(result: Result, progress: Callable[[int, int], None]) -> dict[str, Any]
         "problem": result.run.problem,
         "finding": words.finding(result),
         "option": option,
-        "coverage": coverage.remarks(result),
+        "face": banner.of_run(result),
+        "excess": banner.excess_of_run(result) if words.inequality(result) else "",
+        "trace_limit": "",
+        "coverage": [(PARTS[part], steps) for part, steps in result.coverage.items() if result.trace],
+        "coverage_remarks": coverage.remarks(result)[1:],
         "opening": "step_distance" if check == "update" else check,
         "flag": outcomes.flag(result),
         "data": {},
@@ -100,8 +125,10 @@ def _run(result: Result, progress: Callable[[int, int], None]) -> dict[str, Any]
     links = [] if result.not_psd or series.flat else chain(series)
     if result.checks["guarantee"] != "proved":
         del links[:1]  # the theorem's own bound
+    # The browser remembers the chosen step under this name, which a page about another run does not share.
+    name = {"name": _hash(json.dumps(result.to_json()))}
     return shown | {
-        "data": {"run": series.describe(), "scene": frames.of_run(series, progress)},
+        "data": {"run": series.describe() | name, "scene": frames.of_run(series, progress)},
         "Z": Z,
         "kept": len(series.kept),
         "with_gap": series.with_gap,
@@ -110,31 +137,19 @@ def _run(result: Result, progress: Callable[[int, int], None]) -> dict[str, Any]
 
 
 def _proof(result: Bracket | Audit) -> dict[str, Any]:
+    face, bounded = banner.of_proof(result), banner.bracket_of(result).rests_on_bound
     return {
+        "face": face,
+        "bounded": bounded,
+        "trace_limit": at_least(result.values["trace_limit"]) if "trace_limit" in result.values else "",
         "problem": result.problem,
         "finding": gap_words.finding(result),
         "gap_words": gap_words,
         "is_audit": isinstance(result, Audit),
-        "opening": "weak_duality",
-        "levels": _levels(result),
+        "opening": "bounded_duality" if bounded else "weak_duality",
+        "levels": banner.levels(result, face.tone),
         "data": {"scene": frames.of_proof(result)},
     }
-
-
-def _levels(result: Bracket | Audit) -> list[tuple[str, float, float, str]]:
-    """Values of F, each with the length and the colour of its bar."""
-    if result.reason or (isinstance(result, Audit) and not gap_words.has_gap(result)):
-        return []
-    F_star = result.values["F_star"]
-    rows = [
-        ("Upper end: a PSD matrix", float(F_star.high), "blue"),
-        ("Lower end", float(F_star.low), "green"),
-    ]
-    if isinstance(result, Audit):
-        rows.insert(0, ("The model", float(result.values["F_model"]), "amber"))
-    longest = max(value for _, value, _ in rows)
-    scale = 100 / longest if 0 < longest < np.inf else 0
-    return [(name, F, round(max(F, 0) * scale, 1) if scale else 0, colour) for name, F, colour in rows]
 
 
 def _static(names: tuple[str, ...]) -> Markup:

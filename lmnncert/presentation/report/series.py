@@ -11,12 +11,12 @@ from lmnn_verify.kernel.tolerances import MOVE_PARTS
 
 from ..short_steps import longest_moves
 from . import outcomes
-from .geometry import Space, scan_seconds
-from .packing import doubles, finite, spread
+from .geometry import Space, scan_seconds, spectrum
+from .packing import doubles, finite, shorts, spread
 
 STEPS = 10_000  # the most steps whose figures the page holds
 AVERAGES, AVERAGE_SECONDS = 60, 4.0  # the most evaluations of F at running averages, and their time
-TRACED = ("F", "F_next", "G_norm", "w", "epsilon", "kappa", "lift", "miss")
+TRACED = ("F", "F_next", "G_norm", "w", "epsilon", "kappa", "miss")
 SLACKS = ("convexity", "convexity_next", "descent")
 
 
@@ -76,6 +76,15 @@ class Series:
     def kept(self) -> Indices:
         return np.union1d(spread(self.run.T, STEPS), self.landmarks)
 
+    def lowest(self) -> Floats:
+        """The least eigenvalue after each kept step. One that these floats cannot tell from 0 is 0."""
+        lowest = np.full(len(self.kept), np.nan)
+        for place, t in enumerate(self.kept):
+            if (values := spectrum(self.run.M[t + 1])) is not None:
+                blurred = abs(values[-1]) <= len(values) * np.finfo(np.float64).eps * np.abs(values).max()
+                lowest[place] = 0 if blurred else values[-1]
+        return lowest
+
     def averages(self) -> tuple[Indices, Floats]:
         """Some steps, and F at the weighted average up to each. Each costs a scan of all pairs."""
         run = self.run
@@ -106,13 +115,12 @@ class Series:
         }
         if result.values["step_error"].high == 0:  # the trace may hold a looser enclosure
             columns["miss"] = np.zeros(self.run.T)
-        if result.checks["psd"] == "proved":
-            columns["lift"] = np.zeros(self.run.T)
         if result.checks["guarantee"] == "proved":
             columns["theorem"] = self.bound(self.limit) + excess
+        columns = {name: column[self.kept] for name, column in columns.items()} | {"lowest": self.lowest()}
         steps, F = self.averages()
         return {
-            "columns": {name: doubles(column[self.kept]) for name, column in columns.items()},
+            "columns": {name: doubles(column) for name, column in columns.items()},
             "average": {"step": doubles(steps), "F": doubles(F)},
             "base": finite(self.base),
             "optimum": "F_star" in result.values,
@@ -122,5 +130,6 @@ class Series:
             "B": finite(float(result.values["B_data"])),
             "best": result.best_index,
             "flag": outcomes.flag(result),
-            "outcomes": outcomes.of_cards(result),
+            "badges": outcomes.BADGES,
+            "outcomes": {card: shorts(each) for card, each in outcomes.of_cards(result, columns).items()},
         }

@@ -50,6 +50,7 @@ def tex(source: str) -> Markup:
     return wrapping(convert(source))
 
 
+@cache
 def wrapping(mathml: str) -> Markup:
     """Browsers do not break a formula. So cut it into clauses, and those into pieces that can wrap."""
     root = ElementTree.fromstring(mathml)

@@ -72,10 +72,10 @@ def approached(low: Fact, high: Fact) -> list[Fact]:
 NO_MINIMISER = Lemma(
     "no_minimiser",
     "At μ = 1 there may be no minimiser",
-    "Take the points (0,0) (1,0) (0,0) (0,10) (1,9) (1,11), with labels A A B A A B and targets 0→1 and "
+    "Take the points (0,0) (1,0) (0,0) (0,10) (1,9) (1,11), in the classes 1 1 2 1 1 2, with targets 0→1 and "
     "3→4. One hinge wants the top left entry of M to be 0, and another wants the entry beside it to be 1/4. "
     "A PSD matrix can come as near to both as we like, but cannot have both. F tends to 1 and never gets "
-    "there, so the theorem does have to assume that M* exists.",
+    "there, so the theorem does have to assume that a minimiser exists.",
     (never_reached, approached),
     uses=("hinge_weight",),
 )
@@ -119,9 +119,9 @@ def overshoots() -> list[Fact]:
 LAST_ITERATE = Lemma(
     "last_iterate",
     "The last iterate can break the bound",
-    "Take the points 0, 1 and 3 on a line, with labels A A B, the target 0→1 and μ = 1/4. From M_0 = 0, "
-    "119 steps of 1/8 hover around M* = 1/8 and make the bound small. Then one step of 2 throws M_T far "
-    "away. The bound is about an average over the steps, and no later step holds M_T to account.",
+    "Take the points 0, 1 and 3 on a line, in the classes 1 1 2, with the target 0→1 and μ = 1/4. From "
+    "M_0 = 0, 119 steps of 1/8 hover around M* = 1/8 and make the bound small. Then one step of 2 throws M_T "
+    "far away. The bound is about an average over the steps, and no later step holds M_T to account.",
     (least, overshoots),
     uses=("hinge_weight",),
 )

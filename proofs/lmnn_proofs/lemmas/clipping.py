@@ -98,7 +98,7 @@ def projection(unit: Fact, Z_psd: Fact) -> Fact:
 
 PROJECTION = Lemma(
     "projection",
-    "Clipping moves Y closer to every PSD matrix",
+    "Clipping moves closer to every PSD matrix",
     "The difference of the two sides is 2⟨Y₊ − Y, Z⟩: the clipped amounts, each times vᵀZv for its "
     "eigenvector v, and none of that is negative. Drop the second term, and clipping never leads away from "
     "Z. Drop the first, and Y₊ is the PSD matrix nearest to Y. No limit is taken and nothing is chosen.",

@@ -50,7 +50,7 @@ def gamma_touches() -> list[Fact]:
 
 HINGE_WEIGHT = Lemma(
     "hinge_weight",
-    "A hinge lies above every line g·z with 0 ≤ g ≤ 1",
+    "A hinge lies above lines through its kink",
     "Look at the two sides of 0. For z > 0 the hinge is z, and g·z falls short by (1 − g)·z. For z ≤ 0 the "
     "hinge is 0, and g·z ≤ 0. The slope γ(z), which is 1 for z > 0 and 0 otherwise, gives the line that "
     "touches the hinge at z.",

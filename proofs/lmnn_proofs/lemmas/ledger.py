@@ -52,7 +52,7 @@ def descent(mu_low: Fact, size: Fact, low: Fact, high: Fact, near: Fact, Z_psd: 
 
 DESCENT = Lemma(
     "descent",
-    "A step to any matrix P, and what it costs",
+    "A step to any matrix, and what it costs",
     "P need not be the clipped Y. However it was computed, ‖P − Z‖² − ‖Y − Z‖² = ‖P‖² − ‖Y‖² − 2⟨P − Y, Z⟩, "
     "and the last term is at most 2ε tr Z. The rest is as for an exact step. The cost w does not involve Z, "
     "so the checker can compute it without knowing a minimiser.",

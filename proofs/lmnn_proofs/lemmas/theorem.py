@@ -152,7 +152,7 @@ THEOREM = Lemma(
     "The best iterate and the average are near F(Z)",
     "Add up the steps. The squared distance to Z starts at ‖M_0 − Z‖² and cannot go below 0, so all the "
     "gains 2η_t(F(M_t) − F(Z)) together are at most that, plus the costs η_t²B_data². Divide by 2A_T. Z is "
-    "any PSD matrix: a minimiser M*, if there is one, gives the theorem as stated, with R = ‖M_0 − M*‖.",
+    "any PSD matrix. A minimiser, if there is one, gives the theorem as it is usually stated.",
     (theorem,),
     uses=("update", "psd", "exact_step", "telescope", "best_and_average"),
 )

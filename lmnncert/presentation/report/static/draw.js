@@ -2,6 +2,7 @@
 // What every figure needs. Text enters the page only as text nodes, so a label can never become markup.
 
 const byId = (id) => document.getElementById(id);
+const all = (query, root = document) => [...root.querySelectorAll(query)];
 
 function unpack(base64, Type) {
   return new Type(Uint8Array.from(atob(base64), (c) => c.charCodeAt(0)).buffer);
@@ -23,7 +24,7 @@ const svg = (tag, attributes = {}, ...children) => fill(document.createElementNS
 const text = (x, y, anchor, kind, ...children) => svg("text", { x, y, "text-anchor": anchor, class: kind }, ...children);
 const line = (x1, y1, x2, y2, kind) => svg("line", { x1, y1, x2, y2, class: kind });
 const matrix = (t) => html("span", {}, html("i", {}, "M"), html("sub", {}, t));
-const whole = (n) => n.toLocaleString("en");
+const whole = new Intl.NumberFormat("en").format;
 const counted = (n, noun) => `${whole(n)} ${noun}${n === 1 ? "" : "s"}`;
 
 function figure(x, digits = 6) {
@@ -31,6 +32,13 @@ function figure(x, digits = 6) {
   const near = Number(x.toPrecision(digits)), size = Math.abs(near);
   const plain = size === 0 || (size >= 1e-4 && size < 10 ** Math.max(digits, 5));
   return (plain ? String(near) : near.toExponential()).replaceAll("-", "−");
+}
+
+/** Enough digits to show two numbers apart, with one more to show by how much. */
+function digitsToPart(a, b, least = 3) {
+  let digits = least;
+  while (a !== b && digits < 16 && figure(a, digits - 1) === figure(b, digits - 1)) digits++;
+  return digits;
 }
 
 /** The label of ±10^k on an axis. */
@@ -64,6 +72,25 @@ class Canvas {
     this.root.setAttribute("viewBox", `0 0 ${width} ${height}`);
     this.root.setAttribute("aria-label", label);
     this.root.replaceChildren(...parts);
+  }
+}
+
+/** Keeps room in an element for the longest of its texts, so that nothing below moves as they change. */
+function reserve(element, texts, spare = 0) {
+  const longest = texts.reduce((a, b) => (b.length > a.length ? b : a), "");
+  element.dataset.longest = longest + " mm".repeat(spare);
+  const place = html("span");
+  element.replaceChildren(place);
+  return place;
+}
+const SPARE = 3; // a shorter sentence may still wrap into more lines
+
+/** Calls `store`, unless the browser keeps nothing for local files. */
+function inStorage(store) {
+  try {
+    return store(sessionStorage);
+  } catch {
+    return null;
   }
 }
 

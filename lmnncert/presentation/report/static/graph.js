@@ -7,22 +7,23 @@ class Graph {
     this.edges = [...this.nodes].flatMap(([name, node]) => node.dataset.uses.split(" ").filter(Boolean).map((used) => [used, name]));
     new ResizeObserver(() => this.draw()).observe(this.box);
     // Before the browser follows a link, so that the lemma is there to scroll to.
-    document.addEventListener("click", (event) => this.follow(event.target.closest("a")?.hash));
-    addEventListener("hashchange", () => this.follow(location.hash));
-    this.choose(this.box.dataset.opening);
-    this.follow(location.hash);
+    document.addEventListener("click", (event) => this.choose(this.named(event.target.closest("a")?.hash) ?? this.chosen));
+    const byAddress = () => this.choose(this.named(location.hash) ?? this.box.dataset.opening);
+    addEventListener("hashchange", byAddress);
+    byAddress();
   }
 
-  follow(hash) {
+  named(hash) {
     const name = hash?.replace("#lemma-", "");
-    if (this.nodes.has(name)) this.choose(name);
+    return this.nodes.has(name) ? name : null;
   }
 
   choose(chosen) {
+    if (chosen === this.chosen) return;
     this.chosen = chosen;
     const near = this.edges.filter((edge) => edge.includes(chosen)).flat();
     for (const [name, node] of this.nodes) {
-      byId(`lemma-${name}`).hidden = name !== chosen;
+      byId(`lemma-${name}`).classList.toggle("chosen", name === chosen);
       node.ariaCurrent = name === chosen ? "true" : null;
       node.classList.toggle("near", near.includes(name));
     }

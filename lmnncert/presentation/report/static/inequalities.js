@@ -1,14 +1,23 @@
 // The inequalities of one step, with the run's numbers under their terms.
 
-const SMALL_TERMS = ["miss", "allowed", "share", "lowest", "lift", "kappa"];
+/** The two sides of each card that compares just two numbers, the smaller first. */
+const SIDES = {
+  update: ["miss", "allowed"],
+  move: ["miss", "share"],
+  psd: ["floor", "lowest"],
+  gradient_bound: ["G_norm", "B"],
+  guarantee: ["W", "limit"],
+};
+const ERRORS = ["update", "move", "psd"]; // these cards are about rounding, where three digits say enough
+const SAMPLE = 500; // about so many steps are tried for their longest numbers
 
 function termsOf(run, step) {
   const { F, F_next, kappa } = step, F_Z = run.F_Z ?? NaN;
   return {
     ...step,
     F_Z,
-    B: run.B,
-    lift: 0 - step.lift,
+    B: run.B ?? NaN,
+    floor: 0 - step.allowed,
     tangent: F_Z - F + kappa - step.convexity,
     tangent_next: F_next - F + kappa - step.convexity_next,
     progress: 2 * step.eta * (F - F_Z),
@@ -16,33 +25,43 @@ function termsOf(run, step) {
   };
 }
 
-/** What the checker decided of this step. The floats on the page have no say in it. */
-function outcome(run, inequality, t) {
-  const { step, before, at, after } = run.outcomes[inequality];
-  return t < step ? before : t === step ? at : after;
+/** The state of a card at a step. It is settled before the page is written, and no script has a say in it. */
+function badge(run, card, index) {
+  const [kind, words] = run.badges[run.outcomes[card][index]];
+  return { kind, words, broken: /fails|undecided/.test(kind) };
 }
 
-function showInequalities(run, step) {
-  const terms = termsOf(run, step);
-  const slacks = { ...step, gradient_bound: (run.B ?? NaN) - step.G_norm, guarantee: step.limit - step.W };
-  const reversed = {
-    update: step.miss > step.allowed,
-    move: step.miss > step.share,
-    gradient_bound: step.G_norm > (run.B ?? NaN),
-    guarantee: step.W > step.limit,
-  };
-  for (const item of document.querySelectorAll("[data-inequality]")) {
-    const { inequality } = item.dataset, [kind, words] = outcome(run, inequality, step.step);
-    for (const place of item.querySelectorAll("[data-term]")) {
-      const name = place.dataset.term;
-      place.textContent = terms[name] === undefined ? "" : figure(terms[name], SMALL_TERMS.includes(name) ? 2 : 7);
-    }
-    if (inequality in reversed) {
-      item.querySelector(".sign").textContent = kind === "fails" || (kind !== "holds" && reversed[inequality]) ? ">" : "≤";
-    }
+class Card {
+  constructor(item, run, steps) {
+    Object.assign(this, { item, run, name: item.dataset.inequality, heading: item.querySelector("h4").textContent });
+    this.sign = all(".sign", item).find((sign) => "≤≥".includes(sign.textContent));
+    this.signs = this.sign.textContent === "≤" ? "≤>" : "≥<";
+    this.terms = all("[data-term]", item).map((place) => place.dataset.term);
+
+    const stride = Math.ceil(steps.length / SAMPLE), states = run.outcomes[this.name];
+    const tried = steps.filter((_, k) => k % stride === 0 || states[k] !== states[k - 1]).map((step) => this.texts(step));
+    const places = ["h4", ".status", "[data-slack]", "[data-term]"].flatMap((query) => all(query, item));
+    this.places = places.map((place, k) => reserve(place, tried.map((texts) => texts[k]), k ? 0 : 1));
+  }
+
+  /** The heading, the badge, the slack, and the number under each term. */
+  texts(step) {
+    const { kind, words, broken } = badge(this.run, this.name, step.index), terms = termsOf(this.run, step);
+    const sides = SIDES[this.name]?.map((name) => terms[name]), small = ERRORS.includes(this.name);
+    const digits = sides && kind !== "holds" ? digitsToPart(...sides, small ? 3 : 7) : small ? 3 : 7;
+    const room = sides ? sides[1] - sides[0] : step[this.name];
     // An inequality that is proved can only seem to fail by the rounding of these floats.
-    const slack = kind === "holds" && slacks[inequality] < 0 ? "≈ 0" : figure(slacks[inequality], 3);
-    item.querySelector("[data-slack]").textContent = inequality in slacks ? `slack ${slack}` : "";
-    Object.assign(item.querySelector(".status"), { className: `status ${kind}`, textContent: words });
+    const slack = kind === "holds" && room < 0 ? "≈ 0" : figure(room, 3);
+    const heading = kind.includes("fails") ? this.item.dataset.failure : broken ? this.item.dataset.doubt : this.heading;
+    const numbers = this.terms.map((name) => (name === "lowest" && terms.lowest === 0 ? "≈ 0" : figure(terms[name], name === "kappa" ? 3 : digits)));
+    return [heading, words, small ? "" : `slack ${slack}`, ...numbers];
+  }
+
+  show(step) {
+    const { kind } = badge(this.run, this.name, step.index), terms = termsOf(this.run, step);
+    const [low, high] = SIDES[this.name]?.map((name) => terms[name]) ?? [0, step[this.name]];
+    this.sign.textContent = this.signs[Number(kind === "fails" || (kind !== "holds" && low > high))];
+    this.texts(step).forEach((words, k) => (this.places[k].textContent = words));
+    this.item.className = `card sketch ${kind}`;
   }
 }

@@ -11,15 +11,23 @@ function compareMatrices(data) {
   show();
 }
 
+/** A browser counts what lies under a sticky bar as in view, and so would leave the keyboard's focus there. */
+function uncover(element) {
+  const bar = element.closest("section")?.querySelector(".controls");
+  if (!bar || bar.contains(element) || !element.matches(":focus-visible")) return;
+  const { top, bottom } = bar.getBoundingClientRect(), box = element.getBoundingClientRect(), room = 8;
+  if (box.top < bottom + room && box.bottom > top - room) scrollBy(0, box.top - bottom - room);
+}
+
 function start({ run, scene }) {
   if (run) {
-    const columns = Object.fromEntries(Object.entries(run.columns).map(([name, packed]) => [name, doubles(packed)]));
-    if (byId("progress")) plotRun(run, columns);
-    new Stepper(run, columns, scene);
+    const unpacked = (table, read) => Object.fromEntries(Object.entries(table).map(([name, packed]) => [name, read(packed)]));
+    new Stepper({ ...run, outcomes: unpacked(run.outcomes, shorts) }, unpacked(run.columns, doubles), scene);
   } else if (scene) {
     compareMatrices(scene);
   }
   new Graph();
+  document.addEventListener("focusin", ({ target }) => requestAnimationFrame(() => uncover(target)));
 }
 
 start(JSON.parse(byId("data").textContent));

@@ -1,34 +1,37 @@
-// Curves over the steps of a run, on a log scale. The legend reads them off at one step.
+// Curves over the steps of a run, on a log scale. The legend reads them off at the slider's step, or the pointer's.
 
 class LogPlot {
-  /** Each curve has a name, a `kind` of line, and arrays x and y. A `flag` marks one step. */
-  constructor(id, curves, flag) {
-    Object.assign(this, { curves, flag, last: curves[0].x.at(-1) });
+  /** Each curve has a name, a `kind` of line, and arrays x and y. A `flag` marks one step. A click calls `pick`. */
+  constructor(id, curves, flag, pick) {
+    Object.assign(this, { curves, flag, last: curves[0].x.at(-1), step: 0, left: 0, right: 0 });
     this.canvas = new Canvas(id, (width, height) => this.paint(width, height));
-    this.cursor = line(0, 0, 0, 0, "axis");
+    this.cursor = line(0, 0, 0, 0, "cursor");
     this.place = html("p", { class: "note" });
     this.numbers = curves.map(() => html("span", { class: "number" }));
     const entries = curves.map((curve, c) =>
       legendEntry(line(-11, 0, 11, 0, `curve ${curve.kind}`), 22, html("span", {}, ...curve.name), this.numbers[c]));
     this.canvas.box.after(html("div", {}, this.place, html("ul", { class: "legend readout" }, ...entries)));
-    this.canvas.box.addEventListener("pointermove", (event) => this.follow(event));
-    this.canvas.box.addEventListener("pointerleave", () => this.read(this.last));
-    this.read(this.last);
+    this.canvas.box.addEventListener("pointermove", (event) => this.read(this.under(event)));
+    this.canvas.box.addEventListener("pointerleave", () => this.read(this.step));
+    this.canvas.box.addEventListener("click", (event) => pick(this.under(event)));
   }
 
-  follow(event) {
+  under(event) {
     const x = event.clientX - this.canvas.box.getBoundingClientRect().left, steps = this.curves[0].x;
-    const step = steps[nearest(steps, ((x - this.left) / (this.right - this.left)) * this.last)];
-    this.read(step);
-    fill(this.cursor, { x1: this.X(step), x2: this.X(step), visibility: "visible" }, []);
+    return steps[nearest(steps, ((x - this.left) / (this.right - this.left)) * this.last)];
+  }
+
+  show(step) {
+    this.read((this.step = step));
   }
 
   read(step) {
-    this.cursor.setAttribute("visibility", "hidden");
+    const beyond = step > this.last, x = this.X(step);
+    fill(this.cursor, { x1: x, x2: x, visibility: beyond ? "hidden" : "visible" }, []);
     this.place.textContent = `At step ${whole(step)}:`;
     this.curves.forEach((curve, c) => {
       const i = nearest(curve.x, step), elsewhere = curve.x[i] === step ? "" : ` at ${whole(curve.x[i])}`;
-      this.numbers[c].textContent = figure(curve.y[i], 4) + elsewhere;
+      this.numbers[c].textContent = beyond ? "none" : figure(curve.y[i], 4) + elsewhere;
     });
   }
 
@@ -77,6 +80,7 @@ class LogPlot {
       parts.push(svg("polyline", { points: path, class: `curve ${kind}` }), svg("circle", { cx, cy, r: 3, class: `solid ${kind}` }));
     }
     parts.push(fill(this.cursor, { y1: top, y2: bottom }, []));
-    return { label: "A log plot over the steps. The legend gives the last value of each curve.", parts };
+    this.read(this.step);
+    return { label: "A log plot over the steps. The legend gives each curve's value at the chosen step.", parts };
   }
 }

@@ -19,6 +19,12 @@ const circle = (cx, cy, r, kind) => svg("circle", { cx, cy, r, class: kind });
 class Scene {
   constructor(scene) {
     Object.assign(this, { scene, links: shorts(scene.links), menu: byId("focus") });
+    const pictures = scene.frames.map((frame) => frame.picture).filter(Boolean);
+    const closes = pictures.flatMap((picture) => picture.close.map((close, f) => this.aboutClose(close, scene.focuses[f])));
+    this.notes = {
+      cloud: reserve(byId("cloud-note"), pictures.map((picture) => this.aboutCloud(picture, scene.focuses[0])), SPARE),
+      close: reserve(byId("close-note"), closes, SPARE),
+    };
     this.canvases = [new Canvas("cloud", (w, h) => this.cloud(w, h)), new Canvas("close", (w, h) => this.close(w, h))];
     this.menu.append(...scene.focuses.map(({ row, label }) => html("option", {}, `row ${whole(row)}, class ${label}`)));
     this.menu.hidden = !scene.focuses.length;
@@ -44,7 +50,7 @@ class Scene {
   }
 
   draw() {
-    byId("cloud-note").textContent = byId("close-note").textContent = "";
+    this.notes.cloud.textContent = this.notes.close.textContent = "";
     for (const canvas of this.canvases) canvas.draw();
   }
 
@@ -74,34 +80,39 @@ class Scene {
         text(pixels + 8, height - 5, "start", "", `distance ${figure(length, 1)}`),
       );
     }
-    const sample = rows.length < scene.rows ? `, a sample of all ${whole(scene.rows)}` : "";
-    const label = `Impostors: ${whole(impostors.length)} of ${counted(rows.length, "row")}${sample}.`;
-    byId("cloud-note").textContent = `${label} The view is along the two widest directions, which hold ` +
-      `${figure(100 * picture.share, 3)}% of the variance.${focus ? ` The bold ring is row ${whole(focus.row)}, counted from 0.` : ""}` +
+    return { label: (this.notes.cloud.textContent = this.aboutCloud(picture, focus)), parts };
+  }
+
+  aboutCloud(picture, focus) {
+    const { marks, rows } = this.scene, sample = marks.length < rows ? `, a sample of all ${whole(rows)}` : "";
+    return `Impostors: ${whole(picture.impostors.replaceAll("0", "").length)} of ${counted(marks.length, "row")}${sample}. ` +
+      `The view is along the two widest directions, which hold ${figure(100 * picture.share, 3)}% of the variance.` +
+      (focus ? ` The bold ring is row ${whole(focus.row)}, counted from 0.` : "") +
       (picture.indefinite ? " This matrix is not PSD, and the view leaves out its negative part." : "");
-    return { label, parts };
   }
 
   close(width, height) {
     const focus = this.scene.focuses[this.menu.selectedIndex];
     if (!focus) return blank(width, height, "No row has a target.");
     if (!this.picture) return blank(width, height, "These distances are too large to draw.");
-    const { points, q, impostors } = this.picture.close[this.menu.selectedIndex], flat = shorts(points);
+    const close = this.picture.close[this.menu.selectedIndex], { q } = close, flat = shorts(close.points);
     const [cx, cy] = [width / 2, height / 2], margin = (Math.min(width, height) / 2 - 8) / VIEW;
     const core = margin * Math.sqrt(Math.max(q, 0) / (1 + Math.max(q, 0)));
     const parts = [circle(cx, cy, margin, "band"), circle(cx, cy, core, "core")];
-    let drawn = 0;
     for (let k = 0; k < flat.length; k += 4) {
       const [number, role] = flat.subarray(k), x = cx + (margin * flat[k + 2]) / GRID, y = cy - (margin * flat[k + 3]) / GRID;
       if (role === TARGET) parts.push(line(cx, cy, x, y, "axis"));
       if (role === IMPOSTOR) parts.push(circle(x, y, 8.5, "ring"));
       parts.push(mark(number, x, y, 4.5, role ? "" : "faint"));
-      drawn += role === IMPOSTOR;
     }
     parts.push(mark(this.scene.marks[focus.index], cx, cy, 5), circle(cx, cy, 9, "focus"));
-    const label = `Row ${whole(focus.row)} has ${counted(impostors, "impostor")}${drawn < impostors ? `, of which ${drawn} are drawn` : ""}.`;
-    byId("close-note").textContent = `${label} Its farthest target is at q = ${figure(q, 3)}, and the margin ` +
-      "ends at q + 1. Each row is drawn at its true distance from the centre, in all dimensions.";
-    return { label, parts };
+    return { label: (this.notes.close.textContent = this.aboutClose(close, focus)), parts };
+  }
+
+  aboutClose({ points, q, impostors }, focus) {
+    const drawn = shorts(points).filter((role, k) => k % 4 === 1 && role === IMPOSTOR).length;
+    return `Row ${whole(focus.row)} has ${counted(impostors, "impostor")}${drawn < impostors ? `, of which ${drawn} are drawn` : ""}. ` +
+      `Its farthest target is at the squared distance ${figure(q, 3)}, and the margin ends at 1 more. ` +
+      "Each row is drawn at its true distance from the centre, in all dimensions.";
   }
 }

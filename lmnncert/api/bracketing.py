@@ -14,6 +14,7 @@ from lmnn_verify.kernel.bounded import Shifted
 from lmnn_verify.kernel.duality import Dual, bracket, remarked
 from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.kernel.results import Bracket
+from lmnn_verify.kernel.tolerances import TRACE_ROOM
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.replays import fast
 
@@ -96,9 +97,11 @@ def _with_limit(proved: Bracket, found: "Witnesses", *, always: bool) -> Bracket
     """The last offer has no weights, and so keeps the lower end that holds for all metrics."""
     from lmnn_solver.optimum import least_limit
 
-    wanted = found.shifted() if proved.verdict == Verdict.UNDECIDED else []
-    limit = least_limit(proved.problem.X, proved.components)
-    if limit is None or not (wanted or always):
+    limit = least_limit(proved.problem.X, proved.components, TRACE_ROOM)
+    if limit is None:
+        return proved
+    wanted = found.shifted(limit) if found.shifted and proved.verdict == Verdict.UNDECIDED else []
+    if not wanted and not always:
         return proved
     offers = [Shifted(offer.limit, offer.triples, offer.weights, offer.shift) for offer in wanted]
     return duality.bounded(proved, fast, Finder, [*offers, Shifted(limit)])

@@ -41,8 +41,8 @@ class Witnesses:
     duals: tuple[Dual, ...]  #: to be tried in order: each later one proves less, and is safer
     collinear: tuple[int, ...] = ()  #: columns that are collinear only up to rounding
     redundant: tuple[int, ...] = ()  #: some of those, without which the others are independent
-    #: Finds candidates for a lower end among metrics of bounded trace, which few problems need.
-    shifted: Callable[[], list[Shifted]] = list
+    #: Given the least limit, it finds lower ends among metrics of bounded trace. Most problems have none.
+    shifted: Callable[[float], list[Shifted]] | None = None
     sampled: bool = False  #: whether the active hinges were too many to hold
     overflow: bool = False  #: whether the best L is too large for floats
     singular: bool = False  #: whether the null space of S was too dear to find exactly
@@ -107,7 +107,7 @@ def find(
         duals or (),
         views.collinear,
         views.redundant,
-        partial(shifted, X, L, views, primal, mu, gap) if views.collinear or duals is None else list,
+        partial(shifted, X, views, primal, mu, gap) if views.collinear or duals is None else None,
         sampled=not watch.stopped and searches[-1].pool.stride > 1,
         overflow=overflow,
         singular=duals is None,

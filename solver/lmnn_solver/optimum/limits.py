@@ -12,8 +12,6 @@ from math import floor, inf, log10, nextafter
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from lmnn_verify.kernel.tolerances import TRACE_ROOM
-
 from ..threads import one_blas_thread
 from .arrays import Floats, Indices, blocks
 from .compensated import compensated_product
@@ -36,20 +34,20 @@ class Shifted:
 
 
 @np.errstate(all="ignore")
-def least_limit(X: Floats, L: Floats) -> float | None:
-    """A power of ten that the checker will find roomy, or None if floats hold none."""
+def least_limit(X: Floats, L: Floats, room: int) -> float | None:
+    """A power of ten that leaves the room which the checker asks for, or None if floats hold none."""
     spread = np.ptp(X, axis=0)
     trace = max(np.vdot(L, L), (spread[spread > 0] ** -2.0).max(initial=0), 1e-290)
-    return _power_below(10.1 * TRACE_ROOM * trace) if trace < 1e290 else None
+    return _power_below(10.1 * room * trace) if trace < 1e290 else None
 
 
 @np.errstate(all="ignore")
 @one_blas_thread()
-def shifted(X: Floats, L: Floats, views: Frames, primal: Search, mu: float, gap: float) -> list[Shifted]:
-    """Candidates from the search in the primal frame, the boldest first."""
-    least, ends = least_limit(X, L), primal.ends
+def shifted(X: Floats, views: Frames, primal: Search, mu: float, gap: float, least: float) -> list[Shifted]:
+    """Candidates from the search in the primal frame, with limits from `least` up. The boldest is first."""
+    ends = primal.ends
     used = ends.weights > 2.0**-60
-    if least is None or not used.any():
+    if not used.any():
         return []
     triples, found = primal.scene.triples(ends.keys[used]), []
     # Each of the two costs, shrinking the weights and e·ρ, may take this share of the lower end.

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 import numpy as np
@@ -109,11 +109,16 @@ class ArrowTable(Frame):
             raise InputError(f"it is empty: it has {table.num_rows} rows and {table.num_columns} columns")
         fields = list(table.schema if declared is None else declared)
         index, categoricals = _from_pandas(table.schema if declared is None else declared)
+        stored = list(table.columns)
+        if counter := _range_index(index, table.num_rows):
+            fields.append(pyarrow.field(counter[0], pyarrow.int64()))
+            stored.append(pyarrow.chunked_array([pyarrow.array(counter[1], pyarrow.int64())]))
+            index.append(counter[0])
         names: list[str] = []
         self._arrays: list[Any] = []
         nominal, vectors = set(), []
         for c in sorted(range(len(fields)), key=lambda c: fields[c].name not in index):
-            field, column = fields[c], pyarrow.chunked_array(table.column(c))
+            field, column = fields[c], pyarrow.chunked_array(stored[c])
             name = "" if field.name in index and field.name.startswith("__index_level_") else field.name
             if pyarrow.types.is_dictionary(field.type) or field.name in categoricals:
                 nominal.add(len(names))
@@ -161,6 +166,16 @@ def _from_pandas(schema: Any) -> tuple[list[Any], list[Any]]:
         return list(about["index_columns"]), categoricals
     except (KeyError, TypeError, AttributeError):
         return [], []
+
+
+def _range_index(index: list[Any], n: int) -> tuple[str, range] | None:
+    """An index of evenly spaced numbers is stored only as a range. With a name, it is the user's own."""
+    for part in index:
+        with suppress(KeyError, TypeError, ValueError, OverflowError):
+            numbers = range(part["start"], part["stop"], part["step"])
+            if isinstance(part["name"], str) and len(numbers) == n:
+                return part["name"], numbers
+    return None
 
 
 def _entries(column: Any, most: int) -> list[Any]:

@@ -120,6 +120,15 @@ def number(cell: str, mark: str) -> float:
     )
 
 
+def is_word(cell: str) -> bool:
+    """Whether a cell is no number of any kind: not even a missing, infinite or faulty one."""
+    try:
+        number(cell, ".")
+    except ValueError as error:
+        return isinstance(error, NotNumber)
+    return False
+
+
 def decimal_mark(rows: Iterable[Row], columns: list[int], separator: str | None, usual: str = ".") -> str:
     """The mark that most cells prove. Refuses to choose when no cell proves one and it matters.
 

@@ -1,10 +1,11 @@
 """From the cells of a table to X: gaps are dropped or filled, and each category becomes a column."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lmnn_solver.advice import option
 from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import InputError
 
@@ -16,23 +17,20 @@ from .model import listed, quote, require_shape
 from .preparation import GAP, Preparation
 from .sheet import Cells, Sheet
 
-#: Says where the cell in row i and column c is.
-Place = Callable[[int, int], str]
 
-
-def gaps_in(cells: Sequence[str], is_gap: Callable[[str], bool] = is_missing) -> NDArray[np.bool_]:
-    gaps = set(filter(is_gap, set(cells)))
-    return np.array([cell in gaps for cell in cells], dtype=bool) if gaps else np.zeros(len(cells), bool)
+def _gaps_in(cells: Sequence[str]) -> NDArray[np.bool_]:
+    gaps = set(filter(is_missing, set(cells)))
+    return np.array([cell in gaps for cell in cells], dtype=bool)
 
 
 def without_gaps(
     sheet: Sheet, cells: Cells, worded: Sequence[int], rule: str, unlabelled: NDArray[np.bool_] | None
-) -> tuple[Cells, Place]:
-    """The rows that `rule` keeps, and their places. `worded` are the columns of categories."""
+) -> Cells:
+    """The rows that `rule` keeps. `worded` are the columns of categories."""
     lost = np.zeros(len(cells.numbers), bool) if unlabelled is None else unlabelled
     _note_lost(sheet, lost, "with no label")
     if rule != "median":
-        gaps = {c: gaps_in(cells.text[c]) for c in worded}
+        gaps = {c: _gaps_in(cells.text[c]) for c in worded}
         if rule == "drop":
             gaps |= dict(zip(cells.numeric, np.isnan(cells.numbers).T, strict=True))
         gaps = {c: rows & ~lost for c, rows in sorted(gaps.items()) if (rows & ~lost).any()}
@@ -49,10 +47,7 @@ def without_gaps(
             lost = lost | gapped
     if lost.all():
         raise InputError("no row has a label")
-    if not lost.any():
-        return cells, sheet.place
-    kept = np.flatnonzero(~lost).tolist()
-    return cells.only(kept), lambda i, c: sheet.place(kept[i], c)
+    return cells.only(np.flatnonzero(~lost).tolist()) if lost.any() else cells
 
 
 def _note_lost(sheet: Sheet, lost: NDArray[np.bool_], why: str) -> None:
@@ -74,9 +69,7 @@ def find_medians(cells: Cells, columns: Columns) -> Floats:
     return medians
 
 
-def encode(
-    sheet: Sheet, cells: Cells, inputs: Sequence[int], preparation: Preparation, place: Place
-) -> Floats:
+def encode(sheet: Sheet, cells: Cells, inputs: Sequence[int], preparation: Preparation) -> Floats:
     """X before any scaling. `inputs` are the sheet's columns, in the order of the preparation's."""
     numbers = cells.numbers
     if preparation.medians is not None and (gaps := np.isnan(numbers)).any():
@@ -97,24 +90,26 @@ def encode(
     at, next_numbers = 0, iter(numbers.T)
     for c, names in zip(inputs, preparation.categories, strict=True):
         if names:
-            X[np.arange(n), at + _codes(cells.text[c], c, names, place, sheet.mark)] = 1
+            X[np.arange(n), at + _codes(sheet, cells, c, names)] = 1
         else:
             X[:, at] = next(next_numbers)
         at += len(names) or 1
     return X
 
 
-def _codes(cells: list[str], c: int, names: Sequence[str], place: Place, mark: str) -> NDArray[np.intp]:
+def _codes(sheet: Sheet, cells: Cells, c: int, names: Sequence[str]) -> NDArray[np.intp]:
     known = {name: code for code, name in enumerate(names)}
-    codes = {}
-    for cell in dict.fromkeys(cells):
-        name = category(cell, mark)
+    column, codes = cells.text[c], {}
+    for cell in dict.fromkeys(column):
+        name = category(cell, sheet.mark)
         if name not in known:
-            found = "a missing value" if name == GAP else f"the category {quote(cell.strip())}"
+            found, move = f"the category {quote(cell.strip())}", "mend the cell"
+            place = sheet.place(cells.rows[column.index(cell)], c)
+            if name == GAP:
+                found, move = "a missing value", f"fill it in, pass {option('--missing', 'drop')}"
             raise InputError(
-                f"{place(cells.index(cell), c)}: the model never saw {found} in this column, only "
-                f"{listed(quote(name) for name in names if name != GAP)}: "
-                "mend the cell, or fit again with such rows"
+                f"{place}: the model never saw {found} in this column, only "
+                f"{listed(quote(name) for name in names if name != GAP)}: {move}, or fit again with such rows"
             )
         codes[cell] = known[name]
-    return np.array([codes[cell] for cell in cells], dtype=np.intp)
+    return np.array([codes[cell] for cell in column], dtype=np.intp)

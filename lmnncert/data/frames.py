@@ -52,7 +52,7 @@ class Frame(Sheet):
         for at, c in enumerate(request.numeric):
             X[:, at] = exactly(self.numbers(c), partial(self.place, c=c), request.gaps)
         text = {c: list(map(spelled, _items(self.values(c)))) for c in request.text}
-        return Cells(request.numeric, X, text)
+        return Cells(request.numeric, X, text, range(self.n))
 
 
 def is_frame(value: object) -> bool:

@@ -45,6 +45,12 @@ def _places(names: Sequence[str]) -> dict[str, list[int]]:
 def _by_name(columns: Columns, preparation: Preparation, notes: list[str]) -> Match:
     ours, theirs = _places(preparation.header), _places(columns.names)
     wanted = [normalize("NFC", preparation.header[c]) for c in preparation.inputs]
+    for name in sorted(set(wanted) - set(theirs)):
+        # One letter is too little to go by: R calls a column of row names X.
+        alike = [other for other in theirs if other.casefold() == name.casefold() and other not in ours]
+        if len(alike) == 1 and len(name) > 1:
+            theirs[name] = theirs.pop(alike[0])
+            notes.append(f"took the column {quote(alike[0])} as {quote(name)}")
     if absent := [name for name in dict.fromkeys(wanted) if name and name not in theirs]:
         raise _absent(absent, [name for name in theirs if name and name not in ours])
     for name in dict.fromkeys(wanted):
@@ -61,7 +67,8 @@ def _by_name(columns: Columns, preparation: Preparation, notes: list[str]) -> Ma
     inputs = [theirs[name][ours[name].index(c)] for name, c in zip(wanted, preparation.inputs, strict=True)]
     at = preparation.label_at
     name = normalize("NFC", preparation.label if at is None else preparation.header[at])
-    labels = [c for c in theirs.get(name, ()) if c not in inputs]
+    alike = [c for other, places in theirs.items() if other.casefold() == name.casefold() for c in places]
+    labels = [c for c in theirs.get(name, alike) if c not in inputs]
     if at is not None and len(theirs.get(name, ())) == len(ours[name]):
         labels = [theirs[name][ours[name].index(at)]]
     elif not name:

@@ -9,12 +9,11 @@ from unicodedata import normalize
 from lmnn_solver.advice import option
 from lmnn_verify.input.errors import InputError
 
-from .categories import category
 from .cells import is_gap, is_number
 from .labels import key
 from .layout import Layout, are_units, either_header, filled, is_comment, is_remark, named, shown
 from .model import Options, Row
-from .preparation import Preparation
+from .preparation import GAP, Preparation
 
 
 def known_layout(rows: list[Row], preparation: Preparation, options: Options, notes: list[str]) -> Layout:
@@ -58,12 +57,21 @@ def _with_header(
     inputs = zip(preparation.inputs, preparation.categories, strict=True)
     wanted = {preparation.header[c] for c, categories in inputs if not categories}
     numeric = [c for c, name in enumerate(layout.names or ()) if name in wanted]
-    for row in body[:-1][:2]:
-        units = [row[1][c] for c in numeric if c < len(row[1])]
-        if not are_units(row[1], numeric) or all(map(is_gap, units)) or any(map(_starts_as_number, units)):
+    known = _known_words(preparation)
+    for _, row in body[:-1][:2]:
+        units = [row[c] for c in numeric if c < len(row)]
+        like_data = (
+            all(map(is_gap, units)) or any(map(_starts_as_number, units)) or known & set(map(key, row))
+        )
+        if like_data or not are_units(row, numeric):
             break
         notes.append(f"skipped {shown(body.pop(0))}, a second header row")
     return layout
+
+
+def _known_words(preparation: Preparation) -> set[str]:
+    categories = {name for names in preparation.categories for name in names} - {GAP}
+    return categories | {key(str(name)) for name in preparation.classes.tolist()}
 
 
 def _starts_as_number(cell: str) -> bool:
@@ -103,9 +111,8 @@ def _is_title(cells: list[str], several_columns: bool) -> bool:
 def _is_other_header(row: Row, preparation: Preparation) -> bool:
     """Whether a first row that lacks some of the model's names is a header all the same."""
     line, cells = row
-    known = {name for names in preparation.categories for name in names}
-    known |= {key(str(name)) for name in preparation.classes.tolist()}
-    strange = [v for v in cells if not (is_gap(v) or is_number(v) or category(v, ".") in known)]
+    known = _known_words(preparation)
+    strange = [v for v in cells if not (is_gap(v) or is_number(v) or key(v) in known)]
     if names_among(["", *strange], preparation):
         return True
     words = len(strange) >= max(filled(cells) - (not cells[0].strip()), 1)

@@ -13,7 +13,7 @@ from lmnn_verify.input.errors import InputError
 from ..text import count
 from .cells import MissingValue, NotNumber
 from .encoding import encode, without_gaps
-from .labels import known_labels, unlabelled
+from .labels import fill_or_drop, known_labels, unlabelled
 from .matching import Match, match_columns
 from .model import Options, cut, listed, quote
 from .preparation import Preparation
@@ -49,7 +49,7 @@ def prepare_rows(sheet: Sheet, preparation: Preparation, options: Options, label
     try:
         cells = sheet.read(Request(numeric, worded + others, gaps))
         lost = unlabelled(cells.text[match.label]) if labelled and gaps and match.label is not None else None
-        cells, place = without_gaps(sheet, cells, worded, options.missing, lost)
+        cells = without_gaps(sheet, cells, worded, options.missing, lost)
     except MissingValue as error:
         refit = "" if preparation.medians is not None else "fit the model again with "
         raise InputError(
@@ -58,26 +58,24 @@ def prepare_rows(sheet: Sheet, preparation: Preparation, options: Options, label
         ) from None
     except NotNumber as error:
         raise InputError(f"{error.cause}, and the model needs a number there: mend the cell") from None
-    X = encode(sheet, cells, match.inputs, preparation, place)
+    X = encode(sheet, cells, match.inputs, preparation)
     X = preparation.as_in_training(X) if labelled else preparation.transformed(X)
     if not (finite := np.isfinite(X).all(axis=1)).all():
-        where = place(int(finite.argmin()), match.inputs[0]).partition(", column")[0]
-        raise InputError(f"{where} is so far from the training rows that float64 cannot hold it once scaled")
+        row = sheet.row(cells.rows[int(finite.argmin())])
+        raise InputError(
+            f"row {row} is so far from the training rows that float64 cannot hold it once scaled"
+        )
     y = None
-    if match.label is not None:
-        labels = cells.text[match.label]
-        if not (lost := unlabelled(labels)).any():
-            y = known_labels(labels, preparation.classes, sheet.mark)
+    names = list(columns.names)
+    if (label := match.label) is not None:
+        if not (absent := unlabelled(cells.text[label])).any():
+            y = known_labels(cells.text[label], preparation.classes, sheet.mark)
         elif labelled:
             raise InputError(
-                f"{place(int(lost.argmax()), match.label)}: missing label: fill it in, "
-                f"or pass {option('--missing', 'drop')} to leave out such rows"
+                f"{sheet.place(cells.rows[int(absent.argmax())], label)}: missing label: {fill_or_drop()}"
             )
-    carried = [(columns.names[c], cells.text[c]) for c in others if columns.names[c] or any(cells.text[c])]
-    if match.label is not None and not columns.headed:
-        carried = [
-            (preparation.label if text is cells.text[match.label] else name, text) for name, text in carried
-        ]
+        names[label] = names[label] or preparation.label
+    carried = [(names[c], cells.text[c]) for c in others if columns.names[c] or any(cells.text[c])]
     return Rows(X, y, carried, tuple(sheet.notes))
 
 

@@ -26,10 +26,11 @@ class Cells:
     numeric: list[int]
     numbers: Floats  #: a column for each of `numeric`
     text: dict[int, list[str]]
+    rows: Sequence[int]  #: which of the sheet's rows these are
 
-    def only(self, rows: Sequence[int]) -> "Cells":
+    def only(self, rows: list[int]) -> "Cells":
         text = {c: [cells[i] for i in rows] for c, cells in self.text.items()}
-        return Cells(self.numeric, self.numbers[list(rows)], text)
+        return Cells(self.numeric, self.numbers[rows], text, [self.rows[i] for i in rows])
 
 
 class Sheet(ABC):

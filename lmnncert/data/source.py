@@ -150,7 +150,7 @@ class Text:
                 row = done + text.count("\n", 0, text.index("\0")) + 1
                 raise FlagError(
                     f"row {row} holds a zero byte, so this is not text",
-                    "give CSV, TSV, .xlsx, ARFF, LIBSVM or .npz, "
+                    "give CSV, TSV, .xlsx, Parquet, ARFF, LIBSVM or .npz, "
                     f"or name the encoding with {option('--encoding')}",
                 )
             lines = text.split("\n")

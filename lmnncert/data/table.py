@@ -21,8 +21,7 @@ from .cells import (
     NotNumber,
     ascii_digits,
     decimal_mark,
-    is_gap,
-    is_number,
+    is_word,
     number,
     two_ways,
 )
@@ -110,7 +109,7 @@ class Table(Sheet):
         return str(self.lines[i])
 
     def has_words(self, c: int) -> bool:
-        return not all(is_number(cell) or is_gap(cell) for cell in set(self._column(c)))
+        return any(map(is_word, set(self._column(c))))
 
     def read(self, request: Request) -> Cells:
         d = len(request.numeric)
@@ -135,13 +134,16 @@ class Table(Sheet):
                     )
             if len(self.lines) % 1024 == 0:
                 require_shape(len(self.lines), d)
+                limits.require("cells of text", len(self.lines) * len(text), limits.ARRAY_BYTES // 8)
         require_shape(len(self.lines), d)
         X = numbers.finish()
         for c, words in numbers.words.items():
             values = X[:, request.numeric.index(c)].tolist()
             text[c] = [words.get(i) or str(value).replace(".", self.mark) for i, value in enumerate(values)]
         kept = [at for at, c in enumerate(request.numeric) if c not in numbers.words]
-        return Cells([request.numeric[at] for at in kept], X[:, kept] if numbers.words else X, text)
+        return Cells(
+            [request.numeric[at] for at in kept], X[:, kept] if numbers.words else X, text, range(len(X))
+        )
 
 
 class Numbers:

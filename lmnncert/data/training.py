@@ -39,9 +39,13 @@ def read_sheet(sheet: Sheet, options: Options, roles: Roles | None = None) -> Da
     for c in worded:
         require_no_stray_word(sheet, cells.text[c], c)
     lost = unlabelled(cells.text[label]) if gaps else None
-    cells, place = without_gaps(sheet, cells, worded, options.missing, lost)
+    cells = without_gaps(sheet, cells, worded, options.missing, lost)
     y = read_labels(
-        cells.text[label], lambda i: place(i, label), notes, chosen=options.label is not None, mark=sheet.mark
+        cells.text[label],
+        lambda i: sheet.place(cells.rows[i], label),
+        notes,
+        chosen=options.label is not None,
+        mark=sheet.mark,
     )
     if counting and options.index is None:
         columns.doubt_counter(inputs[0], notes)
@@ -58,7 +62,7 @@ def read_sheet(sheet: Sheet, options: Options, roles: Roles | None = None) -> Da
         missing=options.missing,
         medians=find_medians(cells, columns) if options.missing == "median" else None,
     )
-    X = encode(sheet, cells, inputs, preparation, place)
+    X = encode(sheet, cells, inputs, preparation)
     return Data(X, y, preparation.features, preparation.label, tuple(notes), _preparation=preparation)
 
 

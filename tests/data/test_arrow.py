@@ -32,7 +32,7 @@ def batches(new, **settings):
 WRITERS = {
     "parquet": lambda table, file: parquet.write_table(table, file, row_group_size=64),
     "feather": batches(pa.ipc.new_file, compression="lz4"),
-    "stream": batches(pa.ipc.new_stream),
+    "stream": batches(pa.ipc.new_stream, compression="zstd"),
 }
 
 
@@ -60,6 +60,13 @@ def test_the_index_of_pandas_is_no_feature_and_no_label(saved, names):
     assert "an index (index=False keeps it)" in data.describe()
     assert read_data(path, index=False).X.shape == (150, 4 + len(names))
     assert read_rows(path, data.preparation).carried[0][1][:2] == ["0", "0.5"]
+
+
+def test_an_index_that_pandas_stores_as_a_range_is_carried(saved):
+    path = saved(FRAME.set_axis(pd.RangeIndex(101, 251, name="plant")))
+    data = read_data(path)
+    assert_holds(data, ROWS)
+    assert read_rows(path, data.preparation).carried[0] == ("plant", list(map(str, range(101, 251))))
 
 
 def test_types(saved):
@@ -123,8 +130,8 @@ def test_new_rows_carry_their_other_columns_as_text(saved):
 def test_limits(saved, monkeypatch):
     assert "it is empty" in refusal(read_data, saved(FRAME[:0]))
     path = saved({"x": np.zeros(5000), "label": np.zeros(5000, int)})
-    monkeypatch.setattr(limits, "ARRAY_BYTES", 60_000 if path.stat().st_size < 60_000 else 10)
-    assert "too many" in refusal(read_data, path)
+    monkeypatch.setattr(limits, "ARRAY_BYTES", 60_000)
+    assert "too many unpacked bytes" in refusal(read_data, path)
     monkeypatch.undo()
     monkeypatch.setattr(limits, "ROWS", 100)
     assert "too many rows" in refusal(read_data, path)

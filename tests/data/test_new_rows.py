@@ -27,6 +27,7 @@ ONE_ROW = {
     "as in training": "id,x,code,z,label\n9,2.5,1,7,a\n",
     "another order, no label": "z,code,x\n7,1,2.5\n",
     "a category written as a float": "x,code,z\n2.5,1.0,7\n",
+    "names in capitals": "x,CODE,z\n2.5,1,7\n",
     "decimal commas": "x;code;z\n2,5;1;7\n",
     "titles and units": "New plants\n# May\nx,code,z\ncm,,g\n2.5,1,7\n",
     "pandas' index": ",x,code,z\n0,2.5,1,7\n",
@@ -73,6 +74,7 @@ REFUSED = {
     "x,code,z\n1,B,2\n1,C,2\n": "row 3, column 2 ('code'): the model never saw the category 'C'",
     "x,code,z\n1,B,two\n": "row 2, column 3 ('z'): 'two' is text, not a number, and the model needs a number",
     "x,code,z\n1 cm,B,2 g\n1,B,2\n": "row 2, column 1 ('x')",
+    "x,code,z\nlost,B,lost\n1,B,2\n": "row 2, column 1 ('x')",
     "x,code,z\n1,B,\n": "row 2, column 3 ('z'): missing value",
     "x,code,z\n1,,2\n": "row 2, column 2 ('code'): missing value",
     "x,code,z,x\n1,B,2,3\n": "2 columns named 'x', and the training table had 1",
@@ -118,6 +120,11 @@ def test_no_row_is_dropped_unless_that_is_asked_again(file, model):
     rows = read_rows(path, dropping, missing="drop")
     assert (rows.X.tolist(), rows.carried) == (ROW, [("id", ["8"])])
     assert rows.notes == ("skipped 1 row with missing values (1 in column 4 ('z')): 2",)
+
+
+def test_a_row_keeps_its_number_when_those_above_are_dropped(file, model):
+    said = refusal(read_rows, file("x,code,z\n1,B,\n\n1,C,2\n"), model(), missing="drop")
+    assert "row 4, column 2 ('code')" in said
 
 
 def test_gaps_get_the_medians_of_training(file, model):

@@ -5,7 +5,7 @@ import numpy as np
 from lmnn_solver.advice import option
 from lmnn_solver.descent.targets import nearest
 from lmnn_solver.models import early, validation
-from lmnn_solver.models.axes import by_weight, factor
+from lmnn_solver.models.axes import by_weight, cut, factor
 from lmnn_verify.input.arrays import Floats, Indices
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.kernel.hypotheses import Problem, Run
@@ -17,9 +17,9 @@ from ..execution.stopping import Stop
 from ..fits import Fit, Validation
 from ..text import count
 from . import neighbours
-from .checking import verify
+from .checking import check_and_export
 
-DESCENDING = "Descending"
+DESCENDING, CHECKING = "Descending", "Checking the run"
 
 
 @np.errstate(all="ignore")
@@ -44,7 +44,7 @@ def fit_early(
     meter, scores = progress.Meter(DESCENDING) if verbose else None, []
 
     def score(M: Floats) -> float:
-        L = factor(M) if dimensions == problem.d else by_weight(factor(M), known)[:dimensions]
+        L = cut(factor(M), known, labels, dimensions)
         scores.append(validation.soft_error(known @ L.T, labels, new @ L.T, new_labels, k))
         if meter:
             meter.show(f"{count(len(scores), 'step')}, best validation score {min(scores):.4f}")
@@ -57,9 +57,11 @@ def fit_early(
         choice = early.choose(*arrays, score, steps=steps or early.STEPS, stop=stop, workers=workers)
         if meter:
             meter.finish(f"chose M_{choice.step} after {count(choice.tried, 'step')}, in {meter.spent:.1f} s")
-        run = Run(part.X, part.y, part.targets, part.mu, choice.eta, choice.iterates)
-        result = verify(run, workers=workers, progress=progress.shown("Checking") if verbose else None)
-    L = by_weight(factor(run.M[choice.step]), known)[:dimensions]
+    run = Run(part.X, part.y, part.targets, part.mu, choice.eta, choice.iterates)
+    with watched(jobs.unforecast(CHECKING)):
+        shown = progress.shown(CHECKING) if verbose else None
+        result = check_and_export(run, None, workers=workers, progress=shown)
+    L = by_weight(cut(factor(run.M[choice.step]), known, labels, dimensions), known)
     measured = Validation(
         rows=np.flatnonzero(held),
         k=k,

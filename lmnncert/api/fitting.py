@@ -1,6 +1,5 @@
 """From a problem to a model: the optimum, a map of low rank, or an early iterate, each with its proof."""
 
-import time
 from collections.abc import Sequence
 
 from lmnn_solver.advice import option
@@ -69,15 +68,14 @@ class _FirstHalf(Stop):
 
     def __init__(self, whole: Stop) -> None:
         super().__init__(whole.time_limit)
-        self._whole = whole
+        self._whole, self._half = whole, Stop(whole.time_limit and whole.time_limit / 2)
 
     @property
     def interrupted(self) -> bool:
         return self._whole.interrupted
 
     def __call__(self) -> bool:
-        limit = self.time_limit
-        return self._whole() or (limit is not None and time.monotonic() - self._started >= limit / 2)
+        return self._whole() or self._half()
 
 
 def _reduced(bracket: Bracket, rank: int, stop: Stop, seed: int, workers: int, verbose: bool) -> Fit:

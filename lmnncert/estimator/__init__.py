@@ -16,6 +16,7 @@ from lmnn_verify.kernel.results import Result
 from ..api import cautions, fitting
 from ..api.optimum import GAP
 from ..api.problems import make_problem
+from ..execution import progress
 from ..execution.stopping import Stop
 from ..fits import Fit
 from ..presentation import fit_words
@@ -129,7 +130,7 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         After Ctrl-C the estimator is fitted with the best model so far, and KeyboardInterrupt is raised all
         the same, so that a cross-validation ends rather than scoring that model.
         """
-        stop, given = Stop(self.time_limit), vars(self)
+        stop, given = Stop(self.time_limit), dict(vars(self))
         settings.check(given)
         seed, early = settings.seed(self.random_state), bool(self.early_stopping)
         problem = self._problem(X, y, targets)
@@ -152,6 +153,8 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
             self.components_: Floats = fit.components
             self.n_iter_ = fit.validation.steps if fit.validation else 1
             self._n_features_out = len(self.components_)
+        if self.verbose:
+            progress.write(fit_words.headline(fit) + "\n")
         if stop.interrupted:
             raise KeyboardInterrupt(f"LMNN is fitted with the best model so far. {fit_words.headline(fit)}")
         _warn_of(fit, problem, names)

@@ -77,7 +77,7 @@ def _early(result: Result, held: Validation, rank: int) -> list[str]:
         start = "a rough fit, since the columns' scales are very uneven"
     made = f"a factor of {chosen}, rounded to floats"
     if rank < problem.d:
-        made = f"{chosen} cut to its {count(rank, 'widest dimension')}, which the proof does not cover"
+        made = f"{chosen} cut to {count(rank, 'dimension')}, and the proof does not cover that cut"
     closing = [f"The run has {count(run.T, 'step')}, and M_0 is {start}. The model is {made}."]
     if not held.isotropic:
         closing[0] += f" With {option('--standardize')}, the descent can move every column's weight."

@@ -19,8 +19,14 @@ from lmnncert.estimator import LMNN
 X, y = load_wine(return_X_y=True)
 
 
-@parametrize_with_checks([LMNN()])
+@parametrize_with_checks([LMNN(), LMNN(early_stopping=True, max_iter=3)])
 def test_scikit_learn_conventions(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.slow
+@parametrize_with_checks([LMNN(n_components=1), LMNN(n_components=1, early_stopping=True)])
+def test_scikit_learn_conventions_in_fewer_dimensions(estimator, check):
     check(estimator)
 
 
@@ -69,6 +75,26 @@ def test_a_gap_that_is_not_proved_warns():
         assert LMNN(gap=0).fit(X, y).certificate_.verdict == "undecided"
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_redundant_column_gives_no_warning_but_the_bound_is_named(capsys):
+    rows, labels = load_iris(return_X_y=True)
+    model = LMNN(verbose=True).fit(np.column_stack([rows, rows.sum(axis=1)]), labels)
+    assert model.certificate_.verdict == "certified"
+    for said in (repr(model.certificate_), lmnncert.summary(model.certificate_), capsys.readouterr().err):
+        assert "among metrics of trace at most" in said
+
+
+def test_labels_that_look_like_a_measurement_warn():
+    with pytest.warns(UserWarning, match="look like a measurement"):
+        LMNN(gap=0.1).fit(X[:, :2], X[:, 4].astype(int))
+
+
+def test_a_nearly_dead_column_is_named():
+    iris = load_iris(as_frame=True)
+    with pytest.warns(UserWarning, match="leans on column .*petal width"):
+        LMNN().fit(iris.data * [1, 1, 1, 1e-30], iris.target)
+
+
 def test_an_optimum_that_erases_the_data_warns():
     with pytest.warns(UserWarning, match="M = 0 is optimal"):
         LMNN(mu=0).fit(X, y)
@@ -76,7 +102,24 @@ def test_an_optimum_that_erases_the_data_warns():
 
 @pytest.mark.parametrize(
     "bad",
-    [{"n_neighbors": 0}, {"n_neighbors": 2.5}, {"mu": 2}, {"gap": -1}, {"time_limit": -1}, {"verbose": "no"}],
+    [
+        {"n_neighbors": 0},
+        {"n_neighbors": 2.5},
+        {"mu": 2},
+        {"gap": -1},
+        {"time_limit": -1},
+        {"verbose": "no"},
+        {"n_components": 0},
+        {"n_components": 14},
+        {"n_components": 0.95},
+        {"early_stopping": "no"},
+        {"max_iter": 0},
+        {"random_state": -1},
+        {"random_state": "0"},
+        {"regularization": 1.5},
+        {"regularization": float("nan")},
+        {"regularization": 0.25, "mu": 0.25},
+    ],
 )
 def test_a_bad_parameter_is_named_and_leaves_it_unfitted(bad):
     model = LMNN(**bad)

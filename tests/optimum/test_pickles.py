@@ -1,4 +1,4 @@
-"""Estimators that were fitted to every fifth row of iris, and pickled: 1 by release 0.1.0, and 2 since."""
+"""Estimators that were fitted to every fifth row of iris, and pickled: 1 by release 0.1.0, and the others since."""
 
 import pickle
 import subprocess
@@ -14,25 +14,25 @@ from sklearn.datasets import load_iris
 import lmnncert
 from lmnncert.estimator import LMNN
 from support import literal
-from support.cases import arrays_in, parts
+from support.cases import arrays_in, holds, parts
 
 SAMPLES = Path(__file__).parent / "samples"
 X, y = (array[::5] for array in load_iris(return_X_y=True))
 F_STAR = {
     "estimator-1.pickle": ["14.71002051843585808", "14.71002051890022115"],
     "estimator-2.pickle": ["14.71002051843585808", "14.71002051890022115"],
+    "estimator-3.pickle": ["14.710020518489161532", "14.710020518919394102"],
 }
 
-pytestmark = [
-    pytest.mark.parametrize("sample", F_STAR),
-    pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+each_sample = pytest.mark.parametrize("sample", F_STAR)
 
 
 def load(sample):
     return pickle.loads((SAMPLES / sample).read_bytes())
 
 
+@each_sample
 def test_it_loads_in_a_process_that_has_imported_nothing(sample):
     script = (
         "import pickle, sys; model = pickle.load(sys.stdin.buffer); "
@@ -43,6 +43,7 @@ def test_it_loads_in_a_process_that_has_imported_nothing(sample):
     assert done.stdout.decode().split() == ["(1,", "4)", *F_STAR[sample]], done.stderr
 
 
+@each_sample
 def test_it_transforms_and_its_certificate_has_its_values(sample):
     model = load(sample)
     certificate, L = model.certificate_, literal.fractions(model.components_)
@@ -56,6 +57,7 @@ def test_it_transforms_and_its_certificate_has_its_values(sample):
     assert not any(array.flags.writeable for array in arrays_in(certificate))
 
 
+@each_sample
 def test_its_certificate_can_be_saved_summarised_and_compared_with(sample, tmp_path):
     certificate = load(sample).certificate_
     lmnncert.save(certificate, tmp_path / "proof.npz")
@@ -69,6 +71,7 @@ def test_its_certificate_can_be_saved_summarised_and_compared_with(sample, tmp_p
     assert pickle.loads(pickle.dumps(certificate)).to_json() == certificate.to_json()
 
 
+@each_sample
 def test_it_gains_the_newer_parameters_and_fits_again(sample):
     model = load(sample)
     assert model.get_params() == clone(model).get_params() == LMNN().get_params()
@@ -76,3 +79,32 @@ def test_it_gains_the_newer_parameters_and_fits_again(sample):
     model.set_params(time_limit=3600).fit(X, y)
     assert pickle.loads(pickle.dumps(model)).time_limit == 3600
     assert float(model.certificate_.values["F_star"]) == pytest.approx(float(F_STAR[sample][0]))
+
+
+def test_a_low_rank_model_keeps_its_audit(tmp_path):
+    model = load("models-3.pickle")["low_rank"]
+    audit, L = model.certificate_, literal.fractions(model.components_)
+    assert holds(audit.values["F_model"], literal.F(*parts(audit.problem), L.T @ L))
+    assert model.transform(X).shape == (30, 1) and "above the optimum" in lmnncert.summary(audit)
+    lmnncert.save(audit, tmp_path / "proof.npz")
+    assert lmnncert.check_proof(tmp_path / "proof.npz").to_json() == audit.to_json()
+
+
+def test_an_early_stopped_model_keeps_its_run():
+    model = load("models-3.pickle")["early"]
+    result = model.certificate_
+    assert np.allclose(model.get_mahalanobis_matrix(), result.run.M[-2])
+    assert lmnncert.summary(result).startswith("certified") and lmnncert.verify(result.run).certified
+
+
+def test_a_model_of_redundant_columns_keeps_its_bound(tmp_path):
+    certificate = load("models-3.pickle")["bounded"].certificate_
+    lmnncert.save(certificate, tmp_path / "proof.npz")
+    proof = lmnncert.check_proof(tmp_path / "proof.npz")
+    assert proof.verdict == "certified" and "trace at most" in repr(certificate)
+    assert proof.values["F_star_bounded"] == certificate.values["F_star_bounded"]
+
+
+def test_a_metric_function_still_measures():
+    kept = load("models-3.pickle")
+    assert kept["metric"](X[0], X[29]) == pytest.approx(kept["low_rank"].pair_distance([X[[0, 29]]])[0])

@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from ..optimum.arrays import Floats
+from ..optimum.arrays import Floats, Indices
+
+#: What the spread of all rows counts for in a cut, beside that of the classes' means.
+SPREAD = 0.05
 
 
 def by_weight(L: Floats, X: Floats) -> Floats:
@@ -16,6 +19,21 @@ def by_weight(L: Floats, X: Floats) -> Floats:
     # Either sign would do, so that of each row's largest entry is fixed.
     largest = np.take_along_axis(turned, np.abs(turned).argmax(axis=1)[:, None], axis=1)
     return np.where(largest < 0, -turned, turned)
+
+
+def cut(L: Floats, X: Floats, labels: Indices, rank: int) -> Floats:
+    """L, then a projection on the `rank` directions that set the classes' means farthest apart.
+
+    The means span fewer directions than there are classes. The others are those in which the rows spread.
+    """
+    if rank >= len(L):
+        return L
+    Y = (X - X.mean(axis=0)) @ L.T
+    sums = np.zeros((labels.max() + 1, len(L)))
+    np.add.at(sums, labels, Y)
+    between = sums.T @ (sums / np.maximum(np.bincount(labels), 1)[:, None])
+    projected: Floats = np.linalg.eigh(between + SPREAD * (Y.T @ Y))[1].T[::-1][:rank] @ L
+    return projected
 
 
 def factor(M: Floats) -> Floats:

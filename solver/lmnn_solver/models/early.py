@@ -21,8 +21,6 @@ from ..optimum.arrays import Floats, Indices
 STEPS = 100  #: the most from one start
 PATIENCE = 20  #: steps in which the score must fall by GAIN
 GAIN = 1e-3
-#: c·I puts a target this many margins from its row. The first step is half as long as that matrix.
-MARGINS = 2.0
 #: Columns are uneven if a quarter of them have this much less variance than the widest.
 UNEVEN = 100
 
@@ -58,11 +56,11 @@ def choose(
     """The earliest iterate M with the least `score(M)`. Even if `stop` is true at once, one step is made."""
     subgradient = Subgradient(X, labels, targets, mu, workers)
     best, tried = None, 0
-    for number, (M0, length) in enumerate(_starts(subgradient, X)):
+    for number, M0 in enumerate(_starts(subgradient, X)):
         log, eta, M = IterateLog(len(M0)), [], M0
         log.extend(M0[None])
         mark, marked = math.inf, 0
-        rule = make_rule(subgradient, M0, "normalised", steps, length, None)
+        rule = make_rule(subgradient, M0, "normalised", steps, None, None)
         for t, (size, following) in enumerate(iterate(subgradient, M0.copy(), steps, rule)):
             eta.append(size)
             log.extend(following[None])
@@ -79,16 +77,16 @@ def choose(
     return replace(best, tried=tried)
 
 
-def _starts(subgradient: Subgradient, X: Floats) -> Iterator[tuple[Floats, float | None]]:
-    """Each M_0 with the length of its first step, or None for the solver's usual one.
+def _starts(subgradient: Subgradient, X: Floats) -> Iterator[Floats]:
+    """c·I, and on uneven columns the solver's usual M_0 too.
 
-    From c·I no step size moves the weights of narrow columns, and raw wine errs on 18% of new rows where
-    the optimum errs on 4%. The solver's usual start has those weights roughly right already.
+    From c·I no step size moves the weights of narrow columns, and raw wine errs on 20% of new rows where
+    the optimum errs on 4%. The usual start has those weights roughly right already.
     """
     unit = isotropic_start(subgradient)
-    yield MARGINS * unit, MARGINS * float(unit[0, 0]) * math.sqrt(len(unit)) / 2
+    yield unit
     spreads = np.ldexp(X, -np.frexp(np.abs(X).max())[1]).std(axis=0)[np.ptp(X, axis=0) > 0]
     if len(spreads) and math.sqrt(UNEVEN) * np.quantile(spreads, 0.25, method="lower") < spreads.max():
         usual = default_start(subgradient)
         if not np.array_equal(usual, unit):
-            yield usual, None
+            yield usual

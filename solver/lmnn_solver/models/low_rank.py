@@ -18,11 +18,11 @@ from .refinement import Refinement
 #: Rows of the optimum whose outputs spread less than this, in margins, count for nothing.
 IDLE = 1e-5
 #: Directions this much narrower than the widest, once the columns are alike, are rounding errors.
-ROUNDING = 1e-9
+ROUNDING = 1e-12
 #: The share of all rows' scatter that is added to the targets', which may be singular, before whitening.
 RIDGE = 1e-2
 #: Rounds before the field is halved, rounds for the winner, and the active hinges that each may hold.
-HEAT, FINAL = 3, 40
+HEAT, FINAL = 3, 30
 HEAT_BUDGET, FINAL_BUDGET = 50_000, 400_000
 
 
@@ -76,7 +76,9 @@ def _frame(X: Floats, targets: Indices) -> tuple[Floats, Floats]:
     powers = -np.frexp(np.abs(centred).max(axis=0))[1]
     centred = np.ldexp(centred, powers)
     U, sizes, axes = np.linalg.svd(centred - centred.mean(axis=0), full_matrices=False)
-    kept = sizes > ROUNDING * sizes[0]
+    # Rounding is relative to the numbers as stored, which may lie far from the origin.
+    noise = 2.0**-48 * np.ldexp(np.abs(X).max(axis=0), powers)[centred.any(axis=0)].max()
+    kept = sizes > np.clip(noise, ROUNDING, 1e-7) * sizes[0]
     U, basis = U[:, kept] * np.sqrt(len(X)), axes[kept] / sizes[kept, None] * np.sqrt(len(X))
     i, j = targets[:: len(targets) // 50_000 + 1].T
     differences = U[i] - U[j]

@@ -46,7 +46,7 @@ class Refinement:
 
     def _spare(self) -> float:
         """How many hinges that are nearly active join the others."""
-        return max(np.count_nonzero(self._pool.h > 0), 5 * len(self._scene.i), 5_000)
+        return max(int(np.count_nonzero(self._pool.h > 0)), 5 * len(self._scene.i), 5_000)
 
     def _scan(self, budget: float) -> float:
         self._pool.rescan(self._L, budget, self._spare())

@@ -16,7 +16,7 @@ def headline(fit: Fit) -> str:
         assert fit.validation is not None
         chosen = f"Stopped early, at M_{fit.validation.step}"
         if proof.certified:
-            return f"{chosen}. The run is proved to follow the theorem, but the model is not proved optimal."
+            return f"{chosen}. The run is proved to follow the theorem. The model may be far from optimal."
         return f"{chosen}. The run is {words.headline(proof)}"
     if isinstance(proof, Audit):
         said = f"in {count(len(fit.components), 'dimension')}, {gap_words.finding(proof)}"

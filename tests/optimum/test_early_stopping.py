@@ -86,7 +86,7 @@ def test_the_figures_are_those_of_the_held_out_rows():
 def test_the_words_claim_no_optimum():
     fit = early(X, y, dimensions=2)
     text = " ".join(fit_words.summary(fit).split())
-    assert "not proved optimal" in fit_words.headline(fit) and "certified" not in text
+    assert "may be far from optimal" in fit_words.headline(fit) and "certified" not in text
     assert "Not proved: that the model is near the optimum" in text and "does not cover that cut" in text
     assert not {"F_star", "gap"} & set(fit.to_json()["values"])
 

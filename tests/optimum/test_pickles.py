@@ -1,4 +1,4 @@
-"""Estimators that were fitted to every fifth row of iris, and pickled: 1 by release 0.1.0, and the others since."""
+"""Estimators that were fitted to every fifth row of iris, and pickled: 1 by release 0.1.0, the rest since."""
 
 import pickle
 import subprocess

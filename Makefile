@@ -5,7 +5,7 @@ VENV ?= .venv
 PEER ?= .venv-peer
 BIN = $(VENV)/bin
 
-.PHONY: demo test sweeps lint formal verified mutation benchmark paper clean
+.PHONY: demo test sweeps lint formal verified mutation benchmark paper screenshot clean
 
 demo: $(VENV)/.installed
 	$(BIN)/lmnncert demo
@@ -35,6 +35,9 @@ benchmark: $(VENV)/.installed-benchmark $(PEER)/.installed
 
 paper: $(VENV)/.installed-benchmark $(PEER)/.installed
 	$(BIN)/python benchmarks/paper.py --peer $(PEER)/bin/python $(if $(DATA),--data "$(DATA)") $(ARGS)
+
+screenshot: $(VENV)/.installed-test
+	PYTHONPATH=tests $(BIN)/python -m report.screenshot docs/report.png
 
 # metric-learn needs an older scikit-learn, so it gets an environment of its own.
 $(PEER)/.installed:

@@ -39,6 +39,11 @@ class Level:
     pale: float
     colour: str
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether the pale part can be seen."""
+        return self.pale - self.solid > 0.2
+
 
 def of_run(result: Result) -> Face:
     if result.certified:

@@ -39,23 +39,23 @@ SENTENCES = (
     "The «near-optimum» is a matrix that a search found, with an F very near the optimum.",
     "A run takes «T» steps. Step «t» leads from the matrix M_t to M_{t+1}. These are its «iterate»s.",
     "The «best iterate» has the least F among those before the last.",
-    "«G» is the «slope» of F at a matrix. A step goes against it, by the «step size» «η».",
+    "The «step size» «η» sets how far a step goes.",
+    "«G» is the «slope» of F at a matrix. A step goes against it.",
     "F is «convex»: it curves only upward, so it lies above each plane that touches it, a «tangent».",
     "To «clip» a matrix is to set its negative eigenvalues to 0. That gives the nearest PSD matrix, its "
     "«projection».",
     "The «exact step», or «theorem's step», goes from M_t to the clipped M_t - η G, with no rounding. The "
     "distance that it covers is the «exact move».",
     "A step's «miss» is the distance from the stored matrix to that of the exact step.",
-    "The «residual» is the miss over «s», the size of the numbers that the step adds up.",
+    "«s» is the size of the numbers that a step adds up.",
+    "The «residual» is the miss divided by s.",
     "The «tolerance» is the relative error that is put down to rounding.",
     "The «weighted average» is the mean of the iterates before the last, each weighted by its step size.",
     "«B_data» is a limit on the size of every slope, worked out from the data alone.",
     "«Z» is any PSD matrix that the run is compared with, the «comparator».",
-    "«W» is the total of the run's «ledger», which enters a cost «w» for each step's length and rounding.",
-    "The «ledger bound» limits how far above F(Z) the best iterate and the weighted average can be. It "
-    "comes from the run's own steps.",
-    "The theorem's «guarantee», or the «theorem's bound», is a limit on the gap that holds however steep the "
-    "data makes the steps.",
+    "A run's «ledger» adds up what its steps cost. That gives a limit on the gap, the «ledger bound».",
+    "«W» is the ledger's total, and «w» its entry for one step's length and rounding.",
+    "The «theorem's bound», its «guarantee», is a limit on the gap that assumes the worst of every step.",
     "«ε» limits how far a step's correction, M_{t+1} − (M_t - η G), is from PSD. In a sound step it is only "
     "rounding.",
     "«κ» is the cost of hinges near their kink that the solver took the other way.",
@@ -112,7 +112,7 @@ def _pattern(name: str) -> re.Pattern[str]:
     """A sign stands anywhere, a letter stands alone, and a word may take an ending."""
     if not name[0].isalpha():
         return re.compile(name[0])
-    if len(name) <= 3 and name != "gap":
+    if len(name) == 1 or name in ("tr", "inf", "diag"):
         return re.compile(rf"(?<![^\Wᵀ])(?<!['-]){name}(?![^\Wᵀ²]|')")
     return re.compile(rf"(?<![\w-]){re.sub('[ _]', ' +', name)}", re.IGNORECASE)
 

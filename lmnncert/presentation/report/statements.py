@@ -76,5 +76,6 @@ def _in_order_of_need(names: list[Named]) -> list[Named]:
 
 
 def _sides(name: Named) -> tuple[Markup, Markup]:
-    left, sign, right = notation.spelled_out(name).xml.partition("<mo>=</mo>")
+    left, _, right = notation.spelled_out(name).xml.partition("<mo>=</mo>")
+    sign = '<mo form="infix">=</mo>'
     return Markup(f"<math>{left}</math>"), typeset.wrapping(f'<math displaystyle="true">{sign}{right}</math>')

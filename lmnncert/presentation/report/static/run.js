@@ -90,9 +90,9 @@ class Stepper {
 
   /** The parts of a sentence about a step. `name` writes an iterate. */
   describe({ step: t, eta, F, F_next }, name) {
-    const { run } = this, frame = this.frames[nearest(this.pictured, t)];
+    const { run } = this, frame = this.frames[nearest(this.pictured, t)], digits = digitsToPart(F, F_next, 7);
     return [
-      "From ", name(t), " to ", name(t + 1), ` with step size ${figure(eta, 4)}, F goes from ${figure(F, 7)} to ${figure(F_next, 7)}.`,
+      "From ", name(t), " to ", name(t + 1), ` with step size ${figure(eta, 4)}, F goes from ${figure(F, digits)} to ${figure(F_next, digits)}.`,
       ...(t === run.best ? [" ", name(t), " is the best iterate."] : []),
       frame.step === t && frame.kinks ? ` ${counted(frame.kinks, "hinge")} went the other way.` : "",
       frame.step === t ? "" : ` The pictures are of step ${whole(frame.step)}.`,

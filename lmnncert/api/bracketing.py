@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 #: When to add a bracket among metrics of bounded trace. A fallback is added where redundant columns need it.
 Bounding = Literal["never", "always", "fallback"]
+#: A useless column may lower the optimum by this share, by chance.
+CHANCE = 0.1
 
 
 def bounding(bounded: object, otherwise: Bounding = "never") -> Bounding:
@@ -94,17 +96,28 @@ def _proved(problem: Problem, found: "Witnesses", gap: float) -> Bracket:
 
 
 def _with_limit(proved: Bracket, found: "Witnesses", *, always: bool) -> Bracket:
-    """The last offer has no weights, and so keeps the lower end that holds for all metrics."""
+    """The last offer has no weights, and so keeps the lower end that holds for all metrics.
+
+    Nobody has asked for a fallback, so it must not shut out a signal, such as a short duration between two
+    timestamps. What parts the columns must be rounding, or be proved to be worth little.
+    """
     from lmnn_solver.optimum import least_limit
 
-    limit = least_limit(proved.problem.X, proved.components, TRACE_ROOM)
+    problem = proved.problem
+    limit = least_limit(problem.X, problem.targets, proved.components, TRACE_ROOM)
     if limit is None:
         return proved
-    wanted = found.shifted(limit) if found.shifted and proved.verdict == Verdict.UNDECIDED else []
-    if not wanted and not always:
+    wanted = found.shifted(limit) if found.shifted and proved.verdict == Verdict.UNDECIDED else None
+    if not always and not (
+        wanted and wanted.candidates and (wanted.rounding_only or _little_to_gain(proved))
+    ):
         return proved
-    offers = [Shifted(offer.limit, offer.triples, offer.weights, offer.shift) for offer in wanted]
+    offers = [Shifted(c.limit, c.triples, c.weights, c.shift) for c in (wanted.candidates if wanted else ())]
     return duality.bounded(proved, fast, Finder, [*offers, Shifted(limit)])
+
+
+def _little_to_gain(proved: Bracket) -> bool:
+    return bool(proved.values["width"].high <= CHANCE)
 
 
 def _held_back(proved: Bracket, stop: Callable[[], bool]) -> Bracket:

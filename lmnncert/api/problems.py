@@ -26,7 +26,7 @@ def make_problem(
 def named_problem(
     X: Any, y: Any = None, k: int = 3, mu: float = 0.5, targets: ArrayLike | None = None, workers: int = 1
 ) -> tuple[Problem, tuple[str, ...]]:
-    """The same, with the names of its features, if they have any."""
+    """The same, with the name of the column that each feature comes from, if they have names."""
     parallel.require(workers, None)
     if isinstance(X, Run | Problem):
         if y is not None or targets is not None or (k, mu) != (3, 0.5):
@@ -38,7 +38,7 @@ def named_problem(
         refuse_model(X)
     data = as_data(X, y)
     numbered = all(name == f"column {c}" for c, name in enumerate(data.features, 1))
-    names = () if numbered else data.features
+    names = () if numbered else data.preparation.sources
     if targets is not None:
         return with_targets(Problem(data.X, data.y, [], mu), targets), names
     limits.require_count("k", k)

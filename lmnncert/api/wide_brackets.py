@@ -49,22 +49,31 @@ def _lasting(found: "Witnesses", proved: Bracket, names: Sequence[str]) -> Itera
 
 
 def _collinear(found: "Witnesses", proved: Bracket, names: Sequence[str]) -> str:
+    """`names` are those of the table's columns, so one with categories stands for several features."""
+
     def named(columns: tuple[int, ...], most: int) -> str:
-        return listed((quote(names[c]) if names else c + 1 for c in columns), most=most)
+        return listed(dict.fromkeys(quote(names[c]) if names else c + 1 for c in columns), most=most)
 
     spare = named(found.redundant, len(found.redundant))
     if not names:
-        spare = f"feature{'s' if len(found.redundant) > 1 else ''} {spare}"
-    cause = (
-        f"Features {named(found.collinear, 20)}{'' if names else ' (counted from 1)'} are collinear up to "
-        "rounding, but not exactly. The true optimum can use their rounding errors as a feature, and no "
-        f"float matrix can. Dropping {spare} removes the cause."
+        cure = f"Dropping feature{'s' if len(found.redundant) > 1 else ''} {spare}"
+    elif names[found.redundant[0]] == f"PC{found.redundant[0] + 1}" and found.redundant[0]:
+        cure = f"Keeping only the first {found.redundant[0]:,}"
+    else:
+        cure = f"Dropping {spare}"
+    said = (
+        f"Features {named(found.collinear, 20)}{'' if names else ' (counted from 1)'} are collinear to about "
+        "12 digits, but not exactly. The true optimum can use what parts them, which the search takes for "
+        f"rounding. {cure} removes the cause."
     )
-    return cause if proved.bounded else f"{cause} {_try_bounded()}"
+    if proved.rests_on_bound:
+        return said
+    said += " But first mend any extreme outlier, and give any small difference that matters its own column."
+    return said if proved.bounded else f"{said} {_try_bounded()}"
 
 
 def _try_bounded() -> str:
-    return f"{option('--bounded')} proves the optimum among metrics of bounded trace, with every column kept."
+    return f"{option('--bounded')} seeks the optimum among metrics of bounded trace, with every column kept."
 
 
 def _at_its_end(found: "Witnesses", proved: Bracket) -> Iterator[str]:

@@ -135,7 +135,7 @@ def audit_command(
     if model:
         fitted = load_model(path)
         problem, matrix = problem_for(fitted, data, options, targets), fitted.components
-        names = fitted.preparation.features
+        names = fitted.preparation.sources
     else:
         refuse_model(path)
         matrix = read_matrix(path)

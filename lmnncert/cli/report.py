@@ -9,6 +9,7 @@ from lmnn_verify.kernel.results import Result
 from ..execution.progress import shown
 from ..io.endings import PAGE
 from ..io.files import require_writable
+from ..presentation import gap_words
 from ..presentation.report import write_report
 from ..text import plain, wrap
 from .options import emit_json, json_option
@@ -37,7 +38,10 @@ def report(file: str, output: str, as_json: bool, **options: Any) -> int:
     else:
         failure = result.first_failure if isinstance(result, Result) else None
         where = f" at step {failure.step} ({failure.check})" if failure else ""
-        click.echo(plain(f"{result.verdict}{where}. The report is in {output}: open it in a browser."))
+        found = f"{result.verdict}{where}. "
+        if not isinstance(result, Result) and result.verdict == "certified":
+            found = wrap(gap_words.headline(result)) + "\n"  # the bare word would say too much
+        click.echo(found + plain(f"The report is in {output}: open it in a browser."))
         if result.reason:
             click.echo(wrap(plain(result.reason)))
     return EXIT[result.verdict]

@@ -72,6 +72,14 @@ class Preparation:
             names += [f"{name}={category or '(missing)'}" for category in categories] or [name]
         return tuple(names)
 
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """For each column of X, the table's column that it comes from. A principal component is its own."""
+        if self.projection:
+            return self.features
+        pairs = zip(self.columns, self.categories, strict=True)
+        return tuple(name for name, categories in pairs for _ in categories or [name])
+
     def transformed(self, X: Floats) -> Floats:
         """Encoded rows, scaled and projected. No row's result depends on the others."""
         for step in (self.scaling, self.projection):

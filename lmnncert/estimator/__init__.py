@@ -11,15 +11,17 @@ from numpy.typing import ArrayLike
 from lmnn_verify.input import limits
 from lmnn_verify.input.arrays import Floats, Indices
 from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.kernel.results import Bracket, Result
 
 from ..api import cautions, fitting
 from ..api.optimum import GAP
 from ..api.problems import make_problem
 from ..execution import progress
+from ..execution.notices import notify
 from ..execution.stopping import Stop
 from ..fits import Fit
 from ..presentation import fit_words
+from ..presentation.excess import among
 from . import distances, settings
 
 try:
@@ -155,6 +157,8 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
             self._n_features_out = len(self.components_)
         if self.verbose:
             progress.write(fit_words.headline(fit) + "\n")
+        elif isinstance(fit.certificate, Bracket) and fit.certificate.rests_on_bound:
+            notify(f"Some columns are redundant, so the optimum is that {among(fit.certificate)}.")
         if stop.interrupted:
             raise KeyboardInterrupt(f"LMNN is fitted with the best model so far. {fit_words.headline(fit)}")
         _warn_of(fit, problem, names)

@@ -73,7 +73,7 @@ class Stop:
             return number == signal.SIGTERM and time.monotonic() - self._interrupted_at < DOUBLE_PRESS
         self._interrupted_at = time.monotonic()
         with suppress(RuntimeError):  # the signal may have come in the middle of a write to the same stream
-            notify("Interrupted. The best bracket so far is being proved. Press Ctrl-C again to abort.")
+            notify("Interrupted. The best result so far is being proved. Press Ctrl-C again to abort.")
         return True
 
 

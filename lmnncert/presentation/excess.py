@@ -20,6 +20,11 @@ def among(result: Bracket | Audit) -> str:
     return f"among metrics of trace at most {at_least(result.values['trace_limit'])}"
 
 
+def beyond(result: Bracket | Audit) -> str:
+    """What a sentence about a bounded bracket leaves open."""
+    return f"Beyond that limit, the objective may go as low as {at_least(result.values['F_star'], 4)}."
+
+
 def has_gap(audit: Audit) -> bool:
     """Only a PSD matrix has one. An F below the optimum shows that M is not PSD."""
     return not audit.reason and audit.psd in ("proved", "within_tolerance") and audit.values["gap"].high >= 0
@@ -40,10 +45,11 @@ def grade(audit: Audit) -> Grade:
     F, top, share = audit.values["F_model"], audit.bracket.upper, excess(audit)
     if top.low > 0 and F.low >= (top * 2).high:
         return "far"
-    if share is not None and share.low > NEAR.high:
+    if top.low > 0 and F.low > (top + top * NEAR).high:
         return "above"
     excused = audit.psd == "within_tolerance" and audit.model.tolerance > audit.model.rounding
-    return "near" if share is not None and share.high <= NEAR.low and not excused else "unknown"
+    close = share is not None and (-NEAR).high <= share.low and share.high <= NEAR.low
+    return "near" if close and not excused else "unknown"
 
 
 def percent(share: Interval) -> str:
@@ -57,9 +63,12 @@ def size(audit: Audit, *, bounded: bool) -> str:
     gap, share = values[f"gap{suffix}"], values.get(f"relative_gap{suffix}")
     optimum = f"the optimum {among(audit)}" if bounded else "the optimum"
     if bounded and gap.high < 0:
-        return f"below {optimum}, so it is not one of them"
+        return f"below {optimum}"
     if grade(audit) == "far":
         return f"{_times(values['F_model'] / audit.bracket.upper, share)} times {optimum}"
+    if share is None and grade(audit) == "above":
+        above = (values["F_model"] / audit.bracket.upper - 1) * 100
+        return f"at least {_plain(Decimal(at_least(above, 4)))}% above {optimum}"
     if share is None:
         return f"{_span(at_least(gap, 4), at_most(gap, 4), gap.low > 0)} above {optimum}"
     least = Decimal(at_least(share * 100, 4))

@@ -8,7 +8,7 @@ from lmnn_verify.numbers.interval import Interval
 
 from ..text import count, wrap
 from . import coq_words
-from .excess import among, excess, grade, has_gap, percent, size
+from .excess import among, beyond, excess, grade, has_gap, percent, size
 from .rounding import at_least, at_most, enclosure, is_one_number
 
 __all__ = [
@@ -50,12 +50,14 @@ def finding(result: Bracket | Audit) -> str:
     where, bounded = _equals(result.values["F_star"], DIGITS), _bracket(result).rests_on_bound
     if isinstance(result, Audit):
         if has_gap(result):
-            return f"the model's objective is {size(result, bounded=bounded)}."
+            said = f"the model's objective is {size(result, bounded=bounded)}."
+            return f"{said} {beyond(result)}" if bounded else said
         if result.psd == "undecided":
             return "no witness shows that M is PSD within the tolerance, so no gap can be given."
         return f"the optimum {where}, but no gap can be given: M is not quite PSD, and its F is lower."
     if bounded:
-        return f"{among(result)}, the optimum {_equals(result.values['F_star_bounded'], DIGITS)}."
+        within = _equals(result.values["F_star_bounded"], DIGITS)
+        return f"{among(result)}, the optimum {within}. {beyond(result)}"
     if result.verdict == "certified":
         return f"the optimum, inf F, {where}."
     return f"the optimum, inf F, {where}, but that is wider than was asked."
@@ -112,8 +114,8 @@ def remarks(result: Bracket | Audit) -> list[str]:
             ]
     if bracket.rests_on_bound:
         said.append(
-            "The trace of M is the sum of its diagonal. The limit leaves out only metrics with huge weights: "
-            f"it is at least {TRACE_ROOM:,} times the trace of the best metric found."
+            f"The trace of M is the sum of its diagonal. The limit is at least {TRACE_ROOM:,} times that of "
+            "the best metric found."
         )
         said.extend(bracket.notes)
     elif bracket.lower.low > 0:

@@ -4,10 +4,11 @@ from decimal import Decimal
 
 from lmnn_solver.advice import option
 from lmnn_verify.kernel.gate import Gate
+from lmnn_verify.kernel.tolerances import WIDTH_FLOOR
 
 from ..text import wrap
 from . import gap_words
-from .excess import has_gap, size
+from .excess import beyond, has_gap, size
 
 
 def headline(gate: Gate) -> str:
@@ -20,13 +21,20 @@ def headline(gate: Gate) -> str:
     allowed = f"{(Decimal(repr(gate.max_excess)) * 100).normalize():,f}%"
     found = f"the model's objective is {size(audit, bounded=bounded)}"
     said = f"{outcome}: {found}, where an excess of {allowed} is allowed."
-    return f"{said} {_remedy(gate)}" if outcome == "undecided" else said
+    more = [beyond(audit)] if bounded else []
+    if audit.bracket.upper.low < WIDTH_FLOOR and outcome != "failed":
+        more.append(f"But so near 0, the excess is taken relative to {WIDTH_FLOOR:g}, as it may be rounding.")
+    elif outcome == "undecided":
+        more.append(_remedy(gate))
+    return " ".join([said, *more])
 
 
 def _remedy(gate: Gate) -> str:
     audit = gate.audit
     if audit.bracket.verdict != "certified":
         return "The bracket on the optimum is too wide to tell."
+    if audit.bracket.rests_on_bound and audit.values["gap_bounded"].high < 0:
+        return "So the limit shuts out good metrics, and the true optimum is not known well enough."
     remedy = f"A smaller {option('--gap')} may tell which side it is on"
     if audit.psd == "within_tolerance":
         return (

@@ -10,7 +10,7 @@ from lmnn_verify.kernel.hypotheses import Run
 
 from ..api.auditing import gate_model, read_case, settings_of
 from ..api.optimum import GAP
-from ..execution.notices import LOG
+from ..execution.notices import notify
 from ..execution.stopping import Stop
 from ..presentation import gate_words
 
@@ -60,5 +60,5 @@ def assert_near_optimal(
     if gate.verdict != "certified":
         raise AssertionError(gate_words.summary(gate))
     if gate.rests_on_bound:
-        LOG.warning("lmnncert: %s", gate_words.headline(gate))
+        notify(gate_words.headline(gate))
     return gate.audit

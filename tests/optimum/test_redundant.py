@@ -11,6 +11,9 @@ from sklearn.datasets import make_classification
 
 import lmnncert
 from lmnncert.cli import main
+from lmnncert.data import bundled
+from lmnncert.estimator import LMNN
+from lmnncert.testing import assert_near_optimal
 from support import conic
 from support.oracle import judge_bracket
 from support.redundant import TABLES, shares, with_total
@@ -86,10 +89,11 @@ def test_the_commands_name_the_limit_and_the_column(tmp_path, monkeypatch, capsy
     monkeypatch.chdir(tmp_path)
     X, y = with_total()
     pd.DataFrame(X, columns=["a", "b", "c", "total"]).assign(kind=y).to_csv("t.csv", index=False)
-    assert "Dropping 'total' removes the cause. --bounded proves" in run("optimum t.csv", 3)
+    assert re.search("Dropping 'total' removes the cause.* --bounded seeks", run("optimum t.csv", 3))
     assert run("optimum t.csv --drop total").startswith("certified: the optimum")
     for line in ("optimum t.csv --bounded -o p.npz", "verify p.npz", "verify p.npz --replay mpmath"):
         assert run(line).startswith("certified: among metrics of trace at most 1e+")
+    assert "Beyond that limit" in run("report p.npz -o p.html")
     assert json.loads(run("verify p.npz --json"))["rests_on_bound"]
 
     np.save("L.npy", lmnncert.check_proof("p.npz").components)
@@ -99,6 +103,56 @@ def test_the_commands_name_the_limit_and_the_column(tmp_path, monkeypatch, capsy
             f"audit t.csv --components L.npy {line}"
         )
     assert json.loads(run("verify a.npz --json"))["values"].keys() >= {"gap_bounded", "trace_limit"}
+
+
+def filled():
+    """Iris, with one row of fill values. Beside that row, the columns differ only in their last digits."""
+    data = lmnncert.read_data(bundled("iris"))
+    X = data.X.copy()
+    X[7] = 999_999_999_999
+    return X, data.y
+
+
+def timestamps():
+    """Start and end in microseconds. The class is the duration, which is 40 or 80 times the last bit."""
+    rng, y = np.random.default_rng(0), np.arange(80) % 2
+    start = 1.7e15 + rng.integers(0, 3 * 10**13, 80)
+    return np.column_stack([start, start + 10 + 10 * y + rng.integers(0, 3, 80)]), y
+
+
+@pytest.mark.parametrize("table", [filled, timestamps])
+def test_no_fallback_shuts_out_a_signal(table):
+    X, y = table()
+    with pytest.warns(UserWarning, match="mend any extreme outlier"):
+        model = LMNN().fit(X, y)
+    assert model.certificate_.verdict == "undecided"
+    with pytest.raises(AssertionError, match=r"^undecided"):
+        assert_near_optimal(X, y, estimator=model)
+
+
+def test_a_limit_that_was_asked_for_says_what_it_leaves_open():
+    assert lmnncert.optimum(*filled(), bounded=True).verdict == "undecided"
+    found = lmnncert.optimum(*timestamps(), bounded=True)
+    headline = " ".join(lmnncert.summary(found).split("\n\n")[0].split())
+    least = re.search(r"Beyond that limit, the objective may go as low as ([\d.]+)\.$", headline)[1]
+    assert float(least) <= found.values["F_star"].low < found.values["F_star_bounded"].low / 2
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_estimator_falls_back_and_says_so(caplog):
+    """Centring leaves rounding errors that are large for these numbers, but they are worth little."""
+    X, y = with_total(rows=120)
+    X = np.column_stack([X[:, :-1] + 2000, (X[:, :-1] + 2000).sum(axis=1)])
+    assert LMNN().fit(X - X.mean(axis=0), y).certificate_.rests_on_bound
+    assert "the optimum is that among metrics of trace at most" in caplog.text
+
+
+def test_a_column_with_categories_is_named_as_the_table_names_it():
+    X, y = with_total()
+    colour = np.where(np.arange(len(y)) % 3, "red", "green")
+    table = pd.DataFrame({"a": X[:, 0], "b": X[:, 0] + 0.1 * (colour == "red"), "colour": colour, "kind": y})
+    note = lmnncert.optimum(lmnncert.read_data(table, one_hot=True)).notes[0]
+    assert "Dropping 'colour' removes" in note
 
 
 def altered(tmp_path, **changes):

@@ -36,7 +36,8 @@ def test_the_page_is_written_whatever_the_verdict_and_the_status_is_the_verdicts
 ):
     store(case)
     assert main(["report", "in.npz", "-o", "out.html"]) == status
-    assert capsys.readouterr().out.startswith(result_of(case).verdict)
+    first = "The model's objective is" if case == "audit" else result_of(case).verdict
+    assert capsys.readouterr().out.startswith(first)
     report = Report(tmp_path / "out.html")
     assert json.loads(report.text["result"])["verdict"] == result_of(case).verdict
     assert report.text["title"] == "in.npz"

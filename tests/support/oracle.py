@@ -208,6 +208,8 @@ def judge_bracket(bracket, problem):
             low, X = floor, fractions(problem.X)
             assert limit >= 10_000 * M.trace()
             assert all(limit * spread**2 >= 10_000 for spread in X.max(0) - X.min(0) if spread)
+            for column in (X[problem.targets[:, 0]] - X[problem.targets[:, 1]]).T:
+                assert 2 * sum(limit * apart**2 >= 10_000 for apart in column) >= np.count_nonzero(column)
     if bracket.verdict == "certified":
         assert high - low <= Fraction(bracket.gap) * max(low, Fraction(1e-6))
 

@@ -80,6 +80,16 @@ def test_a_column_in_tiny_units_cannot_be_left_out_by_the_limit():
     assert duality.bounded(plain, fast, Finder, [Shifted(2.0**74)]).bounded.roomy
 
 
+@pytest.mark.parametrize(("targets", "least"), [(3, 10_000 / 4), (4, 10_000 / 16)])
+def test_an_outlier_buys_no_room(targets, least):
+    """The targets are 0, 1, 2, 2³⁰ and 4 apart. Half of those that differ must be reached."""
+    pairs = [(0, 1), (0, 2), (0, 3), (0, 4), (0, 5)][: targets + 1]
+    problem = Problem([[0], [0], [1], [2], [2**30], [4], [3]], [0, 0, 0, 0, 0, 0, 1], pairs, 0.5)
+    plain = duality.bracket(problem, fast, Finder, [[0]], [], 0.01)
+    for limit, roomy in ((least, True), (np.nextafter(least, 0), False)):
+        assert duality.bounded(plain, fast, Finder, [Shifted(limit)]).bounded.roomy == roomy
+
+
 def test_a_narrow_bracket_does_not_rest_on_its_limit():
     plain = duality.bracket(LINE, fast, Finder, [[0.25], [0.25]], [Dual([(0, 1, 2)], [3 / 32])], 0)
     found = duality.bounded(plain, fast, Finder, [Shifted(0.1), Shifted(1e9)])

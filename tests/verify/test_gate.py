@@ -62,6 +62,21 @@ def test_a_pass_says_when_it_rests_on_the_limit():
     assert not judged(on_line(), [[1 / 8]], 0.01).rests_on_bound
 
 
+def test_a_model_well_below_the_bounded_optimum_discredits_the_limit():
+    found = judged(nearly_in_line(), 2.0**59 * np.array([[1, -1], [-1, 1]]), 0.01)
+    assert (found.audit.values["F_model"].high, found.verdict) == (0.25, "undecided")
+
+
+def test_near_0_a_model_that_is_proved_further_off_does_not_pass():
+    problem = Problem([[0], [2.0**-20], [2]], [0, 0, 1], [(0, 1)], 0.5)
+    proved = bracket(problem, fast, Finder, [[1]], [], 0)
+    assert [judged(proved, [[m]], 0.01).verdict for m in (1, 900, 1e6)] == [
+        "certified",
+        "undecided",
+        "refuted",
+    ]
+
+
 @pytest.mark.parametrize("share", [-0.1, np.nan, np.inf, "1%"])
 def test_the_share_is_a_number_from_0(share):
     with pytest.raises(InputError, match="max_excess"):

@@ -14,7 +14,7 @@ import numpy as np
 from ..threads import one_blas_thread
 from .arrays import Floats, Indices, distances
 from .frame import Frame, frames
-from .limits import Shifted, least_limit, shifted
+from .limits import Offers, least_limit, shifted
 from .scene import Scene
 from .search import Search
 from .span import Integers, relations
@@ -42,7 +42,7 @@ class Witnesses:
     collinear: tuple[int, ...] = ()  #: columns that are collinear only up to rounding
     redundant: tuple[int, ...] = ()  #: some of those, without which the others are independent
     #: Given the least limit, it finds lower ends among metrics of bounded trace. Most problems have none.
-    shifted: Callable[[float], list[Shifted]] | None = None
+    shifted: Callable[[float], Offers] | None = None
     sampled: bool = False  #: whether the active hinges were too many to hold
     overflow: bool = False  #: whether the best L is too large for floats
     singular: bool = False  #: whether the null space of S was too dear to find exactly

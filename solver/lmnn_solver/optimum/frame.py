@@ -87,7 +87,7 @@ def frames(X: Floats, targets: Indices, watch: Watch) -> Frames:
     if len(columns) == rank and groups.max() == exact_groups.max():
         return Frames(dual, dual)
     inexact = relations[np.isin(order[rank:], columns)] if len(columns) > rank else relations
-    involved = _linked(np.abs(relations) > 1e-6, (np.abs(inexact) > 1e-6).any(axis=0))
+    involved = _linked(np.abs(relations) > 1e-6, np.abs(inexact).max(axis=0) > 1e-6)
     redundant = _redundant(relations, involved)
     primal = frame(order[:rank], groups)
     return Frames(dual, primal, tuple(involved.tolist()), redundant, np.ldexp(relations, powers))

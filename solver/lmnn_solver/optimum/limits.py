@@ -8,16 +8,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from math import floor, inf, log10, nextafter
+from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from ..threads import one_blas_thread
-from .arrays import Floats, Indices, blocks
-from .compensated import compensated_product
+from .arrays import Floats, Indices
 from .frame import Frames
+from .residuals import Residuals
 from .search import Search
-from .watch import Watch
 
 #: Past this many columns the least limit is taken, since its larger shift is much quicker to check.
 WIDE = 100
@@ -33,64 +32,46 @@ class Shifted:
     shift: float  #: their dual matrix is PSD once this multiple of I is added
 
 
+class Offers(NamedTuple):
+    candidates: list[Shifted]  #: the boldest first
+    rounding_only: bool  #: whether the relations hold to the last few bits of every row that matters
+
+
 @np.errstate(all="ignore")
-def least_limit(X: Floats, L: Floats, room: int) -> float | None:
+def least_limit(X: Floats, targets: Indices, L: Floats, room: int) -> float | None:
     """A power of ten that leaves the room which the checker asks for, or None if floats hold none."""
-    spread = np.ptp(X, axis=0)
-    trace = max(np.vdot(L, L), (spread[spread > 0] ** -2.0).max(initial=0), 1e-290)
+    lengths = list(np.ptp(X, axis=0))
+    for column in X.T:
+        apart = np.abs(column[targets[:, 0]] - column[targets[:, 1]])
+        lengths += [np.median(apart[apart > 0])] if apart.any() else []
+    trace = max(np.vdot(L, L), *(length**-2.0 for length in lengths if length > 0), 1e-290)
     return _power_below(10.1 * room * trace) if trace < 1e290 else None
 
 
 @np.errstate(all="ignore")
 @one_blas_thread()
-def shifted(X: Floats, views: Frames, primal: Search, mu: float, gap: float, least: float) -> list[Shifted]:
-    """Candidates from the search in the primal frame, with limits from `least` up. The boldest is first."""
-    ends = primal.ends
-    used = ends.weights > 2.0**-60
+def shifted(X: Floats, views: Frames, primal: Search, mu: float, gap: float, least: float) -> Offers:
+    """From the search in the primal frame, with limits from `least` up."""
+    ends, used = primal.ends, primal.ends.weights > 2.0**-60
     if not used.any():
-        return []
+        return Offers([], False)
     triples, found = primal.scene.triples(ends.keys[used]), []
+    residuals = None if views.relations is None else Residuals(X, views.relations, primal.scene, triples)
     # Each of the two costs, shrinking the weights and e·ρ, may take this share of the lower end.
     share = min(max((gap - ends.width) / 10, ends.width / 100, 1e-13), 1e-3)
     for cut, caution in ((share, 4), (min(3 * share, 0.5), 1e3)):
         a = mu * (1 - cut) * ends.weights[used]
         with suppress(np.linalg.LinAlgError):
-            needed, budget = caution * _shortfall(X, views, primal, triples, a, mu), share * a.sum()
+            needed, budget = caution * residuals.shortfall(a, mu) if residuals else 0.0, share * a.sum()
             highest = least * (1 if X.shape[1] > WIDE else HIGHEST)
             affordable = min(budget / max(needed, 1e-300), highest)
             limit = max(_power_below(affordable), least) if 0 < affordable < inf else least
             if np.isfinite(shift := max(needed, budget / limit)):
                 found.append(Shifted(limit, triples, a, float(shift)))
-    return found
+    return Offers(found, residuals is None or residuals.are_rounding())
 
 
 def _power_below(x: float) -> float:
     """A power of ten, rounded up to a float, since a limit is printed rounded down."""
     exact = Fraction(10) ** floor(log10(x))
     return float(exact) if float(exact) >= exact else nextafter(float(exact), inf)
-
-
-def _shortfall(X: Floats, views: Frames, primal: Search, triples: Indices, a: Floats, mu: float) -> float:
-    """An estimate of how far the least eigenvalue of the dual matrix lies below 0.
-
-    In the whitened points and the residuals X v of the relations, floats can form the matrix well. Its
-    Schur complement on the residuals is what the shift must make up.
-    """
-    if views.relations is None:
-        return 0.0
-    scene, r = primal.scene, primal.scene.r
-    powers = np.frexp(np.abs(X).max(axis=0))[1]
-    scaled, relations = np.ldexp(X, -powers), np.ldexp(views.relations, powers)
-    head, tail = compensated_product(scaled, np.zeros_like(X), relations.T, Watch())
-    i, j, l = triples.T
-    first, second = np.concatenate([scene.i, i, i]), np.concatenate([scene.j, j, l])
-    weights = np.concatenate([np.full(len(scene.i), 1 - mu), a, -a])
-    matrix = np.zeros((r + len(relations),) * 2)
-    for block in blocks(len(first), 4096):
-        p, q = first[block], second[block]
-        rows = np.hstack([scene.points[p] - scene.points[q], (head[p] - head[q]) + (tail[p] - tail[q])])
-        matrix += rows.T @ (weights[block, None] * rows)
-    cross = matrix[:r, r:]
-    lack = cross.T @ np.linalg.solve(matrix[:r, :r], cross) - matrix[r:, r:]
-    inverse = solve_triangular(np.linalg.qr(views.relations.T, mode="r"), np.eye(len(relations)))
-    return float(np.abs(np.linalg.eigvalsh(inverse.T @ lack @ inverse)).max())

@@ -5,14 +5,16 @@ weights near 1e32. A limit on the trace leaves such metrics out: by lemma bounde
 F ≥ Σ a_k − e ρ. F(LᵀL) stays an upper end as long as LᵀL is itself within the limit.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..input.arrays import Floats, nonnegative
+from ..input.arrays import Floats, Indices, nonnegative
 from ..numbers.exact import Exact
 from .dual import hinges, no_relations, total, weak_duality
+from .hypotheses import Problem
 from .objective import Objective
 from .results import Bounded, Bracket, Rejection
 from .tolerances import TRACE_ROOM
@@ -38,7 +40,7 @@ def lower_end(objective: Objective, proved: Bracket, offer: Shifted) -> Bounded 
     if flaw := weak_duality(objective, triples, a, no_relations(problem), shift):
         return flaw
     lower = (total(a) - rho * Exact.of(shift)).max(proved.lower)
-    return Bounded(triples, a, shift, limit, lower, _is_roomy(problem.X, trace, rho))
+    return Bounded(triples, a, shift, limit, lower, _is_roomy(problem, trace, rho))
 
 
 def trace_of_gram(L: Floats) -> Exact:
@@ -46,8 +48,23 @@ def trace_of_gram(L: Floats) -> Exact:
     return rows.inner(rows)
 
 
-def _is_roomy(X: Floats, trace: Exact, rho: Exact) -> bool:
+def _is_roomy(problem: Problem, trace: Exact, rho: Exact) -> bool:
     """Whether the limit is far from binding. Any model is optimal under a limit that is tight enough."""
-    spread = Exact.of(X.max(axis=0)) - Exact.of(X.min(axis=0))
-    stretches = spread.known_zero() | ((spread * spread * rho - TRACE_ROOM).sign() >= 0)
-    return bool((rho - trace * TRACE_ROOM).sign() >= 0 and np.all(stretches))
+
+    def reaches(length: Exact) -> bool:
+        return bool(length.known_zero() or (length * length * rho - TRACE_ROOM).sign() >= 0)
+
+    lengths = (length for column in problem.X.T for length in _lengths(column, problem.targets))
+    return bool((rho - trace * TRACE_ROOM).sign() >= 0) and all(map(reaches, lengths))
+
+
+def _lengths(column: Floats, targets: Indices) -> Iterator[Exact]:
+    """The column's range, and the median of its differences between targets, which no outlier can inflate.
+
+    Rounding is monotone, so floats can only confuse differences that agree to the last bit.
+    """
+    yield Exact.of(column.max()) - Exact.of(column.min())
+    first, second = column[targets[column[targets[:, 0]] != column[targets[:, 1]]].T]
+    if len(first):
+        middle = np.argpartition(np.abs(first - second), len(first) // 2)[len(first) // 2]
+        yield Exact.of(first[middle]) - Exact.of(second[middle])

@@ -44,18 +44,25 @@ def gate(model: Model, given: Bracket, replay: Replay, search: Search, max_exces
     if found.psd == Status.UNDECIDED:
         return Gate(found, share, Verdict.UNDECIDED)
 
-    def allowed(optimum: Interval) -> Interval:
-        return optimum + optimum.max(WIDTH_FLOOR) * share
-
     bracket, F = found.bracket, found.values["F_model"]
-    if F.low > allowed(bracket.upper).high:
+    further = F.low > (bracket.upper + bracket.upper * share).high
+    if further and F.low > _allowed(bracket.upper, share).high:
         message = f"the model's objective is more than {share:g} of the optimum above it"
         return Gate(found, share, Verdict.REFUTED, Rejection("max_excess", message))
+    if further:  # but by so little that it may be rounding
+        return Gate(found, share, Verdict.UNDECIDED)
     if model.standing.shift.sign() > 0:
         # On badly scaled data a tiny negative eigenvalue can buy a low F. So a true metric must pass too.
         F = F.max(replay(bracket.problem.copy(), search()).F(model.standing.lifted))
-    if F.high <= allowed(bracket.lower).low:
+    if F.high <= _allowed(bracket.lower, share).low:
         return Gate(found, share, Verdict.CERTIFIED)
-    if bracket.bounded and bracket.bounded.roomy and F.high <= allowed(bracket.bounded.lower).low:
+    bounded = bracket.bounded
+    # A model that is well below the bounded optimum shows that the limit shuts out better metrics.
+    trusted = bounded and bounded.roomy and bounded.lower.high <= _allowed(F, share).low
+    if bounded and trusted and F.high <= _allowed(bounded.lower, share).low:
         return Gate(found, share, Verdict.CERTIFIED, rests_on_bound=True)
     return Gate(found, share, Verdict.UNDECIDED)
+
+
+def _allowed(optimum: Interval, share: float) -> Interval:
+    return optimum + optimum.max(WIDTH_FLOOR) * share

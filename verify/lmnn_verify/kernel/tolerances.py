@@ -34,5 +34,5 @@ UNDERCUT = 1e-3
 WIDTH_FLOOR = 1e-6
 
 #: A bracket among metrics of bounded trace earns a verdict only if the limit is this many times the trace of
-#: its own metric, and lets a metric stretch any one column until its squared range is this many margins.
+#: its own metric, and lets any one column alone put the median target pair at this squared distance.
 TRACE_ROOM = 10_000

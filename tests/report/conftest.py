@@ -42,10 +42,15 @@ def _watched(tab):
     assert tab.complaints() == []
 
 
-@pytest.fixture(params=[Chromium, Firefox], ids=["chromium", "firefox"])
+@pytest.fixture(params=[Chromium, pytest.param(Firefox, marks=pytest.mark.slow)], ids=["chromium", "firefox"])
 def tab(request, browsers):
     """In each browser in turn. The test fails if a page logs an error or makes a request."""
     yield from _watched(browsers(request.param))
+
+
+@pytest.fixture
+def firefox(browsers):
+    yield from _watched(browsers(Firefox))
 
 
 @pytest.fixture

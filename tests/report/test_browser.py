@@ -261,7 +261,8 @@ def test_a_bounded_bracket_shows_its_limit_and_claims_nothing_beyond_it(chromium
     assert number(among[1]) == approx(float(values["trace_limit"]))
     assert among[0] in tab.run("document.title")
     assert hue(tab, "#verdict") == "blue"
-    assert "may have a lower objective" in tab.text("#verdict")
+    (floor,) = re.findall(r"may do better.* as low as ([\d.]*\d)", tab.text("#verdict"))
+    assert 0.999 * values["F_star"].low <= number(floor) <= values["F_star"].low
     assert tab.texts("#levels .name")[-2:] == [f"The optimum {among[0]}", "The optimum among all metrics"]
     low, high = map(number, tab.texts("#levels .value")[-1].split(" to "))
     assert low <= values["F_star"].low < values["F_star"].high <= high

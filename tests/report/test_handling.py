@@ -103,10 +103,11 @@ def test_on_a_phone_nothing_moves_as_the_step_changes(tab, written, case):
     assert len(set(layouts)) == 1
 
 
-QUICK = [("certified", PHONE), ("below_optimum", 850), ("bounded_audit", PHONE)]
+QUICK = [("certified", PHONE), ("bounded_audit", PHONE)]
 OTHERS = [
     *((case, PHONE) for case in CASES),
     *((case, 1280) for case in ("certified", "swamped", "far_audit")),
+    ("below_optimum", 850),
 ]
 
 
@@ -116,3 +117,11 @@ OTHERS = [
 )
 def test_nothing_overlaps_overflows_or_is_not_a_number(tab, written, case, width):
     assert tab.open(written(case), width).run(FLAWS) == []
+
+
+def test_firefox_lays_out_the_formulas_of_a_run_on_a_phone(firefox, written):
+    """The quick suite's one look at Firefox. The sweeps repeat the other tests in it."""
+    firefox.open(written("below_optimum"), PHONE, "#lemma-theorem")
+    assert firefox.run(FLAWS) == []
+    top, bottom = (firefox.box(f"#lemma-theorem mfrac > :nth-child({k})") for k in (1, 2))
+    assert top["bottom"] <= bottom["top"]

@@ -4,6 +4,7 @@ Playwright drives Chromium. It needs a patched Firefox, so Mozilla's Marionette 
 """
 
 import gc
+import itertools
 import json
 import os
 import shutil
@@ -12,6 +13,7 @@ import warnings
 import pytest
 
 HEIGHT = 800
+VISITS = itertools.count()
 HELPERS = "(query, root = document) => [...root.querySelectorAll(query)], (id) => document.getElementById(id)"
 PAINTED = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
@@ -28,9 +30,8 @@ class Tab:
     def open(self, path, width=1280, fragment="", *, height=HEIGHT, dark=False):
         """As in a new tab: nothing is remembered of an earlier visit."""
         self.run("(() => { try { sessionStorage.clear(); } catch {} })()")
-        self.go("about:blank")
         self.set_up(width, height, dark)
-        self.go(path.as_uri() + fragment)
+        self.go(f"{path.as_uri()}?{next(VISITS)}{fragment}")  # a new address, so that it is loaded afresh
         return self.painted()
 
     def run(self, expression):

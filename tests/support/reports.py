@@ -143,10 +143,7 @@ CASES = {
     "indefinite": lambda: lmnncert.audit(*dataset("tie_free"), metric=np.diag([1, -0.25, 2, 1])),
 }
 #: One case of each kind of page.
-KINDS = (
-    *("certified", "kinks", "below_optimum", "swamped", "unchecked"),
-    *("optimum", "bounded_audit", "far_audit", "indefinite"),
-)
+KINDS = ("certified", "below_optimum", "swamped", "optimum", "bounded_audit")
 
 
 @cache

@@ -11,7 +11,7 @@ from lmnn_verify.numbers.interval import Interval
 from lmnncert.text import count
 
 from .. import gap_words, words
-from ..excess import among
+from ..excess import among, size
 from ..rounding import at_most
 from . import outcomes
 from .typeset import capital
@@ -85,7 +85,7 @@ def of_proof(result: Bracket | Audit) -> Face:
         if not gap_words.has_gap(result):
             return Face("The model cannot be measured against the optimum", "undecided")
         tone = TONES[gap_words.grade(result)]
-        heading = capital(gap_words.finding(result)).removesuffix(".")
+        heading = f"The model's objective is {size(result, bounded=bounded)}"
         return Face(heading, "limited" if bounded and tone == "certified" else tone)
     if result.verdict != "certified":
         return Face("Undecided", "undecided", "The optimum is not pinned down as was asked.")

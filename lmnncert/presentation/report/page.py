@@ -19,6 +19,7 @@ from lmnn_verify.kernel.results import Bracket, Result
 from lmnncert.text import count, plain
 
 from .. import coq_words, coverage, gap_words, words
+from ..excess import beyond
 from ..rounding import at_least, at_most
 from . import banner, frames, lemmas, outcomes, statements, typeset
 from .chain import bar_lengths, chain
@@ -140,7 +141,7 @@ def _proof(result: Bracket | Audit) -> dict[str, Any]:
     face, bounded = banner.of_proof(result), banner.bracket_of(result).rests_on_bound
     return {
         "face": face,
-        "bounded": bounded,
+        "beyond": beyond(result) if bounded else "",
         "trace_limit": at_least(result.values["trace_limit"]) if "trace_limit" in result.values else "",
         "problem": result.problem,
         "finding": gap_words.finding(result),

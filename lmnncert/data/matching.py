@@ -47,10 +47,10 @@ def _by_name(columns: Columns, preparation: Preparation, notes: list[str]) -> Ma
     wanted = [normalize("NFC", preparation.header[c]) for c in preparation.inputs]
     for name in sorted(set(wanted) - set(theirs)):
         # One letter is too little to go by: R calls a column of row names X.
-        alike = [other for other in theirs if other.casefold() == name.casefold() and other not in ours]
-        if len(alike) == 1 and len(name) > 1:
-            theirs[name] = theirs.pop(alike[0])
-            notes.append(f"took the column {quote(alike[0])} as {quote(name)}")
+        recased = [other for other in theirs if other.casefold() == name.casefold() and other not in ours]
+        if len(recased) == 1 and len(name) > 1:
+            theirs[name] = theirs.pop(recased[0])
+            notes.append(f"took the column {quote(recased[0])} as {quote(name)}")
     if absent := [name for name in dict.fromkeys(wanted) if name and name not in theirs]:
         raise _absent(absent, [name for name in theirs if name and name not in ours])
     for name in dict.fromkeys(wanted):

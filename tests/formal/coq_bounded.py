@@ -8,11 +8,17 @@ from functools import cache
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_iris
 
 import lmnncert
 from formal.coq_agrees import judge_alterations
+from lmnn_solver.witnesses import Finder
 from lmnn_verify.findings import Status
+from lmnn_verify.kernel import duality
+from lmnn_verify.kernel.bounded import Shifted
+from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.numbers.interval import Interval
+from lmnn_verify.replays import fast
 from lmnncert.cli import main
 from support.certificates import call, of_proof, read, sample
 from support.claims import false_claims
@@ -55,6 +61,7 @@ def test_redundant_columns_are_accepted_with_all_their_values(table, tmp_path, c
         assert (printed["verdict"], printed["coq"]) == ("certified", "accepted")
         assert main(["export", path, "-o", str(tmp_path / "out")]) == 0
         lines = call((tmp_path / "out").read_text()).lines
+        assert "beyond the limit may have a lower F, as low as F_star's lower end" in lines["meaning"]
         assert f"only {AMONG}" in lines["meaning"] and "F_star_bounded" in printed["values"]
         for name, value in printed["values"].items():
             assert ends(lines[name]) == pytest.approx(list(map(Fraction, value)), rel=1e-10, abs=0)
@@ -93,6 +100,46 @@ def test_the_shift_must_cover_the_least_eigenvalue():
 @pytest.mark.parametrize(("L", "least"), [([[0, 0]], 10_000), ([[1, -1]], 20_000)], ids=["column", "trace"])
 def test_the_least_roomy_limit_is_the_same_for_all_three(L, least):
     roomy, tight = (nearly_in_line(limit, L=L) for limit in (least, np.nextafter(least, 0)))
+    assert (roomy.verdict, verdicts(roomy)) == ("certified", (None, []))
+    assert (tight.verdict, verdicts(tight)) == ("undecided", ("trace_room", ["trace_room"]))
+
+
+def at_zero(X, y, targets, impostors, limit, shift):
+    """The bracket of M = 0, with the full weight on each hinge of these impostors."""
+    plain = duality.bracket(Problem(X, y, targets, 0.5), fast, Finder, np.zeros((1, len(X[0]))), [], 0.01)
+    triples = [(i, j, other) for i, j in targets for other in impostors if y[other] != y[i]]
+    return duality.bounded(plain, fast, Finder, [Shifted(limit, triples, [0.5] * len(triples), shift)])
+
+
+def test_a_row_of_fill_values_makes_no_room():
+    X, y = load_iris(return_X_y=True)
+    X[7] = 99_999
+    targets = [(i, i + 1) for i in range(0, 150, 2)]
+    bracket = at_zero(X, y, targets, np.delete(np.arange(150), 7), limit=1.01e-6, shift=1e6)
+    assert (bracket.bounded.limit * np.ptp(X, axis=0) ** 2 > 10_000).all()
+    assert (bracket.verdict, verdicts(bracket)) == ("undecided", ("trace_room", ["trace_room"]))
+
+
+@pytest.mark.parametrize(
+    ("steps", "deciding"),
+    [
+        ([64, 1, -2], 2),
+        ([4, 64, 1, 2], 4),
+        ([1, 64], 64),
+        ([0, 0, 0, 1, 2, 64], 2),
+        ([0, 1, 2, -4, 64], 4),
+        ([2, 2, 2, 64], 2),
+    ],
+    ids=["odd", "even", "two", "odd beside equal pairs", "even beside an equal pair", "ties"],
+)
+def test_half_of_the_differing_pairs_need_room_for_all_three(steps, deciding):
+    """As in `nearly_in_line`, but the first row has a target at each of these steps along the line."""
+    X = [[0, 0], *([step, step] for step in steps), [0.5, 0.5 + OFF]]
+    y, targets = [0] * (len(X) - 1) + [1], [(0, j + 1) for j in range(len(steps))]
+    least = 10_000 / deciding**2
+    roomy, tight = (
+        at_zero(X, y, targets, [len(X) - 1], limit, 16 * OFF**2) for limit in (least, np.nextafter(least, 0))
+    )
     assert (roomy.verdict, verdicts(roomy)) == ("certified", (None, []))
     assert (tight.verdict, verdicts(tight)) == ("undecided", ("trace_room", ["trace_room"]))
 

@@ -123,6 +123,9 @@ def _bounded(c, low, high):
     yield "width_bounded", _holds(c.values["width_bounded"], width) and width <= c.gap
     ranges = [max(column) - min(column) for column in X.T]
     roomy = limit >= 10_000 * trace and all(limit * r**2 >= 10_000 for r in ranges if r)
+    for column in X.T:
+        steps = [column[i] - column[j] for i, j in c.problem[2] if column[i] != column[j]]
+        roomy = roomy and 2 * sum(limit * step**2 >= 10_000 for step in steps) >= len(steps)
     yield "trace_room", roomy or _width(c.bracket.F_star) <= c.gap
     return low, high
 

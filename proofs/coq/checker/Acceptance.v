@@ -93,12 +93,18 @@ Definition lower_bound_within (rho f : K) : Prop := forall Z, PSD Z -> \tr Z <= 
 Definition is_inf_within (rho f : K) : Prop :=
   lower_bound_within rho f /\ forall f', lower_bound_within rho f' -> f' <= f.
 
-(** The limit is far above the trace of Z. It also lets any one column that is not constant put two rows
-    at a squared distance of [trace_room]. Under a tiny limit, every metric would be nearly the best. *)
+Definition count_pairs (test : 'I_n -> 'I_n -> bool) : K := sum_pairs P (fun i j => if test i j then 1 else 0).
+
+(** Under a tiny limit, every metric would be nearly the best. So the limit is far above the trace of Z.
+    It lets any one column that is not constant put two rows at a squared distance of [trace_room].
+    Since one outlier would see to that, it lets the column do the same for at least half of the
+    target pairs that differ in it. *)
 Definition roomy (rho : K) (Z : 'M[K]_d) : Prop :=
   let x i c := point P i c 0 in
-  num trace_room * \tr Z <= rho /\
-  forall c, (forall i j, x i c = x j c) \/ exists i j, num trace_room <= rho * (x i c - x j c) ^+ 2.
+  let stretched c i j := num trace_room <= rho * (x i c - x j c) ^+ 2 in
+  [/\ num trace_room * \tr Z <= rho,
+      forall c, (forall i j, x i c = x j c) \/ exists i j, stretched c i j
+    & forall c, count_pairs (fun i j => x i c != x j c) <= 2 * count_pairs (stretched c)].
 
 (** F_star still holds inf F over all PSD matrices, but may be wide. Within the limit, inf F lies in
     F_star_bounded, which is narrow. Unless F_star is narrow too, the limit is roomy. *)

@@ -12,9 +12,20 @@ Definition column_range (c : nat) : dyadic :=
   largest (fun s => coordinate (features s) c - first) (samples D) +
   largest (fun s => first - coordinate (features s) c) (samples D).
 
+(** For each row, its differences from its targets. *)
+Definition target_differences : list (list vec) :=
+  each (fun s => each (fun j => vsub d (features s) (features (sample_at D j))) (targets s)) (samples D).
+
+(** How many of the differences pass the test in column c. *)
+Definition count_passing (differences : list (list vec)) (c : nat) (test : dyadic -> bool) : dyadic :=
+  sum_over (sum_over (fun v => if test (coordinate v c) then d1 else d0)) differences.
+
 Definition is_roomy (limit trace : dyadic) : bool :=
+  let stretched r := trace_room <=? limit * (r * r) in
+  let pairs := count_passing target_differences in
   (trace_room * trace <=? limit) &&
-  forallb (fun c => let r := column_range c in is_zero r || (trace_room <=? limit * (r * r))) (axes d).
+  forallb (fun c => let r := column_range c in is_zero r || stretched r) (axes d) &&
+  forallb (fun c => pairs c (fun r => negb (is_zero r)) <=? d2 * pairs c stretched) (axes d).
 
 (** Yields a lower bound on F within the limit. [plain] is one that needs no limit. *)
 Definition check_shifted_dual (t : bounded) (plain : dyadic) : outcome dyadic :=

@@ -104,6 +104,8 @@ Definition report_bounded_gaps (g : bounded_gaps) :=
   ("gap_bounded", range (gap_bounded g)) :: optional "relative_gap_bounded" (relative_gap_bounded g)
   ++ [("finding", finding g)].
 
+Definition beyond_the_limit : string := "A metric beyond the limit may have a lower F, as low as F_star's lower end".
+
 Definition report (c : certificate) : list (string * shown) :=
   match the_subject c with
   | OfRun r => ("accepted", Words "run") :: report_data (the_data c) ++ report_run r
@@ -116,10 +118,10 @@ Definition report (c : certificate) : list (string * shown) :=
   | OfBoundedOptimum o t =>
       ("accepted", Words "bounded optimum") :: report_data (the_data c) ++ report_optimum o ++ report_bounded t ++
       [("meaning", Words ("F_star_bounded holds the optimum only among metrics of trace at most trace_limit. " ++
-                          "Over all PSD matrices, only F_star is proved"))]
+                          beyond_the_limit))]
   | OfBoundedAudit a t g =>
       ("accepted", Words "bounded audit") :: report_data (the_data c) ++ report_audit a ++ report_bounded t ++
       report_bounded_gaps g ++
       [("meaning", Words ("the finding and the bounded values hold only among metrics of trace at most " ++
-                          "trace_limit. Acceptance does not say that the model is good"))]
+                          "trace_limit. " ++ beyond_the_limit ++ ". Acceptance does not say that the model is good"))]
   end.

@@ -37,9 +37,23 @@ exists top, bottom; split=> [|i]; first by rewrite !numB !mxE addrA subrK.
 by move: (highest i) (lowest i); rewrite !numB !mxE ler_add2r ler_add2l ler_opp2 => -> ->.
 Qed.
 
+Lemma num_count_passing (c : 'I_d) test test' :
+  (forall r i j, num r = point P i c 0 - point P j c 0 -> test r = test' i j) ->
+  num (count_passing (target_differences D) c test) = count_pairs K D test'.
+Proof.
+move=> same; rewrite num_sum /target_differences eachE big_map (sum_by_index (Sample 0 [::] [::])).
+apply: eq_bigr => i _; rewrite -List_nthE num_sum eachE big_map (@sum_targets K _ checked); apply: eq_bigr => j _.
+rewrite (same _ i j); first by case: ifP; rewrite ?num0 ?num1.
+by have /matrixP/(_ c 0) := @column_difference K D i j; rewrite !mxE.
+Qed.
+
 Lemma is_roomyP limit trace Z : num trace = \tr Z -> is_roomy D limit trace -> roomy K D (num limit) Z.
 Proof.
-move=> traceE /andP[+ /everywhereP columns]; rewrite (@dleE K) numM traceE; split=> // c.
+move=> traceE /andP[/andP[+ /everywhereP columns] /everywhereP pairs].
+rewrite (@dleE K) numM traceE; split=> // c; last first.
+  have := pairs c; rewrite (@dleE K) numM num2; congr (_ <= _ * _); apply: num_count_passing => r i j rE.
+    by rewrite (@is_zeroE K) rE subr_eq0.
+  by rewrite (@dleE K) !numM rE.
 have [top [bottom [rangeE between]]] := column_rangeP c.
 have /orP[] := columns c; last by rewrite (@dleE K) !numM rangeE; right; exists top, bottom.
 rewrite (@is_zeroE K) rangeE subr_eq0 => /eqP flat; left=> i j.

@@ -170,11 +170,12 @@ def test_an_undecided_report_has_its_own_face_and_opens_at_the_step_in_doubt(tab
         ("lemma_failed", "gradient_bound", (">", "the checker: fails")),
     ],
 )
+@pytest.mark.slow
 def test_a_card_says_what_the_checker_decided(chromium, written, case, card, shown):
     assert outcome(chromium.open(written(case)), card) == shown
 
 
-@pytest.mark.parametrize("case", ["clipping", "refuted"])
+@pytest.mark.parametrize("case", ["clipping", pytest.param("refuted", marks=pytest.mark.slow)])
 def test_the_terms_on_the_page_add_up_to_the_checkers_slack(chromium, written, case):
     tab, trace, t = chromium.open(written(case)), result_of(case).trace, 5
     tab.slide(t)
@@ -277,6 +278,7 @@ def test_hostile_labels_are_shown_as_text(tab, written):
     assert tab.run("[typeof hacked, document.images.length, document.scripts.length]") == ["undefined", 0, 2]
 
 
+@pytest.mark.slow
 def test_what_is_proved_can_be_read_without_javascript(chromium, written):
     with chromium.browser.new_page(java_script_enabled=False, offline=True) as page:
         page.goto(written("certified").as_uri())

@@ -57,6 +57,7 @@ def test_a_longer_run_is_thinned_but_keeps_its_failure_and_its_best_step(tmp_pat
     assert f"only {len(steps)} steps" in report.text["steps"]
 
 
+@pytest.mark.slow
 def test_twenty_thousand_rows_in_many_classes(tmp_path):
     _, report = report_on(lmnncert.solve(*data(20_000, 3, 500), mu=0, steps=2), tmp_path)
     shown = report.data["scene"]

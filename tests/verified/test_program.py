@@ -134,6 +134,7 @@ def test_a_disagreement_is_undecided_and_claims_no_figure(capsys, file):
     assert "lmnncert: warning: " in err and summary.startswith("undecided: ")
     assert all("rejected at step 1 (update): too far" in text for text in (err, printed["reason"], summary))
     findings = page.split("<main>")[1].split('id="primer"')[0]
+    findings = findings.replace("Everything that is proved can be read without it.", "")  # about JavaScript
     assert "too far" in findings and not any(
         claim in findings for claim in ("Accepted", "is proved", 'tile"')
     )

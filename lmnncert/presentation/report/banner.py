@@ -48,13 +48,13 @@ class Level:
 def of_run(result: Result) -> Face:
     if result.certified:
         return Face("Certified", "certified", _certified(result))
-    assert result.finding is not None
+    plainly = "The run is shown neither to be right nor to be wrong. Here is why, and what to try."
+    if result.finding is None:  # the extracted checker disagreed
+        return Face("Undecided", "undecided", plainly)
     named = result.first_failure or (outcomes.flag(result) and result.finding.check == "update")
     heading = f"{capital(result.verdict)}{f' at step {result.finding.step}' if named else ''}"
     if result.finding.cause is Cause.MISSED:
         plainly = f"The solver strayed from {STEP}, by more than is allowed for rounding."
-    else:
-        plainly = "The run is shown neither to be right nor to be wrong. Here is why, and what to try."
     return Face(heading, result.verdict, plainly)
 
 

@@ -37,6 +37,8 @@ def own_lemmas(path: str, name: str | None) -> "Findings":
     from ..lemmas.files import check_file
 
     found = check_file(path)
+    if not found.lemmas and not found.errors:
+        raise InputError(f"{path} states no lemma. `lmnncert prove --new FILE` writes some to start from")
     if name is None:
         return found
     named = [checked for checked in found.lemmas if checked.lemma.name == name]

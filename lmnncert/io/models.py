@@ -77,6 +77,6 @@ def refuse_model(path: str | os.PathLike[str]) -> None:
     if kind == KIND:
         raise FileError(
             f"{path} is a model from `lmnncert fit`, which holds no data and no proof. Apply it with "
-            f"`lmnncert transform {path} DATA -o OUT.csv`, or prove how near the optimum it is with "
-            f"`lmnncert audit DATA --model {path} -o PROOF.npz`. In Python, lmnncert.load_model reads it."
+            f"`lmnncert transform {path} DATA -o OUT.csv`, read it in Python with lmnncert.load_model, or "
+            f"prove how near the optimum it is with `lmnncert audit DATA --model {path} -o PROOF.npz`."
         )

@@ -57,8 +57,6 @@ def check_file(path: str) -> Findings:
                 errors.append(f"{path}, line {line_of(error, path) or node.lineno}{within}: {cause(error)}")
                 if isinstance(node, ast.Import | ast.ImportFrom):  # all that follows would fail for this
                     break
-    if not lemmas and not errors:
-        raise InputError(f"{path} states no lemma. `lmnncert prove --new FILE` writes some to start from")
     return Findings(lemmas, errors)
 
 

@@ -11,7 +11,11 @@ def outcome(result):
     return result.verdict, result.first_failure.step, result.first_failure.check, result.best_index
 
 
-@pytest.mark.parametrize("data", DATA)
+def slow_if_large(data):
+    return pytest.param(data, marks=[pytest.mark.slow] if data == "balance_scale" else [])
+
+
+@pytest.mark.parametrize("data", [slow_if_large(data) for data in DATA])
 @pytest.mark.parametrize("fault", FAULTS)
 def test_both_replays_refute_a_fault_where_it_strikes(fault, data):
     at, after = (1, 0) if data == "balance_scale" else (2, 1)  # mpmath is slow on 625 rows
@@ -23,7 +27,7 @@ def test_both_replays_refute_a_fault_where_it_strikes(fault, data):
     assert FAULTS[fault][1] in fast.diagnosis
 
 
-@pytest.mark.parametrize("data", ["iris", "balance_scale"])
+@pytest.mark.parametrize("data", ["iris", slow_if_large("balance_scale")])
 @pytest.mark.parametrize("fault", [fault for fault in FAULTS if fault not in WITH_MEMORY])
 def test_the_kinks_at_the_identity_do_not_hide_a_fault(fault, data):
     run, strike = planted(fault, data, 0)

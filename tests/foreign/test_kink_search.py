@@ -86,7 +86,8 @@ def test_kinks_do_not_cover_for_a_wrong_length_of_a_short_step(factor):
     X, y = dataset("iris")
     X = (X * 10).round()
     loop = Loop(X, y, float_targets(X, y))
-    run = loop.run(1, size=1e-10, step=lambda t, M, eta, G: clip(M[t] - factor * eta * G))
+    # Half the tolerance. At the tolerance itself, last bits decide whether kinks avert a refutation.
+    run = loop.run(1, size=5e-11, step=lambda t, M, eta, G: clip(M[t] - factor * eta * G))
     result = lmnncert.verify(run)
     assert (result.verdict, result.kinks) == ("undecided", 0)
 

@@ -19,6 +19,7 @@ def all_settings(data):
     return list(settings(*dataset(data), T))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", STEPS)
 def test_a_fault_that_misses_by_much_is_never_certified(fault):
     seed = list(STEPS).index(fault)

@@ -34,6 +34,7 @@ def test_the_thresholds_are_the_documented_ones():
         "MODEL_TOLERANCES": {2: 1e-2, 4: 1e-5, 8: 1e-10},
         "UNDERCUT": 1e-3,
         "WIDTH_FLOOR": 1e-6,
+        "TRACE_ROOM": 10_000,
     }
 
 

@@ -19,6 +19,7 @@ from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.replays import fast
 
 from ..execution import jobs
+from ..execution.heap import keep_freed_arrays
 from ..execution.notices import Job, watched
 from ..execution.progress import Meter, Progress, SearchProgress
 from ..execution.stopping import Stop
@@ -61,6 +62,7 @@ def find_and_prove(
     """
     from lmnn_solver.optimum import find
 
+    keep_freed_arrays()
     follower = SearchProgress(gap, progress, Meter(jobs.OPTIMUM) if verbose else None)
     stopped = False
 

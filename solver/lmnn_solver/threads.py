@@ -4,7 +4,7 @@ import contextvars
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
@@ -34,7 +34,7 @@ def mapped(
     ...     list(answers)
     [1, 2, 3]
     """
-    if workers == 1:
+    if workers == 1 or (isinstance(items, Sized) and len(items) < 2):
         yield map(function, items)
         return
     with one_blas_thread():

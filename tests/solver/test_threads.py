@@ -35,14 +35,14 @@ def test_an_interrupt_ends_an_endless_map_and_leaves_no_thread(workers):
 
 
 def test_workers_share_the_callers_float_settings_and_pass_on_errors():
-    with np.errstate(divide="raise"), pytest.raises(FloatingPointError), mapped(np.log, [0.0], 2) as answers:
+    with np.errstate(divide="raise"), pytest.raises(FloatingPointError), mapped(np.log, [1, 0], 2) as answers:
         list(answers)
 
 
 def test_blas_is_restored_by_the_last_of_two_overlapping_maps():
     with threadpool_limits(2):
         before = blas_threads()
-        first, second = mapped(abs, [], 2), mapped(blas_threads, [0], 2)
+        first, second = mapped(abs, [0, 1], 2), mapped(blas_threads, [0, 1], 2)
         first.__enter__()
         with second as answers:
             first.__exit__(None, None, None)

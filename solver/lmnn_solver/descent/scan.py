@@ -10,11 +10,15 @@ from lmnn_verify.input.arrays import Floats, Indices
 
 from .arithmetic import positions
 from .costs import best_width
+from .points import MANY
 from .tables import Table
 
 #: A tile of distances stays in the processor's cache while it is compared.
 TILE_ROWS = 128
 TILE_COLUMNS = 1024
+#: Where workers may share a scan, a tile's sides are this many times as long. With short calls into numpy
+#: they would spend a fifth of their time passing the interpreter's lock.
+SHARED_TILE = 2
 #: Pairs are handed on about this many at a time, so that memory stays bounded when all of them are close.
 BATCH = 1 << 16
 #: A worker's part of a scan has about this many pairs.
@@ -91,7 +95,9 @@ def close_pairs(table: Table, labels: Indices, reach: Floats) -> list[Part]:
         if count:
             yield batch(found)
 
-    tiles, size = list(_tiles(labels)), max(PART // (TILE_ROWS * TILE_COLUMNS), 1)
+    scale = SHARED_TILE if n >= MANY else 1
+    height, length = scale * TILE_ROWS, scale * TILE_COLUMNS
+    tiles, size = list(_tiles(labels, height, length)), max(PART // (height * length), 1)
     return [scan(tiles[start : start + size]) for start in range(0, len(tiles), size)]
 
 
@@ -100,15 +106,15 @@ def blurs(slack: Floats, reach: Floats, share: float) -> bool:
     return bool(np.count_nonzero(slack > share * np.abs(reach)) > len(reach) / 8)
 
 
-def _tiles(labels: Indices) -> Iterator[tuple[slice, slice]]:
+def _tiles(labels: Indices, height: int, length: int) -> Iterator[tuple[slice, slice]]:
     """Covers each pair of rows of different classes once. A band of rows lies in one class, or holds several
     small ones, and meets the rows after its first class."""
     n = len(labels)
     top = 0
     while (after := int(labels.searchsorted(labels[top], side="right"))) < n:
-        bottom = min(top + TILE_ROWS, n - 1)
+        bottom = min(top + height, n - 1)
         if after <= bottom:
             bottom = int(labels.searchsorted(labels[bottom]))
-        for start in range(after, n, TILE_COLUMNS):
-            yield slice(top, bottom), slice(start, min(start + TILE_COLUMNS, n))
+        for start in range(after, n, length):
+            yield slice(top, bottom), slice(start, min(start + length, n))
         top = bottom

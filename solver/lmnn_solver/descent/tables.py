@@ -9,7 +9,7 @@ from lmnn_verify.input.arrays import Floats, Indices
 
 from ..threads import mapped
 from .arithmetic import BLOCK, U, blocks, squares
-from .points import Points
+from .points import MANY, Points
 
 #: A direction with less than this share of the largest one's spread is left to the error bound.
 NEGLIGIBLE = 1e-9
@@ -17,6 +17,8 @@ NEGLIGIBLE = 1e-9
 SHORT = 32
 #: A worker measures this many pairs at a time.
 SHARE = 1 << 15
+#: The fewest pairs in one call into numpy. Workers need long calls, or they wait for the interpreter's lock.
+CALL, SHARED_CALL = 512, 2048
 
 
 class Table(NamedTuple):
@@ -55,8 +57,8 @@ class Table(NamedTuple):
             with mapped(lambda share: self.measure(a[share], b[share]), shares, workers) as measured:
                 return np.concatenate(list(measured))
         q, width = self.lengths.take(a) + self.lengths.take(b), self.width
-        # numpy keeps the interpreter's lock for 500 inner products or fewer, which would stall other workers.
-        for part in blocks(len(a), min(width * self.left.itemsize // 2, BLOCK // 512)):
+        fewest = SHARED_CALL if len(self.lengths) >= MANY else CALL
+        for part in blocks(len(a), min(width * self.left.itemsize // 2, BLOCK // fewest)):
             left, right = self.left.take(a[part], axis=0), self.right.take(b[part], axis=0)
             if width > SHORT:
                 q[part] -= 2 * np.vecdot(left, right)

@@ -11,6 +11,8 @@ Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 GATHER = 1 << 15  #: numbers in one block of row differences, which should stay in cache
+#: The same from this many rows on, where workers would wait for the interpreter's lock between short calls.
+MANY, SHARED_GATHER = 4000, 1 << 17
 
 
 def squares(rows: Reals) -> Reals:
@@ -28,7 +30,8 @@ def blocks(count: int, size: int) -> list[slice]:
 def distances(Y: Reals, i: Indices, j: Indices) -> Reals:
     """Squared distances between the rows Y[i] and Y[j]."""
     result = np.empty(len(i), dtype=Y.dtype)
-    for block in blocks(len(i), GATHER * 8 // Y.itemsize // max(Y.shape[1], 1)):
+    gather = SHARED_GATHER if len(Y) >= MANY else GATHER
+    for block in blocks(len(i), gather * 8 // Y.itemsize // max(Y.shape[1], 1)):
         differences = Y.take(i[block], axis=0)
         differences -= Y.take(j[block], axis=0)
         result[block] = squares(differences)

@@ -115,7 +115,8 @@ def _triangle(X: Floats, targets: Indices, watch: Watch) -> Floats:
     """R in a QR factorisation of the target differences. The triangles of bands of them combine."""
 
     def triangle(rows: Floats) -> Floats:
-        return np.asarray(np.linalg.qr(rows, mode="r"))
+        """By scipy, as numpy would keep the interpreter's lock."""
+        return np.asarray(qr(rows, mode="raw", check_finite=False)[1])
 
     bands = [targets[band].T for band in blocks(len(targets), BAND)]
     with watch.map(lambda ends: triangle(X[ends[0]] - X[ends[1]]), bands) as parts:

@@ -208,19 +208,22 @@ def mnist_solver_workers(bench: Bench) -> Iterator[Row]:
     two = bench.solve(CURRENT, MNIST, MNIST_STEPS, workers=2)
     for solved in (one, two):
         bench.check(CURRENT, solved)
-    yield _two_workers(f"solve, {bench.title(MNIST)}, {MNIST_STEPS} steps", one, two)
+    yield _two_workers(f"solve, {bench.title(MNIST)}, {MNIST_STEPS} steps", one.wall, two.wall)
 
 
 def mnist_search_workers(bench: Bench) -> Iterator[Row]:
     one = bench.optimum(CURRENT, MNIST, MNIST_GAP)
     two = bench.optimum(CURRENT, MNIST, MNIST_GAP, workers=2)
     require_overlap(f"inf F for {MNIST}", one, two)
-    yield _two_workers(f"optimum to {MNIST_GAP:g}, {bench.title(MNIST)}", one, two)
+    assert one.search and two.search
+    title = f"optimum to {MNIST_GAP:g}, {bench.title(MNIST)}"
+    yield _two_workers(f"search for the {title}", one.search, two.search)
+    yield _two_workers(f"search and proof of the {title}", one.wall, two.wall)
 
 
-def _two_workers(title: str, one: Reading, two: Reading) -> Row:
-    row = ratio(f"one worker / two, wall time: {title}", one.wall, two.wall)
-    return judged(row, "1.6 or more", one.wall >= 1.6 * two.wall)
+def _two_workers(title: str, one: float, two: float) -> Row:
+    row = ratio(f"one worker / two, wall time: {title}", one, two)
+    return judged(row, "1.6 or more", one >= 1.6 * two)
 
 
 Job = Callable[[Bench], Iterator[Row]]

@@ -66,8 +66,11 @@ def check(run: str) -> Figures:
 def optimum(data: str, gap: float, **options: Any) -> Figures:
     with np.load(data) as saved:
         X, y = saved["X"], saved["y"]
+    reports = [time.perf_counter()]
+    options["progress"] = lambda done, total: reports.append(time.perf_counter())
     proof, figures = timed(lambda: lmnncert.optimum(X, y, gap=gap, **options))
     return figures | {
+        "search": reports[-2] - reports[0],  # the last report comes after the proof
         "verdict": str(proof.verdict),
         "value": proof.values["F_star"].decimals(12),
         "width": proof.values["width"].decimals(2)[1],

@@ -24,6 +24,7 @@ class Reading:
     verdict: str | None = None
     value: list[str] | None = None  #: decimals that enclose F_best for a check, and inf F for an optimum
     width: str | None = None  #: of an optimum's bracket, rounded up
+    search: float | None = None  #: the seconds of `wall` before an optimum's proof begins
     digest: str | None = None  #: of the run that a solve made
 
     def overlaps(self, other: "Reading") -> bool:

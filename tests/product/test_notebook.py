@@ -13,7 +13,8 @@ from nbclient import NotebookClient
 
 import lmnncert
 from lmnncert.cli import main
-from lmnncert.presentation.notebook.card import BAD, GOOD
+from lmnncert.presentation.notebook.card import BAD, GOOD, LIMITED
+from support.reports import result_of
 
 POINTS = {"X": [[0, 0], [1, 0], [0, 1], [3, 1]], "y": list("AABB"), "k": 1}
 LINE = {"X": [[0], [1], [3]], "y": list("AAB"), "targets": [(0, 1)], "mu": 0.25}  # inf F = 3/32, at M = 1/8
@@ -74,6 +75,12 @@ def test_an_audit_is_headed_by_its_finding(metric, heading, colour):
 def test_a_bounded_bracket_names_its_limit():
     bracket = lmnncert.optimum(**POINTS, bounded=True)
     assert f"trace limit | {bracket.values['trace_limit'].decimals(3)[0]}" in shown(bracket)
+
+
+@pytest.mark.parametrize("case", ["bounded", "bounded_audit"])
+def test_what_holds_only_under_a_limit_is_not_green(case):
+    card = result_of(case)._repr_html_()
+    assert LIMITED in card and GOOD not in card
 
 
 def test_users_text_stays_text_in_data_and_models(tmp_path):

@@ -28,6 +28,9 @@ LEANS = 1e-3  #: the share of the mapped rows' spread from which a dead column m
 EXACT, NEARLY = 1e-13, 1e-3
 MAGNIFIED = 100  #: the optimum of ordinary data magnifies no standardised column more than a few times
 
+BLURRED = 1e-3  #: the rounding error in a mapped row, where the margin is 1, that is worth a warning
+FAR = 1e6  #: spreads from 0
+
 MOST_NAMED = 30
 
 
@@ -38,11 +41,17 @@ def of_data(X: Floats, y: NDArray[Any], names: Sequence[str] | None, early_stopp
 
 
 def of_model(
-    X: Floats, L: Floats, names: Sequence[str] | None, drop: Sequence[str] | None = None
+    X: Floats,
+    L: Floats,
+    names: Sequence[str] | None,
+    drop: Sequence[str] | None = None,
+    *,
+    centred: bool = False,
 ) -> list[str]:
     """The warnings about the map L of the training rows X. Without `names`, columns are counted from 0.
 
-    `drop` has, for each column, what --drop would take to leave it out.
+    `drop` has, for each column, what --drop would take to leave it out. `centred` says that rows lose their
+    mean before L is applied.
     """
     words = _Words(names, drop)
     with np.errstate(all="ignore"):
@@ -56,6 +65,9 @@ def of_model(
         found = []
         if np.linalg.norm(gains[:, dead]) > LEANS:
             found.append(words.dead(varying[dead], spreads[dead].min(), min(len(X), int((~dead).sum()))))
+        far = _far(X[:, varying], L[:, varying], spreads) & ~dead
+        if far.any() and not centred:
+            found.append(words.far(varying[far]))
         involved, spare = _collinear(Z[:, ~dead], gains[:, ~dead])
     if len(spare):
         alive = varying[~dead]
@@ -109,6 +121,14 @@ def _dead(X: Floats, spreads: Floats) -> NDArray[np.bool_]:
     return dead
 
 
+def _far(X: Floats, L: Floats, spreads: Floats) -> NDArray[np.bool_]:
+    """The columns whose distance from 0 costs a mapped row its digits."""
+    sizes = np.abs(X).max(axis=0)
+    rounding = np.finfo(float).eps * sizes * np.linalg.norm(L, axis=0)
+    far: NDArray[np.bool_] = (rounding > BLURRED) & (sizes > FAR * spreads)
+    return far
+
+
 def _collinear(Z: Floats, gains: Floats) -> tuple[Columns, Columns]:
     """The nearly collinear columns, and some without which the rest are not, if the model leans on them."""
     none = np.empty(0, dtype=np.intp)
@@ -150,6 +170,12 @@ class _Words:
         return (
             f"The model leans on {self._named(dead)}, which {spread} {least:.0e}. Such a column is "
             f"magnified, so new rows that are rounded can land far from their place. {advice}."
+        )
+
+    def far(self, far: Columns) -> str:
+        return (
+            f"The values of {self._named(far)} are so far from 0, beside their spread, that rounding blurs "
+            f"the new coordinates. Subtract their mean first, or use {option('--standardize')}."
         )
 
     def collinear(self, involved: Columns, spare: Columns, d: int) -> str:

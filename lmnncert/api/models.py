@@ -50,13 +50,15 @@ def cautions_of(model: Model, raw: Data) -> list[str]:
     if steps.scaling:
         with np.errstate(all="ignore"):
             L = np.ldexp(L / steps.scaling.spread, -steps.scaling.centring.exponent)
+    centred = bool(steps.scaling or steps.projection)
     if steps.label_at is None:  # not a table, so --drop does not apply
-        return cautions.of_model(raw.X, L, None if steps.first_index is None else raw.features)
+        names = None if steps.first_index is None else raw.features
+        return cautions.of_model(raw.X, L, names, centred=centred)
     drop = []
     for c, categories in zip(steps.inputs, steps.categories, strict=True):
         name = steps.header[c]
         drop += [name if name and steps.header.count(name) == 1 else str(c + 1)] * max(len(categories), 1)
-    return cautions.of_model(raw.X, L, raw.features, drop)
+    return cautions.of_model(raw.X, L, raw.features, drop, centred=centred)
 
 
 def doubts_about(test: Data, train: Data) -> list[str]:
@@ -86,16 +88,19 @@ class HeldOut:
     rows: int
     k: int
     error: float
-    euclidean_error: float  #: on the same prepared columns
+    euclidean_error: float  #: on the prepared columns, before any projection
 
 
 def held_out(model: Model, train: Data, test: Data) -> HeldOut:
+    """The rows are prepared but for the projection: what that loses counts against the model."""
+    projection = model.preparation.projection
+    mapped = [model.mapped(projection.apply(X) if projection else X) for X in (train.X, test.X)]
     k = min(model.k, len(train.X))
     # One file's labels may be all numbers where the other's include a word.
     known, wanted = train.y.astype(str), test.y.astype(str)
     return HeldOut(
         len(test.X),
         k,
-        neighbours.error(model.mapped(train.X), known, model.mapped(test.X), wanted, k),
+        neighbours.error(mapped[0], known, mapped[1], wanted, k),
         neighbours.error(train.X, known, test.X, wanted, k),
     )

@@ -85,10 +85,10 @@ def fit_command(
     require_output(output, data, test)
     k, mu = options.pop("k") or 3, options.pop("mu")
     layout = {key: options[key] for key in FILE_FLAGS}
-    raw, train = _training_rows(data, options)
+    raw, whole, train = _training_rows(data, options)
     if dimensions is not None:
         fitting.require_dimensions("--dimensions", dimensions, train.X.shape[1])
-    held = None if test is None else _test_rows(test, train, layout)
+    held = None if test is None else _test_rows(test, whole, layout)
     problem, names = named_problem(train, k=k, mu=0.5 if mu is None else mu, workers=workers)
     warnings = _warn(cautions.of_data(train.X, train.y, names, early_stopping))
     with stop.on_interrupt(signal.SIGTERM):
@@ -105,23 +105,23 @@ def fit_command(
         model = Model(fit.components, train.preparation, k, problem.mu)
         save_model(model, output)
     try:
-        error = None if held is None or stop.interrupted else models.held_out(model, train, held)
-        _show(fit, error, warnings, models.cautions_of(model, raw), output if as_json else None)
+        error = None if held is None or stop.interrupted else models.held_out(model, whole, held)
+        _show(fit, model, error, warnings, models.cautions_of(model, raw), output if as_json else None)
     finally:
         note(f"Saved the model in {output}. To apply it to new rows:")
         note(f"  lmnncert transform {shlex.quote(output)} NEW.csv -o OUT.csv")
     return INTERRUPTED if stop.interrupted else EXIT[fit.verdict]
 
 
-def _training_rows(path: str, options: dict[str, Any]) -> tuple[Data, Data]:
-    """The rows before --standardize and --pca, which would hide a dead column, and after."""
+def _training_rows(path: str, options: dict[str, Any]) -> tuple[Data, Data, Data]:
+    """The rows before --standardize, which would hide a dead column, then before --pca, and after."""
     refuse_model(path)
     scale, D = options.pop("standardize"), options.pop("pca")
     raw = read_from_options(path, options)
-    data = standardized(raw) if scale else raw
-    data = data if D is None else projected(data, D)
+    whole = standardized(raw) if scale else raw
+    data = whole if D is None else projected(whole, D)
     note(data.describe(), safe=True)
-    return raw, data
+    return raw, whole, data
 
 
 def _test_rows(path: str, train: Data, layout: dict[str, Any]) -> Data:
@@ -134,22 +134,30 @@ def _test_rows(path: str, train: Data, layout: dict[str, Any]) -> Data:
     return test
 
 
-def _show(fit: Fit, error: models.HeldOut | None, said: list[str], more: list[str], path: str | None) -> None:
+def _show(
+    fit: Fit, model: Model, error: models.HeldOut | None, said: list[str], more: list[str], path: str | None
+) -> None:
     """As JSON if there is a `path` to report."""
     if path is not None:
         emit_json(fit.to_json() | {"path": path, "test": error and asdict(error), "warnings": said + more})
     else:
-        click.echo("\n\n".join([fit_words.summary(fit), *([_measured(error, fit)] if error else [])]))
+        click.echo("\n\n".join([fit_words.summary(fit), *([_measured(error, fit, model)] if error else [])]))
     _warn(more)
 
 
-def _measured(held: models.HeldOut, fit: Fit) -> str:
+def _measured(held: models.HeldOut, fit: Fit, model: Model) -> str:
     lines = [f"Measured, not proved, on {count(held.rows, 'test row')}:"]
     for name, error in (("Euclidean", held.euclidean_error), ("this model", held.error)):
         wrong = count(round(error * held.rows), "row")
         lines.append(f"  {f'{held.k}-NN error, {name}':<27}{error:.1%} ({wrong})")
+    if model.preparation.scaling or model.preparation.projection:
+        scaled = "standardized" if model.preparation.scaling else "original"
+        before = ", before --pca" if model.preparation.projection else ""
+        lines.append(f"Euclidean distance is that of the {scaled} columns{before}.")
     if held.error > held.euclidean_error:
         cure = "" if fit.validation else " --early-stopping may do better."
+        if model.restriction == "principal_components":
+            cure = " A larger --pca may do better."
         lines.append(f"On these rows, the model does worse than no learning.{cure}")
     return "\n".join(lines)
 

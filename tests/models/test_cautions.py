@@ -145,3 +145,14 @@ def test_the_advice_covers_every_relation_and_spares_the_other_columns():
 @pytest.mark.parametrize("X", [np.ones((5, 2)), np.eye(2), np.ones((1, 2))])
 def test_nothing_to_lean_on(X):
     assert cautions.of_model(X, np.zeros((2, 2)), None) == []
+
+
+def test_a_column_far_from_zero_is_named_unless_it_is_centred(run):
+    X, y = blobs(60, 2)
+    X[:, 0] = 1e15 + (4 * X[:, 0]).round()
+    [text] = warned(X, y)
+    assert "column 0 (counted from 0) are so far from 0" in text
+    assert warned(X - [1e15 - 1e9, 0], y) == []
+    np.savez("far.npz", X=X, y=y)
+    assert "so far from 0" in run("fit far.npz -o model.npz")
+    assert "warning" not in run("fit far.npz -o model.npz --standardize")

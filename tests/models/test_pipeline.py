@@ -42,7 +42,8 @@ def test_fit_transform_and_the_gate_match_a_pipeline(run, fit, flags, steps):
         vote = KNeighborsClassifier(2).fit(steps.transform(train), train.kind)
         return pytest.approx(1 - vote.score(steps.transform(new), new.kind))
 
-    measured = {"rows": 40, "k": 2, "error": error(pipeline), "euclidean_error": error(pipeline[:-1])}
+    before_pca = pipeline[: 2 if steps else 1]
+    measured = {"rows": 40, "k": 2, "error": error(pipeline), "euclidean_error": error(before_pca)}
     assert fitted["test"] == measured
 
     gate = run("audit train.csv --model model.npz --max-excess 1e-6 --json")

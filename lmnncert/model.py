@@ -27,6 +27,15 @@ class Model:
         """The names of the prepared columns, such as "size", "colour=red" or "PC1"."""
         return self.preparation.features
 
+    @property
+    def restriction(self) -> str | None:
+        """How its features are less than the training table, as an audit of it must say."""
+        steps = self.preparation
+        if steps.projection and len(steps.projection.directions) < steps.projection.directions.shape[1]:
+            return "principal_components"
+        unused = set(range(len(steps.header))) - {*steps.inputs, steps.label_at}
+        return "chosen_columns" if unused else None
+
     def transform(self, rows: Any, **keywords: Any) -> Floats:
         """The coordinates of `rows`, in which Euclidean distance is the learned metric.
 

@@ -1,6 +1,7 @@
 """The proved gap of any model to the optimum, and the gate that demands a small one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from numbers import Real
 from typing import Any, NamedTuple
@@ -27,6 +28,7 @@ from ..execution.stopping import Stop
 from ..model import Model as SavedModel
 from ..warning import warn
 from .bracketing import bounding, find_and_prove
+from .columns import in_order
 from .models import training_data
 from .optimum import GAP
 from .problems import named_problem
@@ -38,6 +40,7 @@ class Case(NamedTuple):
     problem: Problem
     model: Model
     names: Sequence[str] = ()
+    restricted_to: str | None = None
 
 
 def audit(
@@ -92,6 +95,7 @@ def read_case(
     parallel.require(workers, None)
     if sum(given is not None for given in (metric, components, estimator)) != 1:
         raise InputError("give the model once: as metric (M), as components (L), or as a fitted estimator")
+    restriction = estimator.restriction if isinstance(estimator, SavedModel) else None
     if isinstance(estimator, SavedModel):
         if y is not None:
             raise InputError("a saved model knows its label column: give the whole table, and leave out y")
@@ -104,7 +108,9 @@ def read_case(
     problem, names = named_problem(X, y, k=k, mu=mu, targets=targets, workers=workers)
     _warn_of_other_settings(estimator, problem, k if targets is None and not isinstance(X, Run) else None)
     form, given = ("components", components) if metric is None else ("metric", metric)
-    return Case(problem, read_model(problem, form, given, tolerance), names)
+    own = getattr(estimator, "feature_names_in_", getattr(given, "columns", ()))
+    given = in_order(form, given, [str(name) for name in own], names)
+    return Case(problem, read_model(problem, form, given, tolerance), names, restriction)
 
 
 def read_model(problem: Problem, form: str, given: ArrayLike, tolerance: float | None) -> Model:
@@ -116,13 +122,15 @@ def read_model(problem: Problem, form: str, given: ArrayLike, tolerance: float |
 def audit_model(case: Case, gap: float, stop: Stop, **options: Any) -> Audit:
     """The options are those of `find_and_prove`."""
     with watched(jobs.unforecast("Judging the model")):
-        return kernel.audit(case.model, _bracket_for(case, gap, stop, options), fast, Finder)
+        found = kernel.audit(case.model, _bracket_for(case, gap, stop, options), fast, Finder)
+    return replace(found, restricted_to=case.restricted_to)
 
 
 def gate_model(case: Case, max_excess: float, gap: float, stop: Stop, **options: Any) -> Gate:
     """Whether the model is within `max_excess` of the optimum. The options are those of `find_and_prove`."""
     with watched(jobs.unforecast("Judging the model")):
-        return gate(case.model, _bracket_for(case, gap, stop, options), fast, Finder, max_excess)
+        found = gate(case.model, _bracket_for(case, gap, stop, options), fast, Finder, max_excess)
+    return replace(found, audit=replace(found.audit, restricted_to=case.restricted_to))
 
 
 def _bracket_for(case: Case, gap: float, stop: Stop, options: dict[str, Any]) -> Bracket:

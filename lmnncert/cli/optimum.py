@@ -15,8 +15,9 @@ from lmnn_verify.kernel.results import Bracket
 
 from ..api.auditing import Case, audit_model, gate_model, read_model
 from ..api.bracketing import bounding, find_and_prove
+from ..api.columns import in_order
 from ..api.optimum import GAP
-from ..data import read_matrix
+from ..data.matrix import read_named_matrix
 from ..data.model import about
 from ..execution import parallel
 from ..execution.stopping import Stop
@@ -132,18 +133,18 @@ def audit_command(
         if number is not None:
             nonnegative(name, number)
     targets = _targets(data, gap, output, options)
+    form, restriction = "metric" if metric else "components", None
     if model:
         fitted = load_model(path)
         problem, matrix = problem_for(fitted, data, options, targets), fitted.components
-        names = fitted.preparation.sources
+        names, restriction = fitted.preparation.sources, fitted.restriction
     else:
         refuse_model(path)
-        matrix = read_matrix(path)
+        matrix, own = read_named_matrix(path)
         problem, names = named_problem_from(data, options, targets)
+        matrix = in_order(form, matrix, own, names)
     with about(path):
-        case = Case(
-            problem, read_model(problem, "metric" if metric else "components", matrix, tolerance), names
-        )
+        case = Case(problem, read_model(problem, form, matrix, tolerance), names, restriction)
     prove: Callable[[], Audit | Gate]
     if max_excess is None:
         prove = partial(

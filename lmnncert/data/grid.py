@@ -39,6 +39,7 @@ class Grid:
     row_names: Sequence[str] = ()
     counting: int | None = None  #: the line of a first row that reads 0, 1, ..., as pandas' header does
     decimals: bool = False  #: whether the rows below that one have decimal points
+    column_names: Sequence[str] = ()
 
 
 def read_grid(file: IO[bytes], content: Content) -> Grid:
@@ -88,9 +89,10 @@ def _from_rows(rows: Iterable[Row], separator: str | None, content: Content) -> 
     if not sample:
         raise InputError("there is nothing in it")
     first = _first_column(sample)
-    counting = None
+    counting, header = None, []
     if _is_header(sample, first):
-        del sample[0]
+        top = sample.pop(0)[1]
+        header = [cell.strip() for cell in top[: filled(top)]]
     elif len(sample) > 1 and _counts(sample[0][1][: filled(sample[0][1])]):
         counting = sample[0][0]
     width = filled(sample[0][1])
@@ -115,7 +117,8 @@ def _from_rows(rows: Iterable[Row], separator: str | None, content: Content) -> 
             except ValueError as error:
                 raise InputError(f"row {line}, column {c + 1}: {error}") from None
     decimals = any("." in cell for _, cells in sample[1:] for cell in cells)
-    return Grid(np.frombuffer(values).reshape(-1, width - first), names, counting, decimals)
+    d = width - first
+    return Grid(np.frombuffer(values).reshape(-1, d), names, counting, decimals, header[-d:])
 
 
 def _is_comment(cell: str) -> bool:

@@ -1,6 +1,7 @@
 """A model's matrix, M or L, as other programs save it."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,11 @@ def read_matrix(path: str | os.PathLike[str]) -> NDArray[Any]:
 
     Single and half precision keep their type, since it tells how much rounding to expect.
     """
+    return read_named_matrix(path)[0]
+
+
+def read_named_matrix(path: str | os.PathLike[str]) -> tuple[NDArray[Any], Sequence[str]]:
+    """The same, with the names of its columns, if it has any."""
     with about(path), opened(path) as file:
         grid = read_grid(file, Content("the matrix", limits.FEATURES**2, _require, ("M", "L")))
         given = grid.values
@@ -37,7 +43,7 @@ def read_matrix(path: str | os.PathLike[str]) -> NDArray[Any]:
         if not matrix.size:
             raise InputError(f"the matrix is empty: its shape is {matrix.shape}")
         narrow = given.dtype.kind == "f" and given.dtype.itemsize < 8
-        return matrix.astype(given.dtype.newbyteorder("=") if narrow else np.float64)
+        return matrix.astype(given.dtype.newbyteorder("=") if narrow else np.float64), grid.column_names
 
 
 def _require(name: str, shape: tuple[int, ...]) -> None:

@@ -41,5 +41,7 @@ def save_proof(proof: Bracket | Audit, path: str | os.PathLike[str]) -> None:
     if isinstance(proof, Audit):
         arrays |= {"kind": "audit", proof.model.form: proof.model.given, "tolerance": proof.model.tolerance}
         arrays["F_model"] = proof.values["F_model"].decimals()
+        if proof.restricted_to:
+            arrays["restricted_to"] = proof.restricted_to
     with atomic(path) as file:
         np.savez_compressed(file, **arrays)

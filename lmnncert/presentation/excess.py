@@ -7,6 +7,7 @@ from lmnn_verify.kernel.audit import Audit
 from lmnn_verify.kernel.results import Bracket
 from lmnn_verify.numbers.interval import Interval
 
+from ..text import count
 from .rounding import at_least, at_most
 
 Grade = Literal["near", "above", "far", "unknown", "not_psd"]
@@ -61,7 +62,7 @@ def size(audit: Audit, *, bounded: bool) -> str:
     """Ends the sentence "the model's objective is ...". With `bounded`, it is by that bracket."""
     values, suffix = audit.values, "_bounded" if bounded else ""
     gap, share = values[f"gap{suffix}"], values.get(f"relative_gap{suffix}")
-    optimum = f"the optimum {among(audit)}" if bounded else "the optimum"
+    optimum = "the optimum" + _restricted(audit) + (f" {among(audit)}" if bounded else "")
     if bounded and gap.high < 0:
         return f"below {optimum}"
     if grade(audit) == "far":
@@ -73,6 +74,13 @@ def size(audit: Audit, *, bounded: bool) -> str:
         return f"{_span(at_least(gap, 4), at_most(gap, 4), gap.low > 0)} above {optimum}"
     least = Decimal(at_least(share * 100, 4))
     return f"{_span(f'{_plain(least)}%', percent(share), least >= FINEST)} above {optimum}"
+
+
+def _restricted(audit: Audit) -> str:
+    """A metric on more of the table may do better than that optimum."""
+    if audit.restricted_to == "principal_components":
+        return f" on the {count(audit.problem.d, 'principal component')} that it keeps"
+    return " on the columns that it uses" if audit.restricted_to else ""
 
 
 def _times(least: Interval, share: Interval | None) -> str:

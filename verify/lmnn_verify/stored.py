@@ -11,7 +11,7 @@ from .input.archive import Archive
 from .input.arrays import real_array
 from .input.errors import InputError
 from .input.iterates import Iterates
-from .kernel.audit import Audit, Model, audit
+from .kernel.audit import RESTRICTIONS, Audit, Model, audit
 from .kernel.bounded import Shifted
 from .kernel.duality import Dual, bounded, bracket, overclaim, remarked
 from .kernel.hypotheses import Problem, Run, precision_of, require_shape
@@ -79,7 +79,14 @@ def _check_proof(archive: Archive, replay: Replay, search: Search) -> Bracket | 
     model = Model(problem, search, form, array(form), array("tolerance"), replay)
     found = audit(model, proved, replay, search)
     flaw = overclaim("F_model", found.values["F_model"], array("F_model"))
-    return replace(found, first_failure=found.first_failure or flaw)
+    return replace(found, first_failure=found.first_failure or flaw, restricted_to=_restriction(archive))
+
+
+def _restriction(archive: Archive) -> str | None:
+    word = archive.setting("restricted_to", None)
+    if word is not None and word not in RESTRICTIONS:
+        raise InputError(f"restricted_to is {word!r:.40}, but it must be one of {', '.join(RESTRICTIONS)}")
+    return None if word is None else str(word)
 
 
 def _bounded(archive: Archive, plain: Bracket, replay: Replay, search: Search) -> Bracket:

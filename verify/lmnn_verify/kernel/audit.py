@@ -21,6 +21,9 @@ from .results import Bracket, Rejection, coq_keys, decimals
 from .tolerances import MODEL_TOLERANCES
 from .witnesses import Search
 
+#: The ways in which a problem's features may be less than the table that a model is applied to.
+RESTRICTIONS = ("principal_components", "chosen_columns")
+
 
 class Model(Frozen):
     """A user's M or L, taken at face value, and how near M is to being PSD."""
@@ -79,6 +82,7 @@ class Audit:
     witness: Floats | None = None
     coq: Coq | None = None  #: if the coq replay was asked for
     reason: str | None = None  #: why it did not accept
+    restricted_to: str | None = None  #: one of RESTRICTIONS, which every finding must then name
 
     @property
     def verdict(self) -> Verdict:
@@ -96,7 +100,7 @@ class Audit:
         return self.bracket.problem
 
     def to_json(self) -> dict[str, Any]:
-        own = {
+        own: dict[str, Any] = {
             "verdict": str(self.verdict),
             "checks": {"psd": str(self.psd)},
             "first_failure": self.first_failure and self.first_failure.to_json(),
@@ -104,6 +108,8 @@ class Audit:
             "tolerance": self.model.tolerance,
             "values": decimals(self.values),
         }
+        if self.restricted_to:
+            own["restricted_to"] = self.restricted_to
         return self.bracket.to_json() | own | coq_keys(self.coq, "fast", self.reason)
 
     def __repr__(self) -> str:

@@ -94,7 +94,7 @@ class Checked:
         values = Values(numbers)
         lines = [hanging(worked.listed(worked.assignment(self.claim, numbers)), "try")] if numbers else []
         lines += [
-            hanging(f"{line}, which is false", "gives")
+            hanging(line, "gives")
             for conclusion in self.claim.then
             for line in worked.failures(conclusion, values)
         ]

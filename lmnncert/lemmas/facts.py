@@ -144,12 +144,13 @@ def hinge_at(z: object, sign: object) -> tuple[Fact, Fact]:
 
 
 def psd(A: object, proof: Callable[[Formula], object] | None = None) -> Any:
-    """The statement that A is PSD. With a `proof` of vᵀAv ≥ 0 for any vector v, that fact."""
+    """The statement that A is symmetric, with vᵀAv ≥ 0 for any vector v. With a `proof` of that, the fact."""
     array = shaped(A, (d, d), "psd")
     if proof is None:
         return Statement(Psd(array))
     with during(f"in showing that {show(array).text} is PSD"):
-        return Fact(rules.psd(array, lambda v: fact_of(proof(Formula(v)))))
+        # No letter of a student's has a prime, so this vector cannot be taken for one.
+        return Fact(rules.psd(array, lambda v: fact_of(proof(Formula(v))), "v′"))
 
 
 def total(index: object, each: object) -> Any:

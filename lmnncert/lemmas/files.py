@@ -5,6 +5,7 @@ import __future__
 import ast
 import os
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from importlib import resources
@@ -17,6 +18,7 @@ from lmnn_verify.input.errors import InputError
 from ..io.files import atomic
 from .checked import Checked
 from .judging import cause, collecting, line_of
+from .skipped import skipped
 
 LARGEST = 1 << 22  # bytes
 
@@ -44,20 +46,19 @@ def check_file(path: str) -> Findings:
     """Runs the statements one by one, so that a slip in one lemma does not hide the others."""
     tree, flags = _parse(path)
     names: dict[str, Any] = {"__name__": "__main__", "__file__": path}
-    errors = []
+    errors, failed = [], set[tuple[str, int | None]]()
     # What the file prints must not mix with a result in JSON.
-    with collecting() as lemmas, _beside(path), redirect_stdout(sys.stderr):
+    with collecting() as found, _beside(path), redirect_stdout(sys.stderr):
         for node in tree.body:
             try:
-                if isinstance(node, ast.Expr) and ast.unparse(node).startswith("lemma("):
-                    raise InputError("without an @ before `lemma`, nothing is checked")
                 exec(compile(ast.Module([node], []), path, "exec", flags, dont_inherit=True), names)
             except (Exception, SystemExit) as error:
                 within = f", in {node.name}" if isinstance(node, ast.FunctionDef) else ""
                 errors.append(f"{path}, line {line_of(error, path) or node.lineno}{within}: {cause(error)}")
                 if isinstance(node, ast.Import | ast.ImportFrom):  # all that follows would fail for this
-                    break
-    return Findings(lemmas, errors)
+                    return Findings(found.lemmas, errors)
+                failed |= {(at.filename, at.lineno) for at in traceback.extract_tb(error.__traceback__)}
+    return Findings(found.lemmas, errors + skipped(path, tree, names, found.calls, failed))
 
 
 def _parse(path: str) -> tuple[ast.Module, int]:

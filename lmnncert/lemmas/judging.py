@@ -1,11 +1,12 @@
 """`@lemma`: hands a student's proof to the kernel, and searches for numbers that refute the claim."""
 
 import inspect
+import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from types import FunctionType
 from typing import Any
 
@@ -27,15 +28,31 @@ from .citing import SOURCES
 from .facts import Fact, during, fact_of
 from .formulas import kind, rational, statement_of
 from .letters import spelled
-from .stating import require_clear
+from .stating import require_clear, require_clear_steps
 
-_COLLECTED = ContextVar[list[Checked] | None]("the lemmas of the file that is being run", default=None)
+
+@dataclass
+class Call:
+    """Where `lemma` was called, and whether a proof was then checked."""
+
+    file: str
+    line: int
+    checked: bool = False
+
+
+@dataclass
+class Collected:
+    lemmas: list[Checked] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+
+
+_COLLECTED = ContextVar[Collected | None]("the lemmas of the file that is being run", default=None)
 
 
 @contextmanager
-def collecting() -> Iterator[list[Checked]]:
+def collecting() -> Iterator[Collected]:
     """Every lemma that is stated meanwhile, even if its name is later used for something else."""
-    found: list[Checked] = []
+    found = Collected()
     token = _COLLECTED.set(found)
     try:
         yield found
@@ -52,6 +69,9 @@ def lemma(
     for each conclusion. A lemma counts as proved only if some numbers meet its hypotheses. They are searched
     for, and `example={"x": 1}` supplies any that the search misses.
     """
+    caller = sys._getframe(1)
+    call = Call(caller.f_code.co_filename, caller.f_lineno)
+    (_COLLECTED.get() or Collected()).calls.append(call)
     if isinstance(given, FunctionType):
         raise InputError("@lemma needs its statement: @lemma(given=[...], then=...)")
     hypotheses, conclusions = _statements(given), _statements(then)
@@ -65,13 +85,13 @@ def lemma(
             raise InputError(
                 f"{proof.__name__} is the name of a built-in lemma. Call yours my_{proof.__name__}"
             )
-        collected = _COLLECTED.get()
-        for other in collected or ():
+        lemmas = (_COLLECTED.get() or Collected()).lemmas
+        for other in lemmas:
             if other.lemma.name == proof.__name__:
                 raise InputError(f"there is already a lemma {proof.__name__}, at line {other.line}")
         checked = _judge(proof, hypotheses, conclusions, fixed)
-        if collected is not None:
-            collected.append(checked)
+        lemmas.append(checked)
+        call.checked = True
         return checked
 
     return check
@@ -110,7 +130,7 @@ def _judge(
 ) -> Checked:
     line, examples = proof.__code__.co_firstlineno, Search(given, then, fixed)
     example = examples.example()
-    claim = Claim(given, then, lambda *facts: _run(proof, facts, then), example or {}, lenient=True)
+    claim = Claim(given, then, lambda *facts: _legible(proof, facts, then), example or {}, lenient=True)
     rejection, sources = None, set[Any]()
     try:
         if example is None and claim.derived:
@@ -130,6 +150,19 @@ def _judge(
     stated = Lemma(proof.__name__, title, "", (claim,), tuple(source.name for source in cited), coq=False)
     assumes = tuple(dict.fromkeys(fact for source in cited for fact in source.assumes))
     return Checked(stated, line, rejection, found, len(search.met), assumes)
+
+
+def _legible(
+    proof: FunctionType, facts: tuple[rules.Fact, ...], then: tuple[Statement, ...]
+) -> list[rules.Fact]:
+    """Runs the proof. Right or wrong, its steps are refused if two things in them would be printed alike."""
+    try:
+        derived = _run(proof, facts, then)
+    except rules.Mismatch as error:
+        require_clear_steps([*then, error.goal], [*facts, *filter(None, [error.certificate])])
+        raise
+    require_clear_steps(then, [*facts, *derived])
+    return derived
 
 
 def _run(proof: FunctionType, facts: tuple[rules.Fact, ...], then: tuple[Statement, ...]) -> list[rules.Fact]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from lmnn_proofs.kernel.indices import Index
 from lmnn_proofs.kernel.polynomial import polynomial
+from lmnn_proofs.kernel.rules import Fact
 from lmnn_proofs.kernel.terms import (
     Add,
     Every,
@@ -41,6 +42,15 @@ def require_clear(given: Sequence[Statement], then: Sequence[Statement]) -> None
                     raise InputError(f"it divides by {text}, which may be 0. Add the hypothesis {text} > 0")
 
 
+def require_clear_steps(statements: Sequence[Statement], facts: Sequence[Fact]) -> None:
+    """A proof may bring in names that its statement does not have, above all from a lemma that it cites."""
+    queue, seen = list(facts), set(facts)
+    for fact in queue:
+        queue += [premise for premise in fact.premises if premise not in seen]
+        seen.update(fact.premises)
+    _require_distinct([*statements, *(fact.statement for fact in queue)])
+
+
 def _printed(node: Node) -> Iterator[Node]:
     """All that is printed of a statement, with the definitions under it."""
     for part in visible(node):
@@ -58,7 +68,8 @@ def _require_distinct(statements: Sequence[Statement]) -> None:
     for letter in dict.fromkeys(part for part in parts if isinstance(part, Var)):
         if letter.name in taken:
             raise InputError(f"{letter.name} would stand for two things in this lemma: choose another name")
-        taken.add(letter.name)
+        if letter.name.isalnum():  # each v′ is local to its own call of psd
+            taken.add(letter.name)
 
 
 def _positive(term: Term, given: Sequence[Statement]) -> bool:

@@ -35,8 +35,8 @@ LETTERS = (
     "The lemmas see the data only as differences of rows. For each of the m target pairs p = (i, j), u_p is "
     "x_i − x_j. For each of the K triples k = (i, j, l), a_k is x_i − x_j and b_k is x_i − x_l. [z]₊ is "
     "max(z, 0), and γ(z) is 1 for z > 0 and 0 otherwise. ⟨A, B⟩ adds up the products of entries, and ‖A‖² "
-    "is ⟨A, A⟩. Square matrices are d × d, and symmetric except for U and V. A matrix A is PSD if vᵀAv ≥ 0 "
-    "for every vector v."
+    "is ⟨A, A⟩. Square matrices are d × d, and symmetric except for U and V. A matrix A is PSD if it is "
+    "symmetric and vᵀAv ≥ 0 for every vector v."
 )
 
 
@@ -55,7 +55,13 @@ Us, lams = Var("U", (None, d, d)), Var("λ", (None, d))
 
 def define(notation: str, body: Term, *arguments: Term | Place) -> Term:
     """A term that is printed by its name, and spelled out under the statement."""
-    return Named(notation, arguments, body, definition=True)
+    outside, seen = [body], {body, *arguments}
+    for node in outside:
+        new = dict.fromkeys(part for part in node.parts() if isinstance(part, Term) and part not in seen)
+        outside += new
+        seen.update(new)
+    hides = tuple((part.name, part) for part in outside if isinstance(part, Var))
+    return Named(notation, arguments, body, definition=True, hides=hides)
 
 
 def orthogonal(U: Term) -> Statement:

@@ -2,9 +2,11 @@
 
 A Named term's notation is a list of tokens. `$0` is its first argument, `#0` the same in brackets if it is
 a sum, and `!0` in brackets unless it is a single symbol. `^` and `_` begin a script, and `~` is a space.
+A letter that was replaced inside a definition is printed after it: F(M)[μ := x].
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -46,6 +48,9 @@ def number(value: int | Fraction) -> Box:
 
 def show(node: Node | Size) -> Box:
     match node:
+        case Sum(index, body) | Array(index, body) | Every(index, body) if _captures(node, index):
+            primed = replace(index, name=f"{index.name}′")
+            return show(replace(node, index=primed, body=substitute(body, {index: primed})))  # type: ignore[arg-type]
         case int():
             return number(node)
         case Index(name) | Var(name):
@@ -85,11 +90,20 @@ def show(node: Node | Size) -> Box:
             return row(show(matrix), words(" is PSD"))
         case Every():
             ranges = []
-            while isinstance(node, Every):
+            while isinstance(node, Every) and not _captures(node, node.index):
                 ranges.append(row(show(node.index), symbol("<"), show(node.index.bound)))
                 node = node.body
             return row(show(node), words("  for all "), joined(ranges, symbol(",")))
     raise TypeError(f"there is no notation for {node!r}")
+
+
+def _captures(binder: Node, index: Index) -> bool:
+    """Whether another index of the same name is free inside, and would read as the bound one."""
+    return any(isinstance(other, Index) and other.name == index.name for other in binder.free)
+
+
+def _replaced(node: Named) -> list[tuple[str, Term]]:
+    return [(name, now) for name, now in node.hides if not (isinstance(now, Var) and now.name == name)]
 
 
 def _named(node: Named) -> Box:
@@ -109,6 +123,8 @@ def _named(node: Named) -> Box:
             boxes.append(layout.sub(boxes.pop(), piece(token[1:])))
         else:
             boxes.append(piece(token))
+    if changes := [row(symbol(name), words(" := "), show(now)) for name, now in _replaced(node)]:
+        boxes += [symbol("["), joined(changes, symbol(",")), symbol("]")]
     return row(*boxes, level=PRODUCT if "~" in node.notation else ATOM)
 
 
@@ -134,7 +150,10 @@ def visible(node: object) -> Iterator[Node]:
     """The node, and every part of it that is printed."""
     if isinstance(node, Node):
         yield node
-        for part in node.shown if isinstance(node, Named) else node.parts():
+        parts: Iterable[object] = node.parts()
+        if isinstance(node, Named):
+            parts = [*node.shown, *(now for _, now in _replaced(node))]
+        for part in parts:
             yield from visible(part)
 
 

@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from math import lcm
 from typing import Any
+
+import numpy as np
 
 from . import layout
 from .kernel.algebra import table
@@ -12,7 +15,7 @@ from .kernel.evaluate import Values
 from .kernel.indices import Index
 from .kernel.terms import Add, Every, Mul, Named, Neg, Psd, Relation, Statement, Term, Var
 from .layout import BIG, PRODUCT, SUM, Box, row, symbol, tight, words
-from .notation import show, visible
+from .notation import number, show, visible
 
 CASES = 2  # of a statement about every index
 
@@ -68,7 +71,7 @@ def _instances(statement: Statement, values: Values) -> Iterator[str]:
 
 
 def failures(statement: Statement, values: Values) -> Iterator[str]:
-    """The statement in numbers, in its first case that is false."""
+    """The statement in numbers, in its first case that is false, and why if that is not plain."""
     if values.holds(statement):
         return
     if isinstance(statement, Every):
@@ -79,10 +82,32 @@ def failures(statement: Statement, values: Values) -> Iterator[str]:
             f"at {statement.index.name} = {place}:  {line}" for line in failures(statement.body, case)
         )
     elif isinstance(statement, Psd):
-        yield from _instances(statement, values)
+        why = _why_not_psd(values.of(statement.matrix))
+        yield from (f"{line}, which is false: {why}" for line in _instances(statement, values))
     elif isinstance(statement, Relation):
         long, short = _sides(statement, values)
-        yield short if long == short else f"{long},  that is  {short}"
+        yield (short if long == short else f"{long},  that is  {short}") + ", which is false"
+
+
+def _why_not_psd(A: Any) -> str:
+    if (A != A.T).any():
+        return "it is not symmetric, and a PSD matrix must be"
+    v = _negative_direction(A)
+    v = v * lcm(*(entry.denominator for entry in v))
+    vector = ", ".join(number(entry).text for entry in v)
+    return f"along the vector ({vector}), its quadratic form is {number(v @ A @ v).text}"
+
+
+def _negative_direction(A: Any) -> Any:
+    """A v with vᵀAv < 0, by elimination, for a symmetric A that is not PSD."""
+    pivot, edge, rest = A[0, 0], A[0, 1:], A[1:, 1:]
+    if pivot < 0:
+        return np.array([1, *0 * edge], dtype=object)
+    if pivot == 0 and edge.any():  # the form is linear in the first entry, which brings it to −1
+        return np.array([-(1 + edge @ rest @ edge) / (2 * edge @ edge), *edge], dtype=object)
+    ratios = edge / pivot if pivot else edge
+    tail = _negative_direction(rest - np.outer(edge, ratios))
+    return np.array([-ratios @ tail, *tail], dtype=object)
 
 
 def assignment(claim: Claim, numbers: Mapping[Any, Any]) -> list[str]:

@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
@@ -12,6 +13,11 @@ HEAD = 'from lmnncert.lemmas import *\nx, y = number("x"), number("y")\n'
 TRUE = "@lemma(then=2 * x * y <= x**2 + y**2)\ndef young():\n    return square(x - y)\n"
 FALSE = "@lemma(then=3 * x * y <= x**2 + y**2)\ndef greedy():\n    return square(x - y)\n"
 SLIP = "@lemma(then=x**2 >= 0)\ndef slip():\n    return square(x + 1)\n"
+SKIPPED = "this lemma was not checked:"
+
+
+def inside(source):
+    return indent(source, "    ")
 
 
 @pytest.fixture
@@ -71,6 +77,28 @@ BAD = {
     ),
     "a name used twice": (TRUE, "line 6, in young: there is already a lemma young, at line 3"),
     "no @": (FALSE[1:], "line 3: without an @"),
+    "no @ before the module": ("from lmnncert import lemmas\nlemmas." + FALSE[1:], "line 4: without an @"),
+    "no @ before another name": ("claim = lemma\nclaim" + FALSE[6:], "line 4: without an @"),
+    "no @ in a loop": ("for _ in 1, 2:\n" + inside(FALSE[1:]), "line 4: without an @"),
+    "under a return": (
+        TRUE.replace("young", "first") + inside(FALSE),
+        f"line 6: {SKIPPED} it comes after the return at line 5",
+    ),
+    "in a function that is not called": ("def f():\n" + inside(FALSE), f"line 4: {SKIPPED} it is inside f"),
+    "imported where nothing runs": (
+        "def f():\n    from lmnncert import lemmas\n" + inside("@lemmas." + FALSE[1:]),
+        f"line 5: {SKIPPED} it is inside f",
+    ),
+    "in a branch": ("claim = lemma\nif 0:\n" + inside("@claim" + FALSE[6:]), f"line 5: {SKIPPED} it is in a"),
+    "in an empty loop": (
+        "for _ in []:\n" + inside("@lemma\ndef f(): ...\n"),
+        f"line 4: {SKIPPED} it is in a",
+    ),
+    "a caught error": (
+        "try:\n" + inside(SLIP.replace("slip", "convexity")) + "except Exception: pass\n",
+        f"line 4: {SKIPPED} it raised an error",
+    ),
+    "a slip in a long statement": ("@lemma(\n    then=x >= 0.5,\n)\ndef f(): ...\n", "line 4, in f: 0.5 is"),
     "control characters": ("raise ValueError('\\x1b[2J')\n", "line 3: ValueError: \\x1b[2J"),
 }
 
@@ -81,9 +109,43 @@ def test_an_error_gives_its_line_and_hides_no_other_lemma(run, name):
     status, out, err = run(HEAD + source + TRUE)
     assert status == 2
     assert f"mine.py, {message}" in err
+    assert err.count("\n") == 1
     assert "Traceback" not in err
     assert re.search(r"young, line \d+: proved", out)
     assert "some of it was not checked" in out
+
+
+def test_a_lemma_that_an_error_cut_off_is_named(run):
+    _, _, err = run(HEAD + "if 1:\n    oops\n" + inside(FALSE))
+    assert f"line 5: {SKIPPED} an error came before it" in err
+
+
+RUNNING = {
+    "in a function": "def f():\n" + inside(TRUE) + "f()\n",
+    "in a loop": "for n in 1, 2:\n    def f(): return n * square(x)\n    f.__name__ += str(n)\n"
+    "    lemma(then=n * x**2 >= 0)(f)\n",
+    "without a decorator": "lemma(then=x**2 >= 0)(lambda: square(x))\n",
+    "stated first": "stated = lemma(\n    then=x**2 >= 0\n)\n@stated\ndef f(): return square(x)\n",
+    "beside another lemma function": TRUE + "def lemma(): ...\nlemma()\n",
+}
+
+
+@pytest.mark.parametrize("name", RUNNING)
+def test_a_lemma_that_runs_may_stand_anywhere(run, name):
+    status, _, err = run(HEAD + RUNNING[name])
+    assert (status, err) == (0, "")
+
+
+def test_a_step_shows_a_letter_that_was_replaced_inside_a_name(run):
+    source = (
+        'M, Z = matrix("M"), matrix("Z")\n@lemma(given=x >= 0, then=F(Z) >= F(M) + inner(G(M), Z - M))\n'
+        'def any_mu(p): return cite("convexity", p, mu=x)\n'
+    )
+    status, out, _ = run(HEAD + source, "explain")
+    cited = "F(Z)[μ := x] ≥ F(M)[μ := x] + ⟨G(M)[μ := x], Z − M⟩"
+    assert status == 1
+    assert f"needs  F(Z) ≥ F(M) + ⟨G(M), Z − M⟩\n   has  {cited}\n" in out
+    assert f"(2)  {cited}   — by convexity" in out
 
 
 UNREADABLE = {

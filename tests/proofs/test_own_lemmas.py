@@ -1,6 +1,8 @@
 """`lmnncert.lemmas`: what is proved, what is false, and that nothing else is called either."""
 
 import doctest
+import itertools
+import re
 from fractions import Fraction
 from types import SimpleNamespace
 
@@ -8,7 +10,10 @@ import numpy as np
 import pytest
 
 import lmnncert.lemmas
-from lmnn_proofs import search
+from lmnn_proofs import LEMMAS, language, search, worked
+from lmnn_proofs.kernel.evaluate import Values
+from lmnn_proofs.kernel.terms import Psd, Var, substitute
+from lmnn_proofs.notation import show
 from lmnncert import InputError
 from lmnncert.lemmas import (
     F,
@@ -132,6 +137,59 @@ def test_a_false_claim_gets_numbers_that_refute_it(name):
     assert not checked
     assert "which is false" in " ".join(repr(checked).split())
     assert judged(given, then, lambda *_: square(x))["counterexample"] == found["counterexample"]
+
+
+def test_a_matrix_that_is_not_symmetric_is_refuted_as_that():
+    text = " ".join(repr(lemma([psd(M), psd(Z)], psd(M @ Z))(lambda a, b: a)).split())
+    assert "is PSD, which is false: it is not symmetric" in text
+    assert "PSD if it is symmetric and" in language.LETTERS
+
+
+def test_a_symmetric_matrix_is_refuted_by_a_vector():
+    for a, b, c, d, e, f in itertools.product([-1, 0, 2], repeat=6):
+        A = exact([[a, b, c], [b, d, e], [c, e, f]]) / 3
+        lines = list(worked.failures(Psd(language.M), Values({language.d: 3, language.M: A})))
+        assert len(lines) == (not literal.is_psd(A))
+        for line in lines:
+            entries, value = re.search(r"vector \((.*)\).* is (.*)", line.replace("−", "-")).groups()
+            along = exact(entries.split(", "))
+            assert along @ A @ along == Fraction(value) < 0
+
+
+@pytest.mark.parametrize("name", LEMMAS)
+def test_replacing_any_letter_of_a_built_in_lemma_shows_in_its_print(name):
+    for statement in (part for claim in LEMMAS[name].claims for part in claim.given + claim.then):
+        for old in (letter for letter in statement.free if isinstance(letter, Var)):
+            assert "other" in show(substitute(statement, {old: Var("other", old.shape)})).text
+
+
+def test_a_letter_is_shown_both_in_an_argument_and_inside_the_name():
+    own = lemma([], F(mu * M) ** 2 >= 0)(lambda: square(F(mu * M)))
+    assert repr(cite(own, mu=x)) == "F(x M)[μ := x]² ≥ 0"
+    assert repr(cite(own, mu=mu, M=Z)) == "F(μ Z)² ≥ 0"
+
+
+def test_a_sum_does_not_seem_to_capture_an_index():
+    own = lemma([], [total(k, (x * g[k]) ** 2) >= 0, every(k, (x * g[k]) ** 2 >= 0)])(
+        lambda: [total(k, square(x * g[k])), every(k, square(x * g[k]))]
+    )
+    summed, each = map(repr, cite(own, x=g[k]))
+    assert summed == "Σ_k′ (g_k g_{k′})² ≥ 0"
+    assert each == "(g_k g_{k′})² ≥ 0  for all k′ < K"
+
+
+def test_the_vector_of_psd_is_not_printed_as_a_letter():
+    text = repr(lemma(v @ M @ v >= 0, psd(M))(lambda one: psd(M, lambda _: one)))
+    assert "needs  v′ᵀ M v′ ≥ 0\n   has  vᵀ M v ≥ 0" in text
+    assert lemma([], [psd(I), psd(I)])(lambda: [psd(I, square), psd(I, square)])
+
+
+@pytest.mark.parametrize(("name", "symmetric"), [("Y", False), ("U", True)])
+def test_a_cited_name_is_not_printed_as_a_letter(name, symmetric):
+    U, mine = matrix("U", symmetric=symmetric), matrix(name)
+    given = [U.T @ U == I, psd(Z)]
+    found = judged(given, norm2(mine) >= 0, lambda a, b: cite("projection", a, b))
+    assert f"{name} would stand for two things" in found["message"]
 
 
 def test_a_counterexample_about_F_is_a_real_data_set():

@@ -242,12 +242,12 @@ def reciprocal(z: Term, positive: Fact) -> Fact:
     return _fact(equal(z * over(1, z), 1), derive(z > 0, positive), by="the sign in")
 
 
-def psd(A: Term, proof: Callable[[Term], Fact]) -> Fact:
-    """A is PSD, from a certificate of vᵀAv ≥ 0 for an arbitrary vector v."""
-    goal, v = Psd(A), Var("v", A.shape[:1])
+def psd(A: Term, proof: Callable[[Term], Fact], name: str = "v") -> Fact:
+    """A symmetric A is PSD, from a certificate of vᵀAv ≥ 0 for an arbitrary vector v, printed as `name`."""
+    goal, v = Psd(A), Var(name, A.shape[:1])
     require(symmetric(A), "the matrix is not symmetric")
     along = _discharge(derive(form(A, v) >= 0, proof(v)), arbitrary=[v])
-    return _fact(goal, along, by="v being any vector in")
+    return _fact(goal, along, by=f"{name} being any vector in")
 
 
 def induction(

@@ -242,6 +242,8 @@ class Named(Term):
     shown: tuple[Term | Place, ...]
     body: Term
     definition: bool = False
+    #: The name of each letter of a definition that is not shown, and what now stands in its place.
+    hides: tuple[tuple[str, Term], ...] = ()
 
     def _measure(self) -> Shape:
         return self.body.shape

@@ -128,6 +128,7 @@ def read_rows(
     names = table.columns.names
     if names == [str(c) for c in range(len(names))] and "0" not in preparation.header:
         table.columns = Columns(None, len(names), table.columns.sample)  # pandas' stand-ins for no names
+        table.columns.typed = range(len(names))
     return prepare_rows(table, preparation, options, labelled)
 
 

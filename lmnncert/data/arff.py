@@ -21,6 +21,8 @@ from .table import Table
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[^\s,{{}}%'"]+|\S""")
 _PLAIN = re.compile(r"""[^\s{}%'"]*""")
+#: An unquoted ?, while it must be told from the text '?'. No file of text holds this character.
+_NULL = "\0"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Attribute:
     name: str
     omitted: str  # what a sparse row means by leaving it out
     values: frozenset[str] | None = None
+    numeric: bool = False
 
 
 def is_arff(start: list[str]) -> bool:
@@ -53,7 +56,8 @@ def read_arff(text: Text, notes: list[str]) -> Table:
     coded = [quote(a.name) for a in attributes if a.values is not None]
     notes.append("ARFF" + (f", nominal attributes read by their values: {listed(coded, 4)}" if coded else ""))
     layout = partial(Layout, [a.name for a in attributes], len(attributes))
-    table = Table(_rows(lines, attributes), layout, notes, decimal=".", at_most=text.filled)
+    typed = {c for c, a in enumerate(attributes) if not a.numeric}
+    table = Table(_rows(lines, attributes), layout, notes, decimal=".", at_most=text.filled, typed=typed)
     table.columns.nominal = {c for c, a in enumerate(attributes) if a.values is not None}
     return table
 
@@ -74,27 +78,31 @@ def _unquoted(token: str) -> str:
     return re.sub(r"\\(.)", lambda m: {"n": "\n", "t": "\t", "r": "\r"}.get(m[1], m[1]), token[1:-1])
 
 
+def _value(token: str) -> str:
+    return _NULL if token == "?" else _unquoted(token)
+
+
 def _values(tokens: list[str]) -> list[str]:
     """Commas separate the values; so do blanks, in a list with no comma."""
     if "," not in tokens:
-        return list(map(_unquoted, tokens))
+        return list(map(_value, tokens))
     groups: list[list[str]] = [[]]
     for token in tokens:
         if token == ",":
             groups.append([])
         else:
-            groups[-1].append(_unquoted(token))
-    return [" ".join(group) for group in groups]
+            groups[-1].append(token)
+    return [_NULL if group == ["?"] else " ".join(map(_unquoted, group)) for group in groups]
 
 
 def _attribute(number: int, tokens: list[str]) -> Attribute:
     name, kind = " ".join(_unquoted(tokens[0]).split()), tokens[1].lower()
     if kind == "{" and tokens[-1] == "}" and (values := _values(tokens[2:-1])):
-        return Attribute(name, values[0], frozenset(values))
+        return Attribute(name, values[0], frozenset(values) - {_NULL})
     if kind in ("numeric", "real", "integer"):
-        return Attribute(name, "0")
+        return Attribute(name, "0", numeric=True)
     if kind in ("string", "date"):
-        return Attribute(name, "?")
+        return Attribute(name, _NULL)
     raise InputError(
         f"row {number}: attribute {quote(name)} has the type {quote(' '.join(tokens[1:]))}, "
         "not numeric, {nominal}, string or date"
@@ -104,9 +112,10 @@ def _attribute(number: int, tokens: list[str]) -> Attribute:
 def _rows(lines: Iterator[tuple[int, str]], attributes: list[Attribute]) -> Iterator[Row]:
     nominal = [(c, a.values) for c, a in enumerate(attributes) if a.values is not None]
     omitted = [a.omitted for a in attributes]
+    nulls = ["?" if a.numeric else "" for a in attributes]
     for number, line in lines:
         if _PLAIN.fullmatch(line):
-            cells = line.split(",")
+            cells = [_NULL if cell == "?" else cell for cell in line.split(",")]
         else:
             tokens = _tokens(number, line)
             if "{" in tokens[1:]:
@@ -118,12 +127,12 @@ def _rows(lines: Iterator[tuple[int, str]], attributes: list[Attribute]) -> Iter
             declared = count(len(attributes), "attribute is", "attributes are")
             raise InputError(f"row {number} has {count(len(cells), 'value')}, but {declared} declared")
         for c, values in nominal:
-            if cells[c] not in values and cells[c] != "?":
+            if cells[c] not in values and cells[c] != _NULL:
                 raise InputError(
                     f"row {number}, column {c + 1} ({quote(attributes[c].name)}): {quote(cells[c])} "
                     f"is not among the declared values, {listed(map(quote, sorted(values)))}"
                 )
-        yield number, [cell or "?" for cell in cells]
+        yield number, [null if cell in (_NULL, "") else cell for cell, null in zip(cells, nulls, strict=True)]
 
 
 def _sparse(number: int, tokens: list[str], omitted: list[str]) -> list[str]:
@@ -137,5 +146,5 @@ def _sparse(number: int, tokens: list[str], omitted: list[str]) -> list[str]:
         if int(index) in seen:
             raise InputError(f"row {number}: the index {index} comes twice")
         seen.add(int(index))
-        cells[int(index)] = _unquoted(value)
+        cells[int(index)] = _value(value)
     return cells

@@ -11,8 +11,10 @@ from lmnn_verify.input.errors import InputError
 
 from .arrow import ArrowTable
 from .columns import Columns, Roles
-from .frames import Frame, array_sheet, exactly, frame_sheet, label_column, matrix, spelled
+from .frames import GAPS_AS_TEXT, Frame, array_sheet, exactly, frame_sheet, label_column, matrix, spelled
+from .gaps import literal_words
 from .labels import FEW_ROWS, fill_or_drop, read_labels
+from .lookalikes import find_lookalikes
 from .model import Data, Options, quote, require_shape
 from .preparation import Preparation
 from .sheet import Request
@@ -57,7 +59,8 @@ def from_frame(frame: Any, y: Any, label: Any) -> Data:
     if label is not None and not isinstance(label, str) and label not in list(frame.columns):
         raise InputError(f"label={label!r} is not a column of the DataFrame: give its name")
     declared, sheet.columns = sheet.columns, _ColumnsInPassing(names, len(names), sheet.columns.sample)
-    sheet.columns.row_names = declared.row_names
+    sheet.columns.row_names, sheet.columns.typed = declared.row_names, declared.typed
+    sheet.columns.nominal = declared.nominal
     options = Options(label=None if label is None else str(label))
     try:
         roles = sheet.columns.roles(options, sheet.notes)
@@ -71,6 +74,7 @@ def from_frame(frame: Any, y: Any, label: Any) -> Data:
 def _plain(X: Floats, y: Any, names: list[str], notes: list[str]) -> Data:
     labels = _labels(y, len(X), notes)
     preparation = Preparation.plain(names, _name(y), labels)
+    preparation = replace(preparation, lookalikes=find_lookalikes(X, preparation.classes))
     return Data(X, labels, preparation.features, preparation.label, tuple(notes), _preparation=preparation)
 
 
@@ -97,12 +101,14 @@ def _labels(y: Any, n: int, notes: list[str]) -> NDArray[Any]:
         return _as_given(np.array([spelled(v) for v in items]), notes)
     if all(isinstance(v, bool) for v in items):
         return np.array(items, dtype=np.int64)
-    return read_labels([spelled(v) for v in items], lambda i: f"y[{i}]", notes, chosen=True)
+    cells = [spelled(v) for v in items]
+    literal = literal_words(cells) - set(GAPS_AS_TEXT)
+    return read_labels(cells, lambda i: f"y[{i}]", notes, chosen=True, literal=literal)
 
 
 def _as_given(y: NDArray[Any], notes: list[str]) -> NDArray[Any]:
     """Integers and strings are the classes as they stand, but for what astype(str) makes of a gap."""
-    if y.dtype.kind == "U" and (gaps := np.isin(y, ("", "nan", "<NA>"))).any():
+    if y.dtype.kind == "U" and (gaps := np.isin(y, GAPS_AS_TEXT)).any():
         at = gaps.argmax()
         raise InputError(f"y[{at}]: missing label ({quote(y[at])}): {fill_or_drop()}")
     distinct = len(np.unique(y))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from lmnn_solver.advice import option
 from lmnn_verify.input.errors import InputError
@@ -19,8 +19,8 @@ NUMERALS = 20
 _NUMERAL = re.compile(r"[-+−<>~$€£¥( ]*[.,]?\d")
 
 
-def category(cell: str, mark: str) -> str:
-    return GAP if is_missing(cell) else key(cell, mark)
+def category(cell: str, mark: str, literal: Collection[str]) -> str:
+    return GAP if is_missing(cell) and cell not in literal else key(cell, mark)
 
 
 def require_no_stray_word(sheet: Sheet, cells: Sequence[str], c: int) -> None:
@@ -40,7 +40,7 @@ def require_no_stray_word(sheet: Sheet, cells: Sequence[str], c: int) -> None:
         )
 
 
-def find_categories(sheet: Sheet, cells: Sequence[str], c: int) -> tuple[str, ...]:
+def find_categories(sheet: Sheet, cells: Sequence[str], c: int, literal: Collection[str]) -> tuple[str, ...]:
     """The categories of column c, in order of name."""
     column, drop = sheet.columns.place(c), sheet.columns.argument("--drop", c)
     sizes = Counter(cells)
@@ -50,7 +50,7 @@ def find_categories(sheet: Sheet, cells: Sequence[str], c: int) -> tuple[str, ..
         )
     spellings: dict[str, list[str]] = {}
     for cell in sizes:
-        spellings.setdefault(category(cell, sheet.mark), []).append(cell)
+        spellings.setdefault(category(cell, sheet.mark, literal), []).append(cell)
     names = [name for name in spellings if name != GAP]
     if not names:
         raise InputError(f"{column} has no values: pass {drop}")

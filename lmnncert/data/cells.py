@@ -113,7 +113,11 @@ def number(cell: str, mark: str) -> float:
             f"remove any unit, sign or word, {option('--drop')} the column, "
             f"or pass {option('--one-hot')} if it holds categories",
         )
-    raise NotNumber(
+    raise not_number(text)
+
+
+def not_number(text: str) -> NotNumber:
+    return NotNumber(
         f"{quote(text)} is text, not a number",
         f"mend the cell, pass {option('--one-hot')} if the column holds categories, "
         f"name it with {option('--label')} if it holds the classes, or leave it out with {option('--drop')}",

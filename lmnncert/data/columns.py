@@ -31,6 +31,10 @@ def is_label_name(name: str) -> bool:
     return bool(_LABEL.fullmatch(name.strip()))
 
 
+def is_identifier_name(name: str) -> bool:
+    return bool(_ID_ENDING.fullmatch(name))
+
+
 def are_resampled(cells: Sequence[str]) -> bool:
     """Whether these are R's names for rows that were drawn with replacement: 7, then 7.1, then 7.2."""
     names = {cell.strip() for cell in cells}
@@ -61,6 +65,9 @@ class Columns:
         #: The columns that the format declares to hold categories, and to name the rows.
         self.nominal: Collection[int] = ()
         self.row_names: Collection[int] = ()
+        #: The columns whose format tells a null from text. Their gaps are "", and any word among `nulls`.
+        self.typed: Collection[int] = ()
+        self.nulls: Collection[str] = ()
 
     def name(self, c: int) -> str:
         return self.names[c] or f"column {c + 1}"
@@ -114,7 +121,7 @@ class Columns:
         rest = sorted(set(rest) - set(empty))
         index = []
         if options.index is not False and len(rest) + (label is not None) > 2:
-            index = [c for c in rest if self._is_index(c, c == rest[0], options.index)]
+            index = [c for c in rest if self.is_index(c, first=c == rest[0], asked=options.index)]
             for c in index:
                 move = self.aside(f"{option('--no-index')} keeps it")
                 notes.append(f"skipped {self.place(c)}, an index {move}")
@@ -133,13 +140,13 @@ class Columns:
                 move = self.aside(f"{option('--label', 1)} takes the first")
                 notes.append(f"took the last column as the label {move}")
         for c in rest:
-            if _ID_ENDING.fullmatch(self.names[c]):
+            if is_identifier_name(self.names[c]):
                 move = self.aside(f"{self.argument('--drop', c)} leaves it out")
                 notes.append(f"warning: {self.place(c)} is named like an identifier, but is a feature {move}")
         limits.require("features", len(rest), limits.FEATURES)
         return Roles(label, rest, empty, index)
 
-    def _is_index(self, c: int, first: bool, asked: bool | None) -> bool:
+    def is_index(self, c: int, *, first: bool, asked: bool | None) -> bool:
         if (asked and first and not self.row_names) or c in self.row_names:
             return True
         if not (_INDEX.fullmatch(self.names[c]) or (first and self.headed and not self.names[c])):
@@ -160,10 +167,7 @@ class Columns:
         last = columns[-1]
         if is_label_name(self.names[last]):
             return last
-        coordinates = "x" in map(str.lower, self.names)
-        named = [c for c in columns[:-1] if is_label_name(self.names[c])]
-        named = [c for c in named if not (coordinates and self.names[c].lower() == "y")]
-        named = [c for c in named if not unlike_classes(self.sample(c))]
+        named = self.named_like_labels(columns[:-1])
         if not unlike_classes(self.sample(last)):
             if named:
                 raise InputError(
@@ -180,6 +184,13 @@ class Columns:
             )
             return others[0]
         return last
+
+    def named_like_labels(self, columns: list[int]) -> list[int]:
+        """Those of `columns` that have a label's name, and could hold classes."""
+        coordinates = "x" in map(str.lower, self.names)
+        named = [c for c in columns if is_label_name(self.names[c])]
+        named = [c for c in named if not (coordinates and self.names[c].lower() == "y")]
+        return [c for c in named if not unlike_classes(self.sample(c))]
 
     def _is_words(self, c: int) -> bool:
         cells = self.sample(c)

@@ -1,6 +1,7 @@
 """From the cells of a table to X: gaps are dropped or filled, and each category becomes a column."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,24 +14,37 @@ from ..text import count
 from .categories import category
 from .cells import is_missing, missing_value
 from .columns import Columns
+from .gaps import written
+from .labels import unlabelled
 from .model import listed, quote, require_shape
 from .preparation import GAP, Preparation
 from .sheet import Cells, Sheet
 
 
-def _gaps_in(cells: Sequence[str]) -> NDArray[np.bool_]:
-    gaps = set(filter(is_missing, set(cells)))
-    return np.array([cell in gaps for cell in cells], dtype=bool)
+def _gap_words(cells: Cells, c: int) -> Collection[str]:
+    if c not in cells.text:
+        return cells.gaps.get(c, ())
+    return set(filter(is_missing, set(cells.text[c]))) - cells.literal[c]
 
 
-def without_gaps(
-    sheet: Sheet, cells: Cells, worded: Sequence[int], rule: str, unlabelled: NDArray[np.bool_] | None
-) -> Cells:
-    """The rows that `rule` keeps. `worded` are the columns of categories."""
-    lost = np.zeros(len(cells.numbers), bool) if unlabelled is None else unlabelled
-    _note_lost(sheet, lost, "with no label")
+def _gaps_in(cells: Cells, c: int) -> NDArray[np.bool_]:
+    gaps = _gap_words(cells, c)
+    return np.array([cell in gaps for cell in cells.text[c]], dtype=bool)
+
+
+def _counted(size: int, sheet: Sheet, cells: Cells, c: int) -> str:
+    return f"{size:,}{written(_gap_words(cells, c))} in {sheet.columns.place(c)}"
+
+
+def without_gaps(sheet: Sheet, cells: Cells, worded: Sequence[int], rule: str, label: int | None) -> Cells:
+    """The rows that `rule` keeps. `worded` are the columns of categories. Each row needs any `label`."""
+    lost = np.zeros(len(cells.numbers), bool)
+    if label is not None and rule != "refuse":
+        lost = unlabelled(cells.text[label], cells.literal[label])
+        words = written(compress(cells.text[label], lost))
+        _note_lost(sheet, lost, f"with no label ({words.strip()})" if words else "with no label")
     if rule != "median":
-        gaps = {c: _gaps_in(cells.text[c]) for c in worded}
+        gaps = {c: _gaps_in(cells, c) for c in worded}
         if rule == "drop":
             gaps |= dict(zip(cells.numeric, np.isnan(cells.numbers).T, strict=True))
         gaps = {c: rows & ~lost for c, rows in sorted(gaps.items()) if (rows & ~lost).any()}
@@ -40,7 +54,7 @@ def without_gaps(
         if gaps:
             gapped = np.logical_or.reduce(list(gaps.values()))
             worst = sorted(gaps, key=lambda c: -gaps[c].sum())
-            where = listed((f"{gaps[c].sum():,} in {sheet.columns.place(c)}" for c in worst), 3)
+            where = listed((_counted(gaps[c].sum(), sheet, cells, c) for c in worst), 3)
             if (lost | gapped).all():
                 raise InputError(f"every row has a missing value, so none would be left: {where}")
             _note_lost(sheet, gapped, f"with missing values ({where})")
@@ -75,7 +89,7 @@ def encode(sheet: Sheet, cells: Cells, inputs: Sequence[int], preparation: Prepa
     if preparation.medians is not None and (gaps := np.isnan(numbers)).any():
         numbers = np.where(gaps, preparation.medians, numbers)
         filled = [
-            f"{size:,} in {sheet.columns.place(c)} with {median:.6g}"
+            f"{_counted(size, sheet, cells, c)} with {median:.6g}"
             for c, size, median in zip(cells.numeric, gaps.sum(axis=0), preparation.medians, strict=True)
             if size
         ]
@@ -101,7 +115,7 @@ def _codes(sheet: Sheet, cells: Cells, c: int, names: Sequence[str]) -> NDArray[
     known = {name: code for code, name in enumerate(names)}
     column, codes = cells.text[c], {}
     for cell in dict.fromkeys(column):
-        name = category(cell, sheet.mark)
+        name = category(cell, sheet.mark, cells.literal[c])
         if name not in known:
             found, move = f"the category {quote(cell.strip())}", "mend the cell"
             place = sheet.place(cells.rows[column.index(cell)], c)
@@ -112,4 +126,6 @@ def _codes(sheet: Sheet, cells: Cells, c: int, names: Sequence[str]) -> NDArray[
                 f"{listed(quote(name) for name in names if name != GAP)}: {move}, or fit again with such rows"
             )
         codes[cell] = known[name]
+    if words := written(_gap_words(cells, c)):
+        sheet.notes.append(f"gaps{words} in {sheet.columns.place(c)} became the category '(missing)'")
     return np.array([codes[cell] for cell in column], dtype=np.intp)

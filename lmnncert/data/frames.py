@@ -3,6 +3,7 @@
 import numbers
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -20,6 +21,9 @@ from .model import quote, require_shape
 from .sheet import Cells, Request, Sheet
 from .table import SAMPLE_ROWS
 
+#: An array of strings has no null, and these are what astype(str) makes of one.
+GAPS_AS_TEXT = ("", "nan", "<NA>")
+
 
 class Frame(Sheet):
     """Columns whose values already have types. `values(c)` gives column c."""
@@ -34,6 +38,7 @@ class Frame(Sheet):
         self.lines: Sequence[int] = ()
         tidy = None if names is None else [" ".join(name.split()) for name in names]
         self.columns = Columns(tidy, width, lambda c: list(map(spelled, values(c)[:SAMPLE_ROWS].tolist())))
+        self.columns.typed = range(width)
 
     def row(self, i: int) -> str:
         return str(self.lines[i]) if self.lines else f"{i} (from 0)"
@@ -87,7 +92,7 @@ def array_sheet(X: Any, y: Any = None) -> Frame:
     n, d = given.shape
     labels = [] if y is None else [label_column(y, n)]
     sheet = Frame(None, (n, d + len(labels)), lambda c: given[:, c] if c < d else labels[0])
-    sheet.inputs = d
+    sheet.inputs, sheet.columns.nulls = d, GAPS_AS_TEXT
     return sheet
 
 
@@ -188,6 +193,8 @@ def spelled(value: object) -> str:
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return ""
+    if isinstance(value, np.datetime64 | np.timedelta64 | Decimal) and str(value) in ("NaT", "NaN"):
         return ""
     if isinstance(value, float | np.floating):
         if np.isnan(value):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -63,18 +63,18 @@ def _is_no_label(cell: str) -> bool:
     return is_missing(cell) or bool(SPREADSHEET_ERROR.fullmatch(cell.strip()))
 
 
-def _is_no_number(cell: str) -> bool:
+def is_no_number(cell: str) -> bool:
     """What stands for a gap among labels that are numbers."""
     return cell.strip().lower().lstrip("+-") in ("inf", "infinity", "none", "", ".")
 
 
-def unlabelled(cells: Sequence[str]) -> NDArray[np.bool_]:
-    """The rows whose label is missing."""
+def unlabelled(cells: Sequence[str], literal: Collection[str]) -> NDArray[np.bool_]:
+    """The rows whose label is missing. The `literal` words are classes, however they look."""
     sizes = Counter(cells)
-    gaps = set(filter(_is_no_label, sizes))
+    gaps = set(filter(_is_no_label, sizes)) - set(literal)
     words = [cell for cell in sizes if cell not in gaps and _value(cell) is None]
     if 2 * sum(sizes[cell] for cell in words) < len(cells) - sum(sizes[cell] for cell in gaps):
-        gaps.update(filter(_is_no_number, words))
+        gaps.update(cell for cell in words if is_no_number(cell) and cell not in literal)
     return np.array([cell in gaps for cell in cells], dtype=bool)
 
 
@@ -91,7 +91,13 @@ def known_labels(cells: Sequence[str], classes: NDArray[Any], mark: str) -> NDAr
 
 
 def read_labels(
-    cells: Sequence[str], place: Callable[[int], str], notes: list[str], *, chosen: bool, mark: str = "."
+    cells: Sequence[str],
+    place: Callable[[int], str],
+    notes: list[str],
+    *,
+    chosen: bool,
+    mark: str = ".",
+    literal: Collection[str] = (),
 ) -> NDArray[Any]:
     """`place(i)` says where cell i is. A column that the user has `chosen` gets the benefit of a doubt."""
     sizes = Counter(cells)
@@ -116,7 +122,7 @@ def read_labels(
     words = [cell for cell, value in values.items() if value is None]
     for cell in words:
         text = cell.strip()
-        if _is_no_label(text):
+        if _is_no_label(text) and cell not in literal:
             found = gap_in_words(text)
             rename = ", or rename the class if that is its name" if text.isalpha() else ""
             raise fault(cell, f"missing label ({found}): {fill_or_drop()}{rename}")
@@ -129,7 +135,7 @@ def read_labels(
                 f"and LMNN needs classes: name the column that holds them with {option('--label')}",
             )
     for cell in words if numeric else ():
-        if _is_no_number(cell):
+        if is_no_number(cell) and cell not in literal:
             raise fault(cell, f"missing label ({quote(cell.strip())}): {fill_or_drop()}")
         if sizes[cell] == 1 and len(cells) >= FEW_ROWS:
             doubt(cell, f"the label {quote(cell.strip())} is text, and most others are numbers")

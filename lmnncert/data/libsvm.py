@@ -17,6 +17,7 @@ from lmnn_verify.input.errors import InputError
 from .cells import number
 from .frames import Frame, array_sheet
 from .labels import read_labels
+from .lookalikes import find_lookalikes
 from .model import Data, quote, require_shape
 from .preparation import Preparation
 from .source import PREAMBLE, Text
@@ -92,7 +93,8 @@ def read_libsvm(text: Text, notes: list[str]) -> Data:
     X = file.dense(first, file.highest + 1 - first)
     notes.append(f"LIBSVM, with indices {first} to {file.highest}; an entry that is left out is 0")
     y = read_labels(file.labels, lambda i: f"row {file.lines[i]}", notes, chosen=True)
-    preparation = replace(Preparation.plain([""] * X.shape[1], "label", y), first_index=first)
+    preparation = Preparation.plain([""] * X.shape[1], "label", y)
+    preparation = replace(preparation, first_index=first, lookalikes=find_lookalikes(X, preparation.classes))
     return Data(X, y, preparation.features, preparation.label, tuple(notes), _preparation=preparation)
 
 
@@ -116,6 +118,7 @@ def libsvm_rows(text: Text, notes: list[str], preparation: Preparation) -> Frame
         first = int(0 not in file.indices)
     sheet = array_sheet(file.dense(first, d), file.labels if any(file.labels) else None)
     sheet.notes, sheet.lines = notes, file.lines
+    sheet.columns.typed = ()
     notes.append(f"LIBSVM, with indices {first} to {first + d - 1}; an entry that is left out is 0")
     return sheet
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,14 @@ MISSING_RULES = ("refuse", "drop", "median")
 #: The category of a missing value.
 GAP = ""
 _EXPONENTS = 1100  # beyond those of any float64
+
+
+class Lookalikes(NamedTuple):
+    """Shares of the training rows, against which new rows without names are judged."""
+
+    counting: float  #: those whose first feature is one more than in the row above
+    first: float  #: those whose first feature equals a class
+    last: float  #: those whose last feature does
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +49,8 @@ class Preparation:
     medians: Floats | None = None
     scaling: Scaling | None = None
     projection: Projection | None = None
+    #: No step, but a guide to matching by position. A model file may lack it.
+    lookalikes: Lookalikes | None = None
 
     @classmethod
     def plain(cls, names: Sequence[str], label: str, y: NDArray[Any]) -> "Preparation":
@@ -134,6 +144,7 @@ class Preparation:
             "pca_exponent": self.projection.centring.exponent if self.projection else np.array(0),
             "pca_mean": self.projection.centring.mean if self.projection else nothing,
             "pca_directions": self.projection.directions if self.projection else nothing,
+            "lookalikes": np.array(self.lookalikes or (), dtype=np.float64),
         }
 
     @classmethod
@@ -175,6 +186,10 @@ class Preparation:
             preparation = replace(
                 preparation, projection=Projection(stored.centring("pca", (), d), directions)
             )
+        if stored.optional("lookalikes") is not None and stored.used("lookalikes"):
+            shares = stored.real("lookalikes", (3,))
+            _require(bool(((shares >= 0) & (shares <= 1)).all()), "lookalikes")
+            preparation = replace(preparation, lookalikes=Lookalikes(*shares.tolist()))
         return preparation
 
 
@@ -189,12 +204,14 @@ class _Stored:
     def __init__(self, get: Callable[[str], NDArray[Any] | None]) -> None:
         self._get = get
 
-    def _found(self, key: str) -> NDArray[Any]:
+    def optional(self, key: str) -> NDArray[Any] | None:
         try:
-            found = self._get(key)
+            return self._get(key)
         except KeyError:
-            found = None
-        if found is None:
+            return None
+
+    def _found(self, key: str) -> NDArray[Any]:
+        if (found := self.optional(key)) is None:
             raise InputError(f"the array {key} is missing: fit the model again")
         return np.asarray(found)
 

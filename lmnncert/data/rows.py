@@ -1,6 +1,6 @@
 """New rows for a model: read, matched with its columns, and prepared as in training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,11 @@ from lmnn_verify.input.errors import InputError
 from ..text import count
 from .cells import MissingValue, NotNumber
 from .encoding import encode, without_gaps
-from .labels import fill_or_drop, known_labels, unlabelled
-from .matching import Match, match_columns
+from .gaps import literal_in
+from .labels import fill_or_drop, key, known_labels, unlabelled
+from .matching import match_columns
 from .model import Options, cut, listed, quote
+from .positions import Match
 from .preparation import Preparation
 from .sheet import Request, Sheet
 
@@ -42,14 +44,17 @@ def prepare_rows(sheet: Sheet, preparation: Preparation, options: Options, label
         raise InputError(
             f"it has no label column {quote(preparation.label)}: add it, or name it with {option('--label')}"
         )
-    worded = [c for c, names in zip(match.inputs, preparation.categories, strict=True) if names]
+    known = {c: set(names) for c, names in zip(match.inputs, preparation.categories, strict=True) if names}
+    worded = list(known)
+    if match.label is not None:
+        known[match.label] = {key(str(name)) for name in preparation.classes.tolist()}
     numeric = [c for c, names in zip(match.inputs, preparation.categories, strict=True) if not names]
     others = sorted(set(range(len(columns.names))) - set(match.inputs))
     gaps = options.missing != "refuse"
     try:
         cells = sheet.read(Request(numeric, worded + others, gaps))
-        lost = unlabelled(cells.text[match.label]) if labelled and gaps and match.label is not None else None
-        cells = without_gaps(sheet, cells, worded, options.missing, lost)
+        cells = replace(cells, literal={c: literal_in(sheet, cells.text[c], c, known[c]) for c in known})
+        cells = without_gaps(sheet, cells, worded, options.missing, match.label if labelled else None)
     except MissingValue as error:
         refit = "" if preparation.medians is not None else "fit the model again with "
         raise InputError(
@@ -68,7 +73,7 @@ def prepare_rows(sheet: Sheet, preparation: Preparation, options: Options, label
     y = None
     names = list(columns.names)
     if (label := match.label) is not None:
-        if not (absent := unlabelled(cells.text[label])).any():
+        if not (absent := unlabelled(cells.text[label], cells.literal[label])).any():
             y = known_labels(cells.text[label], preparation.classes, sheet.mark)
         elif labelled:
             raise InputError(

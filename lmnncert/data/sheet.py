@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from lmnn_verify.input.arrays import Floats
 
@@ -27,10 +27,14 @@ class Cells:
     numbers: Floats  #: a column for each of `numeric`
     text: dict[int, list[str]]
     rows: Sequence[int]  #: which of the sheet's rows these are
+    #: For columns of `numeric`, how their gaps were written.
+    gaps: dict[int, set[str]] = field(default_factory=dict)
+    #: For columns of `text`, the words that look like gaps but are values.
+    literal: dict[int, set[str]] = field(default_factory=dict)
 
     def only(self, rows: list[int]) -> "Cells":
         text = {c: [cells[i] for i in rows] for c, cells in self.text.items()}
-        return Cells(self.numeric, self.numbers[rows], text, [self.rows[i] for i in rows])
+        return replace(self, numbers=self.numbers[rows], text=text, rows=[self.rows[i] for i in rows])
 
 
 class Sheet(ABC):

@@ -1,8 +1,9 @@
 """Rows of cells as a table of numbers and text. CSV, .xlsx and ARFF all come here."""
 
 import math
+import sys
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain
 
 import numpy as np
@@ -22,10 +23,12 @@ from .cells import (
     ascii_digits,
     decimal_mark,
     is_word,
+    not_number,
     number,
     two_ways,
 )
 from .columns import Columns
+from .gaps import literal_words
 from .layout import Layout, filled, is_remark
 from .model import FlagError, Row, listed, require_shape
 from .sheet import Cells, Request, Sheet
@@ -48,12 +51,13 @@ class Table(Sheet):
         decimal: str | None = None,
         usual_mark: str = ".",
         at_most: int = 0,
+        typed: Collection[int] = (),
     ) -> None:
         """`at_most` bounds the number of rows, so that too large a table is refused before it is read."""
         self.notes, self.separator, self.decimal = notes, separator, decimal
         self._usual_mark, self._at_most = usual_mark, at_most
         self._blank = array("q")
-        self._rest = self._not_blank(rows)
+        self._rest = iter(rows) if typed else self._not_blank(rows)  # a row of nulls is still a row
         sample, cells = [], 0
         for row in self._rest:
             limits.require(f"columns in row {row[0]}", filled(row[1]), limits.FEATURES + PREAMBLE)
@@ -67,6 +71,7 @@ class Table(Sheet):
         if not self._sample:
             raise InputError("it has no rows of data")
         self.columns = Columns(self.layout.names, self.width, self._column)
+        self.columns.typed = typed
         #: The number of each row that has been read.
         self.lines = array("q")
 
@@ -109,7 +114,8 @@ class Table(Sheet):
         return str(self.lines[i])
 
     def has_words(self, c: int) -> bool:
-        return any(map(is_word, set(self._column(c))))
+        cells = set(self._column(c))
+        return any(map(is_word, cells)) or (c in self.columns.typed and bool(literal_words(cells)))
 
     def read(self, request: Request) -> Cells:
         d = len(request.numeric)
@@ -137,13 +143,12 @@ class Table(Sheet):
                 limits.require("cells of text", len(self.lines) * len(text), limits.ARRAY_BYTES // 8)
         require_shape(len(self.lines), d)
         X = numbers.finish()
-        for c, words in numbers.words.items():
-            values = X[:, request.numeric.index(c)].tolist()
-            text[c] = [words.get(i) or str(value).replace(".", self.mark) for i, value in enumerate(values)]
-        kept = [at for at, c in enumerate(request.numeric) if c not in numbers.words]
-        return Cells(
-            [request.numeric[at] for at in kept], X[:, kept] if numbers.words else X, text, range(len(X))
-        )
+        for c in numbers.worded:
+            values, words = X[:, request.numeric.index(c)].tolist(), iter(numbers.others[c])
+            text[c] = [next(words) if math.isnan(v) else str(v).replace(".", self.mark) for v in values]
+        kept = [at for at, c in enumerate(request.numeric) if c not in numbers.worded]
+        numeric, gaps = [request.numeric[at] for at in kept], {c: set(v) for c, v in numbers.others.items()}
+        return Cells(numeric, X[:, kept] if numbers.worded else X, text, range(len(X)), gaps)
 
 
 class Numbers:
@@ -151,8 +156,10 @@ class Numbers:
 
     def __init__(self, table: Table, request: Request) -> None:
         self.table, self.request, self.columns, self.mark = table, request, request.numeric, table.mark
-        #: For each column whose first word came after the sample, its words by row.
-        self.words: dict[int, dict[int, str]] = {}
+        #: For each column, the cells that became NaN, in order: its gaps, and any words.
+        self.others: dict[int, list[str]] = {}
+        #: The columns whose first word came after the sample.
+        self.worded: set[int] = set()
         self._values = array("d")
         self._grouped: dict[int, tuple[int, str]] = {}  # the first cell like 1,234 in each column
         self._truth: set[int] = set()
@@ -173,15 +180,17 @@ class Numbers:
 
     def _slowly(self, line: int, c: int, row: list[str]) -> float:
         try:
+            if c in self.table.columns.nominal and literal_words([row[c]]):
+                raise not_number(row[c])
             value = number(row[c], self.mark)
         except ValueError as error:
             if [cell.strip() for cell in row[: self.table.width]] == self.table.layout.names:
                 raise InputError(f"row {line} repeats the header: delete it") from None
-            if isinstance(error, MissingValue) and self.request.gaps:
-                return math.nan
             if isinstance(error, NotNumber) and self.request.words:
-                self.words.setdefault(c, {})[len(self.table.lines) - 1] = row[c]
-                return math.nan
+                self.worded.add(c)
+                return self._other(c, row[c])
+            if isinstance(error, MissingValue) and self.request.gaps:
+                return self._other(c, row[c])
             place = f"row {line}, {self.table.columns.place(c)}"
             raise (
                 error.at(place) if isinstance(error, FlagError) else InputError(f"{place}: {error}")
@@ -192,6 +201,10 @@ class Numbers:
         elif OTHER_MARK[self.mark] in cell and TWO_WAYS.fullmatch(cell):
             self._grouped.setdefault(c, (line, cell))
         return value
+
+    def _other(self, c: int, cell: str) -> float:
+        self.others.setdefault(c, []).append(sys.intern(cell))
+        return math.nan
 
     def finish(self) -> Floats:
         X = np.frombuffer(self._values).reshape(len(self.table.lines), len(self.columns))

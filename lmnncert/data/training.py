@@ -13,7 +13,9 @@ from ..text import count
 from .categories import find_categories, require_no_stray_word
 from .columns import Roles
 from .encoding import encode, find_medians, without_gaps
-from .labels import FEW_ROWS, SUMMARIES, read_labels, unlabelled
+from .gaps import literal_in, note_literal
+from .labels import FEW_ROWS, SUMMARIES, read_labels
+from .lookalikes import find_lookalikes
 from .model import Data, Options, listed, quote
 from .preparation import GAP, Preparation
 from .sheet import Request, Sheet
@@ -38,18 +40,21 @@ def read_sheet(sheet: Sheet, options: Options, roles: Roles | None = None) -> Da
     worded = [c for c in inputs if c in cells.text]
     for c in worded:
         require_no_stray_word(sheet, cells.text[c], c)
-    lost = unlabelled(cells.text[label]) if gaps else None
-    cells = without_gaps(sheet, cells, worded, options.missing, lost)
+    cells = replace(cells, literal={c: literal_in(sheet, cells.text[c], c) for c in [*worded, label]})
+    for c, words in cells.literal.items():
+        note_literal(words, columns.place(c), notes)
+    cells = without_gaps(sheet, cells, worded, options.missing, label)
     y = read_labels(
         cells.text[label],
         lambda i: sheet.place(cells.rows[i], label),
         notes,
         chosen=options.label is not None,
         mark=sheet.mark,
+        literal=cells.literal[label],
     )
     if counting and options.index is None:
         columns.doubt_counter(inputs[0], notes)
-    categories = {c: find_categories(sheet, cells.text[c], c) for c in worded}
+    categories = {c: find_categories(sheet, cells.text[c], c, cells.literal[c]) for c in worded}
     _note_categories(sheet, categories, len(cells.numeric), options)
     preparation = Preparation(
         header=tuple(columns.names),
@@ -63,6 +68,8 @@ def read_sheet(sheet: Sheet, options: Options, roles: Roles | None = None) -> Da
         medians=find_medians(cells, columns) if options.missing == "median" else None,
     )
     X = encode(sheet, cells, inputs, preparation)
+    lookalikes = find_lookalikes(X, preparation.classes, (inputs[0] in worded, inputs[-1] in worded))
+    preparation = replace(preparation, lookalikes=lookalikes)
     return Data(X, y, preparation.features, preparation.label, tuple(notes), _preparation=preparation)
 
 

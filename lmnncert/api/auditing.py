@@ -95,11 +95,12 @@ def read_case(
     parallel.require(workers, None)
     if sum(given is not None for given in (metric, components, estimator)) != 1:
         raise InputError("give the model once: as metric (M), as components (L), or as a fitted estimator")
-    restriction = estimator.restriction if isinstance(estimator, SavedModel) else None
+    restriction = None
     if isinstance(estimator, SavedModel):
         if y is not None:
             raise InputError("a saved model knows its label column: give the whole table, and leave out y")
         X, components = training_data(estimator, X), estimator.components
+        restriction = estimator.restriction
     elif estimator is not None and (components := getattr(estimator, "components_", None)) is None:
         raise InputError(
             f"this {type(estimator).__name__} has no components_: fit it first, or give its matrix as "

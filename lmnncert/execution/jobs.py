@@ -16,7 +16,7 @@ def unforecast(name: str) -> Job:
 
 def _threads_help(problem: Problem) -> bool:
     """On few rows the solver ignores its workers, and the optimum's search has little for them to share."""
-    from lmnn_solver.descent.points import MANY
+    from lmnn_solver.threads import MANY
 
     return problem.n >= MANY
 

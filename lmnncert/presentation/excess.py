@@ -16,6 +16,10 @@ NEAR = Interval.of(1) / 100
 FINEST = Decimal("0.000001")  #: per cent. A smaller excess is said to be at most this.
 
 
+def bracket_of(result: Bracket | Audit) -> Bracket:
+    return result.bracket if isinstance(result, Audit) else result
+
+
 def among(result: Bracket | Audit) -> str:
     """The class of metrics of a bounded bracket."""
     return f"among metrics of trace at most {at_least(result.values['trace_limit'])}"

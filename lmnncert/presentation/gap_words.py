@@ -8,7 +8,7 @@ from lmnn_verify.numbers.interval import Interval
 
 from ..text import count, wrap
 from . import coq_words
-from .excess import among, beyond, excess, grade, has_gap, percent, size
+from .excess import among, beyond, bracket_of, excess, grade, has_gap, percent, size
 from .rounding import at_least, at_most, enclosure, is_one_number
 
 __all__ = [
@@ -47,7 +47,7 @@ def finding(result: Bracket | Audit) -> str:
         return f"{result.first_failure.message}."
     if result.reason:
         return result.reason
-    where, bounded = _equals(result.values["F_star"], DIGITS), _bracket(result).rests_on_bound
+    where, bounded = _equals(result.values["F_star"], DIGITS), bracket_of(result).rests_on_bound
     if isinstance(result, Audit):
         if has_gap(result):
             said = f"the model's objective is {size(result, bounded=bounded)}."
@@ -75,7 +75,7 @@ def figures(result: Bracket | Audit) -> list[tuple[str, str]]:
         rows.insert(0, ("model, F(M)", enclosure(values["F_model"], DIGITS)))
         if has_gap(result):
             rows.append(("gap, F(M) - inf F", _gap(values["gap"])))
-    width, asked = f"{at_most(values['width'], 2)} or less", f" (asked for {_bracket(result).gap:g})"
+    width, asked = f"{at_most(values['width'], 2)} or less", f" (asked for {bracket_of(result).gap:g})"
     if "F_star_bounded" not in values:
         return [*rows, ("bracket's relative width", width + asked)]
     rows += [
@@ -96,7 +96,7 @@ def remarks(result: Bracket | Audit) -> list[str]:
     """What the numbers rest on, and what they do not say."""
     if result.reason:
         return ["The figures in the JSON are Python's, and are not confirmed."]
-    bracket, said = _bracket(result), []
+    bracket, said = bracket_of(result), []
     if isinstance(result, Audit):
         if result.psd == "within_tolerance":
             said.append(_nearly_psd(result))
@@ -161,10 +161,6 @@ def details(result: Bracket | Audit) -> str:
     closing.append("Not proved: anything about test error.")
     blocks = [wrap(coq_words.note(result)), table, "\n".join(map(wrap, closing))]
     return "\n\n".join(filter(None, blocks))
-
-
-def _bracket(result: Bracket | Audit) -> Bracket:
-    return result.bracket if isinstance(result, Audit) else result
 
 
 def _other_ways(audit: Audit) -> str:

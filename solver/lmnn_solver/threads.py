@@ -17,6 +17,8 @@ from lmnn_verify.input.errors import InputError
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
+#: From this many rows on, a pass over the data is long enough to share among workers.
+MANY = 4000
 #: How many items a worker may be ahead of the caller. It bounds the memory that waiting answers take.
 LOOKAHEAD = 2
 

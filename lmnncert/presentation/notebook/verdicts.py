@@ -6,6 +6,7 @@ from lmnn_verify.numbers.interval import Interval
 
 from ...text import count
 from .. import coq_words, coverage, gap_words, words
+from ..excess import bracket_of
 from ..rounding import at_least, at_most, enclosure
 from .card import BAD, DOUBTFUL, GOOD, LIMITED, NEUTRAL, Card
 from .inputs import sizes
@@ -68,7 +69,7 @@ def of_gap(result: Bracket | Audit) -> Card:
         notes += [gap_words.JUDGED_BY_F] if gap_words.has_gap(result) else []
     else:
         colour = COLOURS[result.verdict]
-    if colour == GOOD and (result.bracket if isinstance(result, Audit) else result).rests_on_bound:
+    if colour == GOOD and bracket_of(result).rests_on_bound:
         colour = LIMITED
     rows = [("problem", sizes(result.problem)), *gap_words.figures(result)]
     return Card(gap_words.headline(result), rows, [*notes, "Not proved: anything about test error."], colour)

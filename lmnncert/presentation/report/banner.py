@@ -11,7 +11,7 @@ from lmnn_verify.numbers.interval import Interval
 from lmnncert.text import count
 
 from .. import gap_words, words
-from ..excess import among, size
+from ..excess import among, bracket_of, size
 from ..rounding import at_most
 from . import outcomes
 from .typeset import capital
@@ -92,10 +92,6 @@ def of_proof(result: Bracket | Audit) -> Face:
     if bounded:
         return Face(f"Certified only {among(result)}", "limited")
     return Face("Certified", "certified", "The optimum is pinned down as closely as was asked.")
-
-
-def bracket_of(result: Bracket | Audit) -> Bracket:
-    return result.bracket if isinstance(result, Audit) else result
 
 
 def levels(result: Bracket | Audit, tone: str) -> list[Level]:

@@ -13,6 +13,7 @@ from lmnn_verify.kernel.audit import Audit
 from lmnn_verify.kernel.results import Bracket, Result
 from lmnncert.execution import cost
 
+from ..excess import bracket_of
 from .geometry import scan_seconds, spectrum
 from .packing import doubles, spread
 from .scene import ROWS, Scene
@@ -44,7 +45,7 @@ def of_run(series: Series, progress: Callable[[int, int], None]) -> dict[str, An
 
 
 def of_proof(result: Bracket | Audit) -> dict[str, Any]:
-    bracket = result.bracket if isinstance(result, Audit) else result
+    bracket = bracket_of(result)
     matrices = {"the Euclidean metric": np.eye(result.problem.d)}
     if isinstance(result, Audit):
         matrices["the model"] = result.model.M.exact.floats()

@@ -19,7 +19,7 @@ from lmnn_verify.kernel.results import Bracket, Result
 from lmnncert.text import count, plain
 
 from .. import coq_words, coverage, gap_words, words
-from ..excess import beyond
+from ..excess import beyond, bracket_of
 from ..rounding import at_least, at_most
 from . import banner, frames, lemmas, outcomes, statements, typeset
 from .chain import bar_lengths, chain
@@ -138,7 +138,7 @@ def _run(result: Result, progress: Callable[[int, int], None]) -> dict[str, Any]
 
 
 def _proof(result: Bracket | Audit) -> dict[str, Any]:
-    face, bounded = banner.of_proof(result), banner.bracket_of(result).rests_on_bound
+    face, bounded = banner.of_proof(result), bracket_of(result).rests_on_bound
     return {
         "face": face,
         "beyond": beyond(result) if bounded else "",

@@ -8,11 +8,9 @@ import numpy as np
 
 from lmnn_verify.input.arrays import Floats, Indices
 
-from ..threads import one_blas_thread
+from ..threads import MANY, one_blas_thread
 from .arithmetic import Dyadic, blocks, centred, squares, unit_range, without_constants
 
-#: From this many rows on, a step is long enough to share among workers.
-MANY = 4000
 #: Whitening takes a column to be at least this share of the widest, and a direction of the standardised rows
 #: to have at least this variance.
 NARROWEST, RIDGE = 2.0**-12, 1e-4

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from lmnn_verify.input.arrays import Floats, Indices
 
+from ..threads import MANY
 from .arithmetic import positions
 from .costs import best_width
-from .points import MANY
 from .tables import Table
 
 #: A tile of distances stays in the processor's cache while it is compared.

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from lmnn_verify.input.arrays import Floats, Indices
 
-from ..threads import mapped
+from ..threads import MANY, mapped
 from .arithmetic import BLOCK, U, blocks, squares
-from .points import MANY, Points
+from .points import Points
 
 #: A direction with less than this share of the largest one's spread is left to the error bound.
 NEGLIGIBLE = 1e-9

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from lmnn_verify.input.arrays import Floats, Indices
 
-from ..threads import mapped
+from ..threads import MANY, mapped
 from .arithmetic import TINY, Dyadic, U, blocks, centred, squares, unit_range, without_constants
-from .points import MANY
 
 #: Rows look for their targets in bands of about this many distances.
 BAND = 1 << 20

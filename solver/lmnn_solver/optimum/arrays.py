@@ -5,14 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..threads import MANY
+
 Floats = NDArray[np.float64]
 Reals = NDArray[np.floating[Any]]  #: float32 or float64
 Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 GATHER = 1 << 15  #: numbers in one block of row differences, which should stay in cache
-#: The same from this many rows on, where workers would wait for the interpreter's lock between short calls.
-MANY, SHARED_GATHER = 4000, 1 << 17
+#: The same from MANY rows on, where workers would wait for the interpreter's lock between short calls.
+SHARED_GATHER = 1 << 17
 
 
 def squares(rows: Reals) -> Reals:

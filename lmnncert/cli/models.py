@@ -139,7 +139,10 @@ def _show(
 ) -> None:
     """As JSON if there is a `path` to report."""
     if path is not None:
-        emit_json(fit.to_json() | {"path": path, "test": error and asdict(error), "warnings": said + more})
+        finding, test = fit_words.headline(fit), error and asdict(error)
+        emit_json(
+            {"finding": finding} | fit.to_json() | {"path": path, "test": test, "warnings": said + more}
+        )
     else:
         click.echo("\n\n".join([fit_words.summary(fit), *([_measured(error, fit, model)] if error else [])]))
     _warn(more)

@@ -35,6 +35,14 @@ def test_dimensions(fit):
     assert lmnncert.load_model("model.npz").transform("new.csv").shape == (40, 2)
 
 
+@pytest.mark.parametrize(
+    ("flags", "limit"), [("--dimensions 1", "above the optimum"), ("--early-stopping", "far from optimal")]
+)
+def test_json_says_what_is_certified_of_a_model_that_is_not_the_optimum(fit, flags, limit):
+    fitted = fit(f"{flags} --json")
+    assert fitted["verdict"] == "certified" and limit in fitted["finding"]
+
+
 def test_a_model_is_saved_when_time_runs_out(fit):
     assert "undecided" in fit("--time-limit 0", 3)
     assert len(lmnncert.load_model("model.npz").transform("new.csv")) == 40

@@ -141,12 +141,9 @@ def test_out_of_time_it_keeps_the_start_and_warns():
 def test_ctrl_c_keeps_a_checked_model_and_raises(monkeypatch):
     score = validation.soft_error
     monkeypatch.setattr(validation, "soft_error", lambda *a: signal.raise_signal(signal.SIGINT) or score(*a))
-    before, model = signal.signal(signal.SIGINT, signal.default_int_handler), LMNN(early_stopping=True)
-    try:
-        with pytest.raises(KeyboardInterrupt, match="best model so far"):
-            model.fit(X, y)
-    finally:
-        signal.signal(signal.SIGINT, before)
+    model = LMNN(early_stopping=True)
+    with pytest.raises(KeyboardInterrupt, match="best model so far"):
+        model.fit(X, y)
     assert model.n_iter_ == 1 and model.certificate_.certified and model.transform(X).any()
 
 

@@ -55,14 +55,10 @@ def once(action):
 
 @pytest.fixture(autouse=True)
 def clock(monkeypatch):
-    """It moves only when a test moves it. Ctrl-C acts as in a terminal, even in a background job."""
+    """It moves only when a test moves it."""
     clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now, sleep=lambda seconds: None)
     monkeypatch.setattr(stopping, "time", clock)
-    before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield clock
-    for number, handler in before.items():
-        signal.signal(number, handler)
+    return clock
 
 
 @pytest.fixture

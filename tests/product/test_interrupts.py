@@ -29,7 +29,7 @@ def test_an_interrupt_saves_the_steps_made(tmp_path):
 def test_a_signal_leaves_a_run_that_certifies(tmp_path, name, status):
     path = tmp_path / "run.npz"
     code = (
-        "import signal, lmnncert.cli; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        "import lmnncert.cli; "
         "lmnncert.api.solving.CHECKPOINT_SECONDS = 0.1; raise SystemExit(lmnncert.cli.main())"
     )
     arguments = ["solve", bundled("iris"), "--steps", "5000000", "-o", path]

@@ -138,9 +138,8 @@ print(lmnncert.certify([[0], [1], [3], [5]], list("AABB"), steps=20, workers=2).
 
 
 BUSY = """
-import signal, time
+import time
 from lmnncert.execution.parallel import mapper
-signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
     with mapper(2, None) as run:
         for _ in run(time.sleep, [0, 0, 3600, 3600, 3600]):

@@ -70,9 +70,11 @@ def test_the_limit_needs_room_for_the_metric_and_for_each_column(L, least):
     assert not nearly_in_line(limit=np.nextafter(least, 0), L=L).rests_on_bound
 
 
-def test_a_column_in_tiny_units_cannot_be_left_out_by_the_limit():
+@pytest.mark.parametrize("origin", [0, 100, -100])
+def test_a_column_in_tiny_units_cannot_be_left_out_by_the_limit(origin):
     """The second column parts the classes, and the third is constant."""
-    problem = Problem([[0, 0, 7], [1, 0, 7], [0.5, 2.0**-30, 7]], [0, 0, 1], [(0, 1)], 0.5)
+    X = origin + np.array([[0, 0, 7], [1, 0, 7], [0.5, 2.0**-30, 7]])
+    problem = Problem(X, [0, 0, 1], [(0, 1)], 0.5)
     plain = duality.bracket(problem, fast, Finder, [[0, 0, 0]], [], 0.01)
     found = duality.bounded(plain, fast, Finder, [Shifted(2.0**40, [(0, 1, 2)], [0.5], 2.0**-60)])
     assert found.values["width_bounded"].high < 1e-5
@@ -80,11 +82,13 @@ def test_a_column_in_tiny_units_cannot_be_left_out_by_the_limit():
     assert duality.bounded(plain, fast, Finder, [Shifted(2.0**74)]).bounded.roomy
 
 
+@pytest.mark.parametrize("origin", [0, 100, -100])
 @pytest.mark.parametrize(("targets", "least"), [(3, 10_000 / 4), (4, 10_000 / 16)])
-def test_an_outlier_buys_no_room(targets, least):
+def test_an_outlier_buys_no_room(targets, least, origin):
     """The targets are 0, 1, 2, 2³⁰ and 4 apart. Half of those that differ must be reached."""
     pairs = [(0, 1), (0, 2), (0, 3), (0, 4), (0, 5)][: targets + 1]
-    problem = Problem([[0], [0], [1], [2], [2**30], [4], [3]], [0, 0, 0, 0, 0, 0, 1], pairs, 0.5)
+    X = origin + np.array([[0], [0], [1], [2], [2**30], [4], [3]])
+    problem = Problem(X, [0, 0, 0, 0, 0, 0, 1], pairs, 0.5)
     plain = duality.bracket(problem, fast, Finder, [[0]], [], 0.01)
     for limit, roomy in ((least, True), (np.nextafter(least, 0), False)):
         assert duality.bounded(plain, fast, Finder, [Shifted(limit)]).bounded.roomy == roomy

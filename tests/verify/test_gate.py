@@ -9,8 +9,12 @@ from lmnn_verify.kernel.audit import Model
 from lmnn_verify.kernel.duality import Dual, bracket
 from lmnn_verify.kernel.gate import gate
 from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.numbers.exact import Exact
+from lmnn_verify.numbers.interval import Interval
 from lmnn_verify.replays import fast
 from support.redundant import nearly_in_line
+from support.tiny_runs import offering
 
 # F(m) = 3m/4 + [1 − 8m]₊/4 is least at m = 1/8, so m = 3/16 is 50% above the optimum.
 LINE = Problem([[0], [1], [3]], [0, 0, 1], [(0, 1)], 0.25)
@@ -29,6 +33,8 @@ def test_the_gate_is_exact_at_its_edge():
     assert judged(on_line(), [[1 / 8]], 0).verdict == "certified"
     failed = judged(on_line(), [[3 / 16]], np.nextafter(0.5, 0)).to_json()
     assert (failed["verdict"], failed["first_failure"]["check"]) == ("refuted", "max_excess")
+    assert "more than 0.5 of the optimum above it" in failed["first_failure"]["message"]
+    assert (failed["max_excess"], failed["checks"]) == (np.nextafter(0.5, 0), {"psd": "proved"})
 
 
 @pytest.mark.parametrize(
@@ -39,6 +45,36 @@ def test_a_wide_bracket_decides_what_it_can(share, verdict):
     wide = on_line(1 / 16, [[0.25], [0.25], [0.125], [0.125]])
     assert wide.verdict == "undecided"
     assert judged(wide, [[3 / 16]], share).to_json()["verdict"] == verdict
+
+
+def test_the_gate_is_exact_at_its_edge_under_a_limit():
+    """The least F within the limit is known to lie from 1/4 to 1/2, and the model's F is 1/2."""
+    wide = nearly_in_line(shift=2.0**-22)
+    assert judged(wide, np.zeros((2, 2)), 1).verdict == "certified"
+    assert judged(wide, np.zeros((2, 2)), np.nextafter(1, 0)).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("proved", "M", "share"),
+    [(on_line(), [[3 / 16]], 0.5), (nearly_in_line(shift=2.0**-22), np.zeros((2, 2)), 1)],
+)
+def test_an_enclosure_that_straddles_the_edge_decides_nothing(proved, M, share):
+    model = Model(proved.problem, Finder, "metric", M)
+    blur = Interval.between(Exact.of(-(2.0**-40)), Exact.of(2.0**-40))
+
+    class Blurred(Objective):
+        def F(self, M, **options):
+            return super().F(M, **options) + (blur if M is model.M else 0)
+
+    assert gate(model, proved, Objective, Finder, share).verdict == "certified"
+    assert gate(model, proved, Blurred, Finder, share).verdict == "undecided"
+
+
+def test_a_model_that_no_witness_shows_psd_does_not_pass():
+    blind = offering(factors=lambda A: (None, None), definite=lambda A, relations: [])
+    proved, M = nearly_in_line(), [[1, 2], [2, 5]]
+    assert judged(proved, M, 1e9).verdict == "certified"
+    assert gate(Model(proved.problem, blind, "metric", M), proved, fast, Finder, 1e9).verdict == "undecided"
 
 
 def test_an_indefinite_model_or_a_false_bracket_never_passes():

@@ -40,7 +40,8 @@ def test_the_lower_end_pays_for_the_shift():
 def test_too_small_a_shift_is_refuted(shift):
     found = nearly_in_line(shift=shift)
     assert (found.verdict, found.bounded) == ("refuted", None)
-    assert "is not PSD" in found.first_failure.message
+    assert found.first_failure.check == ("bounded_duality" if shift else "weak_duality")
+    assert found.first_failure.message.endswith(f"A_k + {shift} I is not PSD" if shift else "A_k is not PSD")
     assert nearly_in_line(shift=0.29 * OFF**2).verdict == "certified"
 
 
@@ -126,14 +127,33 @@ def test_an_edited_bound_is_not_believed():
     assert duality.believed(forged, objective).verdict == "undecided"
 
 
-def test_a_model_beyond_the_limit_may_lie_below_the_bracket():
-    found = audited(nearly_in_line(), "components", [[2.0**31, -(2.0**31)]])
+@pytest.mark.parametrize("weight", [2.0**31, -(2.0**31)])
+def test_a_model_beyond_the_limit_may_lie_below_the_bracket(weight):
+    found = audited(nearly_in_line(), "components", [[weight, -weight]])
     assert found.values["gap_bounded"].high < 0
     assert found.values["gap"].fractions() == (0, 0)
     inside = audited(nearly_in_line(), "components", [[1, 0]])
     low, high = inside.values["relative_gap_bounded"].fractions()
     assert low <= Fraction(7, 4) <= high < low + 1e-9
-    assert "certified" not in repr(inside)
+    assert repr(inside).startswith("<Audit: among metrics of trace at most 1.04e+6, gap in [0.87")
+
+
+@pytest.mark.parametrize(("M", "competes"), [([0, 25], True), ([0, 26], False), ([-1e-30, 1], False)])
+def test_only_a_psd_model_within_the_limit_has_a_bounded_gap_of_at_least_zero(M, competes):
+    """The bracket's own metric is worse than each of these."""
+    problem = Problem([[0, 0], [1, 0], [3, 1]], [0, 0, 1], [(0, 1)], 0.25)
+    plain = duality.bracket(problem, fast, Finder, [[5, 0]], [], 0)
+    found = audited(duality.bounded(plain, fast, Finder, [Shifted(25)]), "metric", np.diag(M))
+    assert (found.values["gap_bounded"].low >= 0) == competes
+
+
+def test_a_nearly_psd_model_beyond_the_limit_is_not_refuted_for_its_low_F():
+    problem = Problem([[0, 0, 0], [1, 1, 0], [0.5, 0.5 + OFF, 0]], [0, 0, 1], [(0, 1)], 0.5)
+    plain = duality.bracket(problem, fast, Finder, [[0, 0, 0]], [], 0.01)
+    proved = duality.bounded(plain, fast, Finder, [Shifted(2.0**20, [(0, 1, 2)], [0.5], OFF**2)])
+    M = 2.0**59 * np.array([[1, -1, 0], [-1, 1, 0], [0, 0, -1e-30]])
+    found = audited(proved, "metric", M)
+    assert (found.values["F_model"].high, found.psd) == (0.25, "within_tolerance")
 
 
 def test_an_indefinite_model_within_the_limit_cannot_undercut_it():

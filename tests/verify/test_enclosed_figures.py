@@ -14,7 +14,8 @@ from lmnn_verify.filter import objective
 from lmnn_verify.filter.ball import Ball
 from lmnn_verify.kernel import sums
 from lmnn_verify.kernel.audit import Model
-from lmnn_verify.kernel.duality import Dual, bracket
+from lmnn_verify.kernel.bounded import Shifted
+from lmnn_verify.kernel.duality import Dual, bounded, bracket
 from lmnn_verify.kernel.hypotheses import Problem, Run
 from lmnn_verify.kernel.matrices import Lifted, Stored
 from lmnn_verify.kernel.psd import lift
@@ -61,6 +62,29 @@ def test_the_figures_of_a_run_hold_the_literal_ones(comparator):
     result = replayed(lmnncert.solve(ROUNDED, steps=3), comparator=comparator)
     assert result.certified
     assert all(is_enclosed(result.values[name]) for name in ("B_data", "F_best", "F_comparator"))
+
+
+def slanted(scale=1.0):
+    """With a weight of 1/8 on the hinge (0, 1, 2), the dual matrix has the eigenvalues −1/2 and 3/2."""
+    X = np.array([[0, 0], [1, 1], [3, 3], [1, -1]])
+    return Problem(X * scale, [0, 0, 1, 0], [(0, 1), (0, 3)], 0.25)
+
+
+@pytest.mark.parametrize("scale", [2.0**-8, 1, 2.0**8])
+@pytest.mark.parametrize("shift", [0.01, 0.4, np.nextafter(0.5, 0), 0.5, 0.6])
+def test_an_enclosed_dual_matrix_needs_its_whole_shift(scale, shift):
+    plain = bracket(slanted(scale), fast, Finder, [[0, 0]], [], 0)
+    found = bounded(plain, fast, Finder, [Shifted(1, [(0, 1, 2)], [1 / 8], shift * scale**2)])
+    assert (found.bounded is not None) == (shift >= 0.5)
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e100, 1e153, 1e200, 1e300])
+def test_a_dual_matrix_beyond_the_floats_is_still_judged(scale):
+    flaws = [
+        bracket(slanted(scale), fast, Finder, [[0, 0]], [Dual([(0, 1, 2)], [weight])], 0).first_failure
+        for weight in (1 / 16, 1 / 8)
+    ]
+    assert flaws[0] is None and flaws[1].message.endswith("A_k is not PSD")
 
 
 def test_a_run_with_no_rounding_is_still_called_exact():

@@ -69,7 +69,13 @@ def test_the_verdict_is_no_better_than_the_brackets():
     assert audited(np.eye(2), against=bracket(gap=1)).verdict == "undecided"
     found = audited(np.eye(2), against=bracket(weight=0.25))
     assert (found.verdict, found.first_failure.check) == ("refuted", "weak_duality")
+    assert repr(found).startswith("<Audit refuted: ")
     assert "relative_gap" not in found.values
+
+
+def test_an_audit_of_part_of_a_table_says_so():
+    found = replace(audited(np.eye(2)), restricted_to="chosen_columns")
+    assert found.to_json()["restricted_to"] == "chosen_columns"
 
 
 def test_what_the_extracted_checker_does_not_accept_is_undecided():

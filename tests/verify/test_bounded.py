@@ -14,6 +14,7 @@ from lmnn_verify.kernel.bounded import Shifted
 from lmnn_verify.kernel.dual import Dual
 from lmnn_verify.kernel.hypotheses import Problem
 from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.numbers.interval import Interval
 from lmnn_verify.replays import fast
 from support.oracle import judge_bracket
@@ -113,6 +114,13 @@ def test_a_weight_above_mu_is_refuted():
         duality.bracket(LINE, fast, Finder, [[0]], [], 1), fast, Finder, [Shifted(1, [(0, 1, 2)], [0.3], 9)]
     )
     assert found.first_failure.message == "weights[0] is 0.3, outside 0 to mu = 0.25"
+
+
+def test_the_bounded_bracket_holds_both_enclosures_whole():
+    found = nearly_in_line()
+    blurred = replace(found.bounded, lower=Interval.between(Exact.of(0.25), Exact.of(0.375)))
+    wide = replace(found, bounded=blurred, upper=Interval.between(Exact.of(0.5), Exact.of(0.75)))
+    assert wide.values["F_star_bounded"].fractions() == (0.25, 0.75)
 
 
 def test_an_edited_bound_is_not_believed():

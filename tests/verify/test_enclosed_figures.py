@@ -17,7 +17,7 @@ from lmnn_verify.kernel.audit import Model
 from lmnn_verify.kernel.bounded import Shifted
 from lmnn_verify.kernel.duality import Dual, bounded, bracket
 from lmnn_verify.kernel.hypotheses import Problem, Run
-from lmnn_verify.kernel.matrices import Lifted, Stored
+from lmnn_verify.kernel.matrices import Lifted, Stored, Weighted
 from lmnn_verify.kernel.psd import lift
 from lmnn_verify.kernel.sums import cleared_columns, dual_terms, enclosed_sum, exact_sum
 from lmnn_verify.numbers.exact import Exact
@@ -62,6 +62,16 @@ def test_the_figures_of_a_run_hold_the_literal_ones(comparator):
     result = replayed(lmnncert.solve(ROUNDED, steps=3), comparator=comparator)
     assert result.certified
     assert all(is_enclosed(result.values[name]) for name in ("B_data", "F_best", "F_comparator"))
+
+
+def test_the_weighted_sum_of_a_long_run_has_every_step():
+    run = lmnncert.solve(ROUNDED, steps=600)
+    expected = sum(
+        eta * literal.symmetric(fractions(M)) for eta, M in zip(fractions(run.eta), run.M[:-1], strict=True)
+    )
+    low, high = map(from_exact, Weighted(run).under(Ball.of).bounds())
+    assert (from_exact(Weighted(run).exact) == expected).all()
+    assert (low <= expected).all() and (expected <= high).all()
 
 
 def slanted(scale=1.0):

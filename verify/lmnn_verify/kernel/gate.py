@@ -45,11 +45,10 @@ def gate(model: Model, given: Bracket, replay: Replay, search: Search, max_exces
         return Gate(found, share, Verdict.UNDECIDED)
 
     bracket, F = found.bracket, found.values["F_model"]
-    further = F.low > (bracket.upper + bracket.upper * share).high
-    if further and F.low > _allowed(bracket.upper, share).high:
+    if F.low > _allowed(bracket.upper, share).high:
         message = f"the model's objective is more than {share:g} of the optimum above it"
         return Gate(found, share, Verdict.REFUTED, Rejection("max_excess", message))
-    if further:  # but by so little that it may be rounding
+    if F.low > (bracket.upper + bracket.upper * share).high:  # but by so little that it may be rounding
         return Gate(found, share, Verdict.UNDECIDED)
     if model.standing.shift.sign() > 0:
         # On badly scaled data a tiny negative eigenvalue can buy a low F. So a true metric must pass too.

@@ -64,14 +64,14 @@ def test_the_figures_of_a_run_hold_the_literal_ones(comparator):
     assert all(is_enclosed(result.values[name]) for name in ("B_data", "F_best", "F_comparator"))
 
 
-def test_the_weighted_sum_of_a_long_run_has_every_step():
-    run = lmnncert.solve(ROUNDED, steps=600)
-    expected = sum(
-        eta * literal.symmetric(fractions(M)) for eta, M in zip(fractions(run.eta), run.M[:-1], strict=True)
-    )
+@pytest.mark.parametrize("steps", [None, 600])
+def test_the_average_is_taken_between_true_bounds(steps):
+    """A long run is summed in several blocks."""
+    run = lmnncert.solve(ROUNDED, steps=steps) if steps else ROUNDED
+    total = sum(Fraction(eta) * literal.symmetric(M) for eta, M in zip(run.eta, run.M, strict=False))
     low, high = map(from_exact, Weighted(run).under(Ball.of).bounds())
-    assert (from_exact(Weighted(run).exact) == expected).all()
-    assert (low <= expected).all() and (expected <= high).all()
+    exact = from_exact(Weighted(run).exact)
+    assert ((low <= total) & (total == exact) & (total <= high) & (high - low < 1e-12)).all()
 
 
 def slanted(scale=1.0):

@@ -12,12 +12,10 @@ from lmnn_verify.filter.gradient import MOST_SEEN, union
 from lmnn_verify.filter.objective import FilteredObjective
 from lmnn_verify.kernel.duality import Dual, bracket
 from lmnn_verify.kernel.hypotheses import Problem, Run
-from lmnn_verify.kernel.matrices import Weighted
 from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.numbers.bounds import Bounds
 from support import literal
 from support.cases import changed, holds, honest, parts
-from support.literal import from_exact
 from support.tiny_runs import LINE, ROUNDED, ZIGZAG, checked, plane, pulled, replayed, replays, roomy
 
 pytestmark = pytest.mark.usefixtures("probed_elsewhere")
@@ -128,13 +126,6 @@ def test_what_ranges_have_seen_is_lost_only_as_a_whole():
     a, b = np.array([0, 3, 4]), np.array([1, 3, 9])
     assert union(a, b).tolist() == [0, 1, 3, 4, 9]
     assert union(a, None) is union(None, b) is union(a, np.broadcast_to(0, MOST_SEEN + 1)) is None
-
-
-def test_the_average_is_taken_between_true_bounds():
-    total = sum(Fraction(eta) * literal.symmetric(M) for eta, M in zip(ROUNDED.eta, ROUNDED.M, strict=False))
-    low, high = map(from_exact, Weighted(ROUNDED).under(Ball.of).bounds())
-    exact = from_exact(Weighted(ROUNDED).exact)
-    assert ((low <= total) & (total == exact) & (total <= high) & (high - low < 1e-12)).all()
 
 
 @replays

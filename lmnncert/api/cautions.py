@@ -34,7 +34,7 @@ FAR = 1e6  #: spreads from 0
 MOST_NAMED = 30
 
 
-def of_data(X: Floats, y: NDArray[Any], names: Sequence[str] | None, early_stopping: bool) -> list[str]:
+def of_data(X: Floats, y: NDArray[Any], early_stopping: bool) -> list[str]:
     """The warnings that can be given before training."""
     found = [None if early_stopping else _too_wide(X), _measurement(np.asarray(y))]
     return [text for text in found if text]

@@ -1,7 +1,6 @@
 """Checking a run: the searches and the workers that the checker is handed."""
 
 import os
-import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -29,6 +28,7 @@ from ..presentation.words import headline
 from ..verified import certificate
 from ..verified.confirmation import confirmed
 from ..verified.recording import Recording
+from ..warning import warn
 from .bracketing import find_and_prove
 from .optimum import GAP
 from .replays import require_replay
@@ -115,7 +115,7 @@ def check_and_export(
                 sink(certificate.of_run(result, recording.steps(), chosen))
         if pool.failure:
             lost = f"No worker checked the steps from {result.steps_checked:,} on. {pool.failure}"
-            warnings.warn(lost, RuntimeWarning, stacklevel=3)
+            warn(lost, RuntimeWarning)
             if result.finding and result.finding.cause is Cause.UNCHECKED:
                 result = replace(result, reason=lost)
         if result.verdict != Verdict.REFUTED:

@@ -90,7 +90,7 @@ def fit_command(
         fitting.require_dimensions("--dimensions", dimensions, train.X.shape[1])
     held = None if test is None else _test_rows(test, whole, layout)
     problem, names = named_problem(train, k=k, mu=0.5 if mu is None else mu, workers=workers)
-    warnings = _warn(cautions.of_data(train.X, train.y, names, early_stopping))
+    warnings = _warn(cautions.of_data(train.X, train.y, early_stopping))
     with stop.on_interrupt(signal.SIGTERM):
         fit = fitting.fit(
             problem,

@@ -2,7 +2,6 @@
 
 import os
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,6 +12,7 @@ from lmnn_solver.advice import option
 from lmnn_verify.input.errors import InputError
 
 from ..text import plain
+from ..warning import warn
 from .arrays import from_arrays, from_frame, sheet_of
 from .columns import Columns
 from .formats import TABLE_OPTIONS, read_file, read_file_rows
@@ -178,7 +178,7 @@ def as_data(X: Any, y: Any = None, *, label: str | int | None = None) -> Data:
         if not is_frame(X):
             return from_arrays(X, y)
         data = from_frame(X, y, label)
-    _warn_of(data.notes, stacklevel=3)
+    _warn_of(data.notes)
     return data
 
 
@@ -197,11 +197,11 @@ def _read_in_passing(path: str | os.PathLike[str], label: str | int | None) -> D
     with _whose_keywords():
         data = read_data(path, label=label)
     notes = (f"{note}. {_WHOSE_KEYWORDS}" if _KEYWORD.search(note) else note for note in data.notes)
-    _warn_of(notes, stacklevel=4)
+    _warn_of(notes)
     return data
 
 
-def _warn_of(notes: Iterable[str], stacklevel: int) -> None:
+def _warn_of(notes: Iterable[str]) -> None:
     for note in notes:
         if note.startswith(("skipped", "took", "warning")):
-            warnings.warn(plain(note.removeprefix("warning: ")), stacklevel=stacklevel)
+            warn(plain(note.removeprefix("warning: ")))

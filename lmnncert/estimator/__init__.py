@@ -1,6 +1,5 @@
 """A scikit-learn transformer that fits LMNN, and keeps a proof about the fit."""
 
-import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Self
@@ -22,6 +21,7 @@ from ..execution.stopping import Stop
 from ..fits import Fit
 from ..presentation import fit_words
 from ..presentation.excess import among
+from ..warning import warn
 from . import distances, settings
 
 try:
@@ -137,8 +137,8 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         seed, early = settings.seed(self.random_state), bool(self.early_stopping)
         problem = self._problem(X, y, targets)
         names = list(getattr(self, "feature_names_in_", ())) or None
-        for text in settings.without_effect(given) + cautions.of_data(problem.X, problem.y, names, early):
-            warnings.warn(text, stacklevel=2)
+        for text in settings.without_effect(given) + cautions.of_data(problem.X, problem.y, early):
+            warn(text)
         with stop.on_interrupt():
             fit = fitting.fit(
                 problem,
@@ -219,13 +219,12 @@ def _warn_of(fit: Fit, problem: Problem, names: list[str] | None) -> None:
     if fit.verdict != "certified" or fit.stopped:
         notes = () if isinstance(fit.certificate, Result) else fit.certificate.notes
         said = [fit_words.headline(fit), *notes, fit_words.cut_short(fit)]
-        warnings.warn(" ".join(filter(None, said)), ConvergenceWarning, stacklevel=3)
+        warn(" ".join(filter(None, said)), ConvergenceWarning)
     elif not fit.components.any():
         cause = "M = 0 is optimal" if fit.method == "optimum" else "The model is M = 0"
-        warnings.warn(
+        warn(
             f"{cause}, so transform sends every row to the origin. "
-            "LMNN needs mu > 0, two classes, and a class of two rows.",
-            stacklevel=3,
+            "LMNN needs mu > 0, two classes, and a class of two rows."
         )
     for text in cautions.of_model(problem.X, fit.components, names):
-        warnings.warn(text, stacklevel=3)
+        warn(text)

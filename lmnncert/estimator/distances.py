@@ -1,6 +1,5 @@
 """Rows and distances under a map L."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -9,13 +8,15 @@ from numpy.typing import ArrayLike
 from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import InputError
 
+from ..warning import warn
+
 
 def product(A: Any, B: Floats) -> Floats:
     """Some BLAS builds set floating-point flags in a correct product, so its entries are judged instead."""
     with np.errstate(all="ignore"):
         result = np.asarray(A @ B)
     if not np.isfinite(result).all():
-        warnings.warn("the result overflows float64: rescale the features", RuntimeWarning, stacklevel=3)
+        warn("the result overflows float64: rescale the features", RuntimeWarning)
     return result
 
 

@@ -1,7 +1,6 @@
 """Asserting that one run of a solver is certified."""
 
 import os
-import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,6 +12,7 @@ from ..api.recorder import Recorder
 from ..presentation.summary import summary
 from ..presentation.words import untested_warning
 from ..text import count, wrap
+from ..warning import warn
 from .names import chosen
 
 #: For each part, the bug that goes unseen without it.
@@ -60,7 +60,7 @@ def assert_certified(
     if missing := [part for part in required if not result.coverage[part]]:
         raise AssertionError(_too_little(result, missing))
     if warning := untested_warning(result):
-        warnings.warn(warning, stacklevel=2)
+        warn(warning)
     return result
 
 

@@ -1,7 +1,6 @@
 """One call that tries a user's solver on the whole bank."""
 
 import textwrap
-import warnings
 from collections.abc import Iterable
 from numbers import Integral
 
@@ -13,6 +12,7 @@ from lmnn_verify.kernel.results import Result
 from lmnn_verify.kernel.tolerances import TOLERANCES
 
 from ..text import count, wrap
+from ..warning import warn
 from .answers import Answer, Failure, Train, ask
 from .bank import SECOND_CALL, Entry, bank
 from .case import norm
@@ -62,10 +62,9 @@ def check_solver(
             )
         )
     if any(result.precision != precision for result in results):
-        warnings.warn(
+        warn(
             "the solver was given float64 but answered in float32, so it was held only to float32's "
-            f'tolerance, {TOLERANCES["float32"]:g}. If that is meant, pass dtype="float32".',
-            stacklevel=2,
+            f'tolerance, {TOLERANCES["float32"]:g}. If that is meant, pass dtype="float32".'
         )
 
 

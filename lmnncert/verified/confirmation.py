@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -14,6 +13,7 @@ from lmnn_verify.input.iterates import in_tmpdir
 from lmnn_verify.kernel.audit import Audit
 from lmnn_verify.kernel.results import Bracket, Result
 
+from ..warning import warn
 from . import certificate, program
 
 Checked = TypeVar("Checked", bound=Result | Bracket | Audit)
@@ -37,7 +37,7 @@ def confirmed(export: Callable[[certificate.Sink], Checked]) -> Checked:
         f"Python would certify this, but {program.NAME} {objection}. So nothing is claimed. Build it again "
         "with `make verified`, and if that does not help, report this with the file from `lmnncert export`."
     )
-    warnings.warn(reason, RuntimeWarning, stacklevel=3)
+    warn(reason, RuntimeWarning)
     lowered = replace(result, coq=Coq.NOT_ACCEPTED, reason=reason)
     return cast(Checked, _unproved(lowered)) if isinstance(lowered, Result) else lowered
 

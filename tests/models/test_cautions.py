@@ -28,7 +28,7 @@ def optimum(X, y):
 
 
 def warned(X, y):
-    return cautions.of_data(X, y, None, False) + cautions.of_model(X, optimum(X, y), None)
+    return cautions.of_data(X, y, False) + cautions.of_model(X, optimum(X, y), None)
 
 
 def advised(text):
@@ -57,10 +57,10 @@ def test_ordinary_data_get_no_warning(X, y):
 
 def test_many_features_beside_rows_call_for_early_stopping():
     X, y = blobs(100, 86)
-    [text] = cautions.of_data(X, y, None, False)
+    [text] = cautions.of_data(X, y, False)
     assert "86 features" in text and "100 rows" in text and "early_stopping" in text
-    assert cautions.of_data(X, y, None, True) == []
-    assert cautions.of_data(X * (np.arange(86) < 20), y, None, False) == []  # constant columns do not count
+    assert cautions.of_data(X, y, True) == []
+    assert cautions.of_data(X * (np.arange(86) < 20), y, False) == []  # constant columns do not count
 
 
 RNG = np.random.default_rng(0)
@@ -84,14 +84,14 @@ CLASSES = {
 def test_a_measurement_is_noticed_and_ranges_cure_it(name):
     y = MEASUREMENTS[name]
     X = np.zeros((len(y), 1))
-    [text] = cautions.of_data(X, y, None, True)
+    [text] = cautions.of_data(X, y, True)
     assert "measurement" in text and f"{len(set(y))} different" in text
-    assert cautions.of_data(X, np.digitize(y, np.quantile(y, [0.25, 0.5, 0.75])), None, True) == []
+    assert cautions.of_data(X, np.digitize(y, np.quantile(y, [0.25, 0.5, 0.75])), True) == []
 
 
 @pytest.mark.parametrize("name", CLASSES)
 def test_classes_are_not_taken_for_a_measurement(name):
-    assert cautions.of_data(np.zeros((len(CLASSES[name]), 1)), CLASSES[name], None, False) == []
+    assert cautions.of_data(np.zeros((len(CLASSES[name]), 1)), CLASSES[name], False) == []
 
 
 def embedding():

@@ -36,14 +36,18 @@ under eq_bigr do rewrite scalerBr.
 by rewrite sumrB -scaler_suml [_ *: Mbar]scalerA mulfV ?gt_eqF ?A_T_gt0 // scale1r subrr.
 Qed.
 
-Theorem PSD_average_shifted e : (forall t, (t < T)%N -> PSD (M t + e%:M)) -> PSD (Mbar + e%:M).
+Theorem PSD_mean_shifted (e : nat -> K) : (forall t, (t < T)%N -> PSD (M t + (e t)%:M)) ->
+  PSD (Mbar + ((\sum_(t < T) eta t * e t) / A)%:M).
 Proof.
-move=> each; have -> : Mbar + e%:M = A^-1 *: \sum_(t < T) eta t *: (M t + e%:M).
-  under eq_bigr do rewrite scalerDr.
-  by rewrite big_split /= -scaler_suml scalerDr scalerA mulVf ?gt_eqF ?A_T_gt0 // scale1r.
+move=> each; have -> : Mbar + ((\sum_(t < T) eta t * e t) / A)%:M = A^-1 *: \sum_(t < T) eta t *: (M t + (e t)%:M).
+  under [in RHS]eq_bigr do rewrite scalerDr scale_scalar_mx.
+  by rewrite big_split /= -raddf_sum scalerDr scale_scalar_mx mulrC.
 apply: PSDZ; first by rewrite invr_ge0 ltW ?A_T_gt0.
 by apply: PSD_sum => t; apply: PSDZ (eta_ge0 t) (each t _).
 Qed.
+
+Theorem PSD_average_shifted e : (forall t, (t < T)%N -> PSD (M t + e%:M)) -> PSD (Mbar + e%:M).
+Proof. by move/PSD_mean_shifted; rewrite -mulr_suml mulrAC mulfV ?gt_eqF ?A_T_gt0 // mul1r. Qed.
 
 Lemma PSD_average : (forall t, (t < T)%N -> PSD (M t)) -> PSD Mbar.
 Proof.

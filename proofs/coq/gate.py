@@ -17,10 +17,15 @@ CLOSED = "Closed under the global context"
 #: Comments are scanned too, so that no mistake in finding where one ends can hide a word.
 BANNED = re.compile(
     r"\b(Admitted|Admit|admit|give_up|Abort|Axioms?|Parameters?|Conjectures?|Primitive|Load|Declare(?!\s+Scope)"
-    r"|Checking|bypass_check|UIP|native_compute|type-in-type|impredicative-set|vos"
-    # Extract Constant, Inlined Constant or Inductive would put unproved OCaml in the checker.
-    r"|Extract(?!\.v\b))\b"
+    r"|Checking|bypass_check|UIP|native_compute|type-in-type|impredicative-set|vos)\b"
 )
+
+#: Every directive, option and module of extraction has such a word. Any of them could put unproved OCaml in
+#: the program, as ExtrOcamlNatInt would with integers that overflow.
+EXTRACTION = re.compile(r"\b(?!Extract\.v\b)\w*Extr\w*")
+TRUSTED_MODULES = ("ExtrOcamlBasic", "ExtrOcamlZBigInt", "ExtrOcamlNatBigInt", "ExtrOcamlNativeString")
+#: The one command that writes the program, and the one file that may hold it.
+COMMAND, DRIVER = 'Extraction "extracted.ml" check_file report table.', "checker/driver/Extract.v"
 
 #: What the real numbers of Coq's standard library rest on.
 REALS = (
@@ -59,13 +64,21 @@ def theorems(part: Part, folder: Path = HERE) -> list[str]:
     return re.findall(r"^Theorem\s+(\w+)", (folder / part.proved).read_text("utf-8"), re.MULTILINE)
 
 
+def _banned(name: str, line: str) -> list[str]:
+    if (name, line) == (DRIVER, COMMAND):
+        return []
+    return BANNED.findall(line) + [word for word in EXTRACTION.findall(line) if word not in TRUSTED_MODULES]
+
+
 def scan(folder: Path = HERE) -> list[str]:
-    """A complaint for each word that could let an unproved statement through."""
+    """A complaint for each word that could let an unproved statement, or unproved code, through."""
+    # A flag of coqc can import a module or set an option too.
+    paths = [*sorted(folder.rglob("*.v")), *sorted(folder.rglob("Makefile")), folder / "_CoqProject"]
     return [
-        f"{path.relative_to(folder).as_posix()}:{number}: {word} is not allowed"
-        for path in [*sorted(folder.rglob("*.v")), folder / "_CoqProject"]
-        for number, line in enumerate(path.read_text("utf-8").splitlines(), 1)
-        for word in BANNED.findall(line)
+        f"{name}:{number}: {word} is not allowed"
+        for name in (path.relative_to(folder).as_posix() for path in paths)
+        for number, line in enumerate((folder / name).read_text("utf-8").splitlines(), 1)
+        for word in _banned(name, line)
     ]
 
 

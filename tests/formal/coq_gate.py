@@ -137,3 +137,46 @@ def test_a_hypothesis_outside_a_section_does_not_compile(copy):
     done = make(copy, "gate")
     assert done.returncode != 0
     assert "local-declaration" in done.stderr
+
+
+@pytest.fixture
+def sources(tmp_path):
+    """The proofs without their build, which the scan does not need."""
+    built = shutil.ignore_patterns("*.vo*", "*.glob", ".*")
+    return shutil.copytree(FOLDER, tmp_path / "coq", ignore=built)
+
+
+def scanned_with(folder, name, line):
+    """The scan's complaints once the file starts with this line."""
+    (folder / name).write_text(f"{line}\n{(folder / name).read_text('utf-8')}", "utf-8")
+    return gate.scan(folder)
+
+
+@pytest.mark.parametrize("name", [gate.DRIVER, "checker/Dyadic.v"])
+@pytest.mark.parametrize(
+    ("line", "word"),
+    [
+        ("From Coq Require Import ExtrOcamlNatInt.", "ExtrOcamlNatInt"),
+        ("From Coq Require Import ExtrOcamlBasic ExtrOcamlZInt.", "ExtrOcamlZInt"),
+        ("Require Coq.extraction.ExtrOCamlInt63.", "ExtrOCamlInt63"),
+        ("Require Import Coq.micromega.MExtraction.", "MExtraction"),
+        ("Extraction Implicit dadd [1].", "Extraction"),
+        ("Unset Extraction SafeImplicits.", "Extraction"),
+        ('Extract Constant dle => "fun _ _ -> true".', "Extract"),
+        ('Extraction "extracted.ml" read_file report table.', "Extraction"),
+        (f"{gate.COMMAND} Extraction Inline dle.", "Extraction"),
+    ],
+)
+def test_nothing_else_may_steer_the_extraction(sources, name, line, word):
+    assert set(scanned_with(sources, name, line)) == {f"{name}:1: {word} is not allowed"}
+
+
+def test_only_the_driver_may_write_the_program(sources):
+    (complaint,) = scanned_with(sources, "checker/Report.v", gate.COMMAND)
+    assert complaint == "checker/Report.v:1: Extraction is not allowed"
+
+
+@pytest.mark.parametrize("name", ["checker/Makefile", "_CoqProject"])
+def test_a_flag_may_not_import_a_module_of_extraction(sources, name):
+    (complaint,) = scanned_with(sources, name, "FLAGS = -ri Coq.extraction.ExtrOcamlNatInt")
+    assert complaint == f"{name}:1: ExtrOcamlNatInt is not allowed"

@@ -13,7 +13,7 @@ from . import literal
 
 BITS = 500
 SLACK = Fraction(1, 2**400)
-DEFAULT_TOLERANCE = {64: Fraction(1e-10), 32: Fraction(2e-5)}
+KINK_REACH = Fraction(2) ** -10
 ROUNDING = {64: (Fraction(2) ** -49, Fraction(2) ** -24), 32: (Fraction(2) ** -20, Fraction(2) ** -8)}
 
 
@@ -57,6 +57,10 @@ def projection(Y):
     return np.array([[Fraction(*map(int, libmp.to_rational(x._mpf_))) for x in row] for row in P.tolist()])
 
 
+def _ranges(X):
+    return [max(column) - min(column) for column in X.T]
+
+
 def _hinge_matrix(X, triple):
     i, j, l = triple
     return np.outer(X[i] - X[j], X[i] - X[j]) - np.outer(X[i] - X[l], X[i] - X[l])
@@ -87,8 +91,9 @@ def _nearly_psd(S, tolerance):
     return tolerance >= 0 and norm(S - M) <= allowed and _is_psd(M, allowed)
 
 
-def _undercuts(F, lower):
-    return lower - F > Fraction(1e-3) * max(lower, 1)
+def _harmless_shift(problem, M, shift):
+    lifted = M + shift * np.eye(len(M), dtype=int)
+    return _is_psd(lifted) and 1000 * literal.F(*problem, lifted) <= 1001 * literal.F(*problem, M) + 1
 
 
 def _bracket(problem, bracket):
@@ -121,8 +126,7 @@ def _bounded(c, low, high):
     low = max(low, sum(a for _, a in dual) - e * limit)
     yield "F_star_bounded", _holds(c.values["F_star_bounded"], low, high)
     yield "width_bounded", _holds(c.values["width_bounded"], width) and width <= c.gap
-    ranges = [max(column) - min(column) for column in X.T]
-    roomy = limit >= 10_000 * trace and all(limit * r**2 >= 10_000 for r in ranges if r)
+    roomy = limit >= 10_000 * trace and all(limit * r**2 >= 10_000 for r in _ranges(X) if r)
     for column in X.T:
         steps = [column[i] - column[j] for i, j in c.problem[2] if column[i] != column[j]]
         roomy = roomy and 2 * sum(limit * step**2 >= 10_000 for step in steps) >= len(steps)
@@ -134,13 +138,12 @@ def _audit(c):
     ends, bounded_ends = yield from _optimum(c)
     M, psd = (c.S + c.S.T) / 2, c.proved["psd"]
     F = literal.F(*c.problem, M)
-    yield "psd", _nearly_psd(c.S, c.tolerance) and _is_psd(M, 0 if psd else c.values["shift"][1])
-    yield "psd", not _undercuts(F, ends[0])
+    shift = 0 if psd else c.values["shift"][1]
+    yield "psd", _nearly_psd(c.S, c.tolerance) and _harmless_shift(c.problem, M, shift)
     yield "F_model", _holds(c.values["F_model"], F)
     yield from _gaps(c.values, "gap", F, *ends, psd)
     if c.bounded:
         within = M.trace() <= c.bounded.trace_limit
-        yield "psd", not (within and _undercuts(F, bounded_ends[0]))
         yield from _gaps(c.values, "gap_bounded", F, *bounded_ends, psd and within)
 
 
@@ -165,7 +168,7 @@ def weighted_gradient(c, M, kinks):
             if (i, j, l) in weights:
                 gram = level * (1 + norm(M) * (X[[i, j, l]] ** 2).sum())
                 local = cap * (1 + abs(a) @ abs(M) @ abs(a) + abs(b) @ abs(M) @ abs(b))
-                if abs(h) > min(Fraction(1, 16), gram, local):
+                if abs(h) > min(KINK_REACH, gram, local):
                     return None
             if g := weights.get((i, j, l), int(h > 0)):
                 G, terms = G + mu * g * _hinge_matrix(X, (i, j, l)), terms + mu * g * (a @ a + b @ b)
@@ -173,28 +176,36 @@ def weighted_gradient(c, M, kinks):
     return G, terms, kappa
 
 
-def _steps(c, M):
+def _tested(miss, length, size, squared_diameter):
+    return 100 * miss <= length and (100 * miss <= size or 100 * miss * squared_diameter <= 1)
+
+
+def _steps(c, M, shifts):
     """Returns Σ w_t and Σ ε_t, for the ε_t of the certificate's own N′."""
-    longest = largest = drift = path = noise = w = eps = 0
+    squared_diameter = sum(r**2 for r in _ranges(c.problem[0]))
+    largest = untested = untested_moving = path = noise = w = eps = 0
     for t, step in enumerate(c.steps):
         weighted = _are_weights(c.problem, step.kinks, 1) and weighted_gradient(c, M[t], step.kinks)
         yield "kink_weights", weighted
         G, terms, kappa = weighted or weighted_gradient(c, M[t], [])
         Y, scale = M[t] - step.eta * G, norm(M[t]) + step.eta * terms
         P, noise = projection(Y), max(noise, SLACK * scale)
-        miss, move = norm(step.S - P), norm(P - M[t])
-        longest, path = max(longest, move), path + move
-        at_rest = not G.any() and miss <= DEFAULT_TOLERANCE[c.precision] * norm(M[t]) + noise
-        yield "update", miss <= c.tolerance * scale + noise and (at_rest or 100 * miss <= longest + noise)
-        yield "update", not c.proved["update"] or (miss <= noise and not step.kinks)
-        largest, drift = max(largest, miss), drift + (0 if at_rest else miss)
+        miss = norm(step.S - P)
+        length = max(norm(P - M[t]) - norm(shifts[t] * np.eye(len(P), dtype=int)), 0)
+        least_miss = max(miss - noise, 0)
+        yield "update", least_miss <= c.tolerance * scale
+        yield "update", not c.proved["update"] or (least_miss == 0 and not step.kinks)
+        largest, path = max(largest, miss), path + length
+        if not _tested(least_miss, length, norm(P), squared_diameter):
+            untested, untested_moving = untested + least_miss, untested_moving + least_miss * int(G.any())
         w += step.eta**2 * (G * G).sum() + (M[t + 1] ** 2).sum() - (Y * Y).sum() + 2 * step.eta * kappa
         own = 0
         if not step.projection.exact:
             own = norm(M[t + 1] - Y - sum(max(-x, 0) * np.outer(u, u) for x, u in step.projection.pairs))
         yield "epsilon", _is_psd(M[t + 1] - Y, own * (1 + SLACK))
         eps += own
-    yield "update", 20 * drift <= path + noise
+    within_margin, within_moves = 100 * squared_diameter * untested <= 1, 100 * untested_moving <= path
+    yield "update", within_margin and within_moves
     yield "step_error", _meets(c.values["step_error"], largest - noise, largest + noise)
     return w, eps
 
@@ -205,15 +216,19 @@ def _run(c):
     M = [(S + S.T) / 2 for S in (c.S_0, *(step.S for step in c.steps))]
     shift = 0 if c.proved["psd"] else values["psd_shift"][1]
     yield "psd", _nearly_psd(c.S_0, c.tolerance) and all(_is_psd(matrix, shift) for matrix in M)
-    w, eps = yield from _steps(c, M)
+    shifts = [max(lift.s, 0) if lift else shift for lift in (c.lift_0, *(step.lift for step in c.steps))]
+    yield "psd", all(map(_is_psd, M, shifts))
+    w, eps = yield from _steps(c, M, shifts)
 
     A, B, F = eta.sum(), literal.B_data(*c.problem), [literal.F(*c.problem, matrix) for matrix in M[:-1]]
     eps, limit = np.array([eps, eps * (1 + Fraction(1, 2**120))]), B**2 * (eta**2).sum()  # it is rounded up
     W = (w + 2 * eps * M[-1].trace() + len(M[0]) * eps**2) * int(B != 0)
-    average = literal.F(*c.problem, sum(size * matrix for size, matrix in zip(eta, M, strict=False)) / A)
+    mean = sum(size * matrix for size, matrix in zip(eta, M, strict=False)) / A
+    average, best = literal.F(*c.problem, mean), F.index(min(F))
     yield "guarantee", min(W) <= limit * (1 if c.proved["guarantee"] else Fraction(1001, 1000))
-    yield "best", c.best == F.index(min(F))
-    yield "psd", not _undercuts(min(*F, average), sum(a for _, a in c.bracket.dual) if c.bracket else 0)
+    yield "best", c.best == best
+    models = (M[best], shifts[best]), (mean, (eta * shifts[:-1]).sum() / A)
+    yield "psd", all(_harmless_shift(c.problem, *model) for model in models)
 
     Z = c.bracket.L.T @ c.bracket.L + Fraction(0) if c.bracket else c.Z
     yield "comparator", _is_psd(Z)

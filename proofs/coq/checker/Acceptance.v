@@ -37,8 +37,9 @@ Definition nearly_psd (tau : K) (S : 'M[K]_d) : Prop :=
   exists m, [/\ at_least (sym S) m, at_most (S - sym S) (tau * m) & PSD (sym S + (tau * m)%:M)].
 
 (** M is PSD if the status says so, and in any case after a shift that lies in e. *)
+Definition shift_claimed (proved : bool) (e : enclosure) : K := if proved then 0 else num (high e).
 Definition psd_as_claimed (proved : bool) (e : enclosure) (M : 'M[K]_d) : Prop :=
-  let shift := if proved then 0 else num (high e) in inside e shift /\ PSD (M + shift%:M).
+  let shift := shift_claimed proved e in inside e shift /\ PSD (M + shift%:M).
 End Numbers.
 
 (** ** The problem, its optimum, and an audit *)
@@ -73,8 +74,9 @@ Definition optimum_holds (o : optimum) : Prop :=
 Definition given_model (m : model) : 'M[K]_d :=
   match m with Components L => from_rows d L | Metric stored _ => square d stored end.
 
-(** A negative eigenvalue within the tolerance has not bought an f far below this lower bound. *)
-Definition no_undercut (lower f : K) : Prop := lower - num undercut * Num.max 1 lower <= f.
+(** The shift s makes M PSD, and hardly raises F. So a negative eigenvalue has not bought an F far below inf F. *)
+Definition harmless_shift (M : 'M[K]_d) (s : K) : Prop :=
+  PSD (M + s%:M) /\ 1000 * F P (M + s%:M) <= 1001 * F P M + 1.
 
 Definition excess_holds (gap : enclosure) (relative : option enclosure) (f inf : K) : Prop :=
   inside gap (f - inf) /\ inside_if_claimed relative ((f - inf) / inf).
@@ -84,7 +86,7 @@ Definition model_measured (a : audit) : Prop :=
   [/\ 0 <= num (audit_tolerance a) :> K /\ nearly_psd (num (audit_tolerance a)) given,
       psd_as_claimed (model_psd a) (model_shift a) M,
       inside (F_model a) (F P M),
-      no_undercut (num (low (F_star (optimum_bracket (audit_optimum a))))) (F P M)
+      harmless_shift M (shift_claimed (model_psd a) (model_shift a))
     & forall inf, is_inf inf -> excess_holds (model_gap a) (relative_gap a) (F P M) inf].
 
 (** ** The optimum among metrics of trace at most rho *)
@@ -132,10 +134,19 @@ Definition terms (g : 'I_n -> 'I_n -> 'I_n -> K) : K :=
 Definition near_kink (p : precision) (M : 'M[K]_d) (i j l : 'I_n) : Prop :=
   let x := point P in
   let spread v := quad (map_mx Num.norm M) (map_mx Num.norm v) in
-  [/\ 16 * `|h P M i j l| <= 1,
+  [/\ `|h P M i j l| <= num kink_reach,
       exists2 m, at_least M m &
         `|h P M i j l| <= num (kink_level p) * (1 + m * (norm2 (x i) + norm2 (x j) + norm2 (x l)))
     & `|h P M i j l| <= num (kink_cap p) * (1 + spread (x i - x j) + spread (x i - x l))].
+
+(** The margin is 1, and a miss of delta changes no squared distance between rows by more than delta * D2
+    (claim margin_unit). So that product measures the miss in a unit that no run can inflate. *)
+Local Notation D2 := (num (squared_diameter D) : K).
+
+(** A step is tested if its miss is at most 1% of its own move. A long move from a huge matrix may end at a small
+    one, so the miss must also be at most 1% of where the exact step ends, or of the margin. *)
+Definition tested (delta length size : K) : bool :=
+  (100 * delta <= length) && ((100 * delta <= size) || (100 * delta * D2 <= 1)).
 
 Variable r : run.
 
@@ -144,6 +155,12 @@ Definition eta_of (t : nat) : K := num (step_size (step_at t)).
 Definition stored_at (t : nat) : 'M[K]_d := square d (if t is u.+1 then next_matrix (step_at u) else start r).
 Definition M_of (t : nat) : 'M[K]_d := sym (stored_at t).
 Definition g_of (t : nat) := listed (kinks (step_at t)) (gammas P (M_of t)).
+
+(** The own shift of iterate t: that of its lift, or else the one claimed for the whole run. *)
+Definition shift_of (t : nat) : K :=
+  if (if t is u.+1 then next_lift (step_at u) else Some (start_lift r)) is Some l then pos (num (lift_by l))
+  else shift_claimed (psd_proved (status r)) (value_psd_shift (printed r)).
+
 Definition comparator_of : 'M[K]_d :=
   match run_comparator r with Given Z _ => square d Z | Optimal b _ => from_rows d (components b) end.
 
@@ -152,29 +169,36 @@ Local Notation eta := eta_of.
 Local Notation M := M_of.
 Local Notation v := (printed r).
 
-(** Step t ends within delta of the exact step [Pi t]. That is within the tolerance. It is also within
-    1% of some exact move so far, unless the run is at rest. *)
-Definition step_follows (Pi : nat -> 'M[K]_d) (t : nat) : Prop := exists delta m,
-  [/\ at_most (stored_at t.+1 - Pi t) delta, at_least (M t) m,
-      delta <= num (high (value_step_error v)),
-      delta <= num (tolerance r) * (m + eta t * terms (g_of t))
-    & (exists2 u, (u <= t)%N & at_least (Pi u - M u) (100 * delta))
-      \/ G_with P (g_of t) = 0 /\ delta <= num (default_tolerance (run_precision r)) * m].
+Definition mean_shift : K := (\sum_(t < T) eta t * shift_of t) / A_T T eta.
 
-(** At step t, G is 0 and the miss is within the default tolerance. *)
-Definition rests (Pi : nat -> 'M[K]_d) (t : nat) : Prop :=
-  G_with P (g_of t) = 0 /\
-  exists2 m, at_least (M t) m & at_most (stored_at t.+1 - Pi t) (num (default_tolerance (run_precision r)) * m).
+(** *** The rules for a step. [Pi t] is the exact step, and the others are the checker's bounds. *)
+Section Rules.
+Variables (Pi : nat -> 'M[K]_d) (delta length size : nat -> K).
 
-(** The misses add up to at most 5% of the exact moves. The miss of a step at rest counts as 0. *)
-Definition keeps_to_path (Pi : nat -> 'M[K]_d) : Prop := exists delta length : nat -> K,
-  [/\ forall t, (t < T)%N -> at_most (stored_at t.+1 - Pi t) (delta t) \/ rests Pi t /\ delta t = 0,
-      forall t, (t < T)%N -> at_least (Pi t - M t) (length t)
-    & 20 * (\sum_(t < T) delta t) <= \sum_(t < T) length t].
+(** Step t misses by at most [delta t]. The exact step moves by at least [length t], and ends at a norm of at least
+    [size t]. Clipping a negative eigenvalue of M_t is no part of the move, so the own shift is taken off. *)
+Definition step_measured (t : nat) : Prop :=
+  [/\ at_most (stored_at t.+1 - Pi t) (delta t),
+      exists m s, [/\ at_least (Pi t - M t) m, at_most ((shift_of t)%:M : 'M_d) s & length t = pos (m - s)]
+    & at_least (Pi t) (size t)].
 
-(** The run's lower bound on inf F: the sum of the dual weights if it has a bracket, and otherwise 0. *)
-Definition lower_of : K :=
-  if run_comparator r is Optimal b _ then \sum_(w <- dual_weights b) num (amount w) else 0.
+Definition within_tolerance (t : nat) : Prop :=
+  delta t <= num (high (value_step_error v)) /\
+  exists2 m, at_least (M t) m & delta t <= num (tolerance r) * (m + eta t * terms (g_of t)).
+
+Definition untested (t : nat) : bool := ~~ tested (delta t) (length t) (size t).
+
+(** The untested steps do not matter: their misses add up to at most 1% of the margin, and of the exact moves.
+    A step with G = 0 has no move to make, so only the first sum counts it. *)
+Definition within_margin : Prop := 100 * D2 * (\sum_(t < T | untested t) delta t) <= 1.
+Definition within_moves : Prop :=
+  100 * (\sum_(t < T | untested t && (G_with P (g_of t) != 0)) delta t) <= \sum_(t < T) length t.
+
+Definition steps_follow : Prop :=
+  [/\ forall t, (t < T)%N -> step_measured t /\ within_tolerance t, within_margin & within_moves].
+End Rules.
+
+(** *** The guarantee *)
 
 Definition W_limit : K := B_data P ^+ 2 * (\sum_(t < T) eta t ^+ 2).
 Definition bound_with (W : K) (Z : 'M[K]_d) : K := (norm2 (M 0 - Z) + W) / (2 * A_T T eta).
@@ -219,7 +243,18 @@ Definition printing :=
   (forall A (l : seq A), how_many l = size l) /\
   (forall A B (f : A -> seq B) l, count_all f l = Count (\sum_(a <- l) size (f a))).
 
+(** What --show prints is exact. It lists every target pair, and a run's model is its best iterate as stored. *)
+Definition showing :=
+  [/\ forall a, decimal_num (exact_decimal a) = @num K a,
+      forall D, target_pairs D = [seq (i, j) | i <- iota 0 (size (samples D)), j <- targets (sample_at D i)]
+    & forall D r, square (dimension D) (model_rows (OfRun r)) = stored_at K D r (best_index r)].
+
 (** ** A run *)
+
+(** The squared diameter bounds the squared distances between rows, and so what a miss E can do to them. *)
+Definition margin_unit := forall D about, accepted D about -> forall i j, let D2 : K := num (squared_diameter D) in
+  norm2 (point (P D) i - point (P D) j) <= D2 /\
+  forall E delta, at_most E delta -> `|q (P D) E i j| <= delta * D2.
 
 Definition run_hypotheses := forall D r, accepted D (OfRun r) ->
   [/\ steps (T r) (eta_of K r), (0 : K) <= num (tolerance r) & nearly_psd (num (tolerance r)) (stored_at K D r 0)].
@@ -235,12 +270,8 @@ Definition run_kinks := forall D r, accepted D (OfRun r) -> forall t, (t < T r)%
 (** [Pi t] is the exact step. Over the reals there is one, by [projection_exists] in real/ExistenceClaims.v. *)
 Definition run_update := forall D r, accepted D (OfRun r) -> forall Pi,
   (forall t, (t < T r)%N -> is_projection (Y (P D) (eta_of K r) (M_of K D r) (g_of K D r) t) (Pi t)) ->
-  (forall t, (t < T r)%N -> step_follows K D r Pi t) /\
+  (exists delta length size, steps_follow K D r Pi delta length size) /\
   exists2 t, (t < T r)%N & at_least (stored_at K D r t.+1 - Pi t) (num (low (value_step_error (printed r)))).
-
-Definition run_drift := forall D r, accepted D (OfRun r) -> forall Pi,
-  (forall t, (t < T r)%N -> is_projection (Y (P D) (eta_of K r) (M_of K D r) (g_of K D r) t) (Pi t)) ->
-  keeps_to_path K D r Pi.
 
 Definition run_exact := forall D r, accepted D (OfRun r) -> update_proved (status r) -> forall t, (t < T r)%N ->
   is_projection (M_of K D r t - eta_of K r t *: G (P D) (M_of K D r t)) (stored_at K D r t.+1).
@@ -254,9 +285,11 @@ Definition run_values := forall D r, accepted D (OfRun r) ->
       inside (value_A_T v) (A_T (T r) eta)
     & inside (value_W_limit v) (W_limit K D r)].
 
-Definition run_undercut := forall D r, accepted D (OfRun r) ->
-  let M := M_of K D r in let lower := lower_of K r in
-  no_undercut K lower (F (P D) (M (best_index r))) /\ no_undercut K lower (F (P D) (average (T r) (eta_of K r) M)).
+Definition run_shifts := forall D r, accepted D (OfRun r) ->
+  let M := M_of K D r in let shift := shift_of K r in
+  [/\ forall t, (t <= T r)%N -> PSD (M t + (shift t)%:M),
+      harmless_shift K D (M (best_index r)) (shift (best_index r))
+    & harmless_shift K D (average (T r) (eta_of K r) M) (mean_shift K r)].
 
 (** The ledger, and all that depends on W. When B_data is 0, F is constant and W counts as 0. *)
 Definition run_ledger := forall D r, accepted D (OfRun r) -> exists eps,
@@ -285,8 +318,7 @@ Definition bounded_proof := forall D o t, accepted D (OfBoundedOptimum o t) -> b
 Definition bounded_audit := forall D a t g, accepted D (OfBoundedAudit a t g) ->
   let M := sym (given_model K D (audit_model a)) in let rho := num (trace_limit t) in
   [/\ bounded_holds K D (audit_optimum a) t,
-      model_measured K D a,
-      \tr M <= rho -> no_undercut K (num (low (F_star_bounded t))) (F (P D) M)
+      model_measured K D a
     & forall inf, is_inf_within K D rho inf ->
         excess_holds K (gap_bounded g) (relative_gap_bounded g) (F (P D) M) inf].
 

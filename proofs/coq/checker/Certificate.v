@@ -106,6 +106,14 @@ Record run := Run {
   best_index : nat;
   printed : values }.
 
+(** An iterate, and the lift that the file gives for it. *)
+Record iterate := Iterate { as_stored : mat; own_lift : option lifting }.
+
+Definition first_iterate (r : run) : iterate := Iterate (start r) (Some (start_lift r)).
+Definition next_iterate (s : step) : iterate := Iterate (next_matrix s) (next_lift s).
+Definition iterate_at (r : run) (t : nat) : iterate :=
+  List.nth t (first_iterate r :: each next_iterate (run_steps r)) (Iterate [] None).
+
 Inductive subject :=
 | OfRun (r : run)
 | OfOptimum (o : optimum)
@@ -117,9 +125,8 @@ Record certificate := Certificate { the_data : data; the_subject : subject }.
 
 (** ** The constants of the rules *)
 
-(** The doubles nearest 1e-10 and 2e-5. *)
-Definition default_tolerance (p : precision) : dyadic :=
-  match p with Float64 => Dyadic 7737125245533627 (-86) | Float32 => Dyadic 5902958103587057 (-68) end.
+(** No hinge that is further than this from its kink may have a weight, however coarse the rounding. *)
+Definition kink_reach : dyadic := Dyadic 1 (-10).
 
 Definition kink_level (p : precision) : dyadic :=
   match p with Float64 => Dyadic 1 (-49) | Float32 => Dyadic 1 (-20) end.
@@ -128,9 +135,6 @@ Definition kink_cap (p : precision) : dyadic :=
 
 (** The double nearest 1e-6. An optimum of 0 has no relative width, so widths are relative to at least this. *)
 Definition width_floor : dyadic := Dyadic 4722366482869645 (-72).
-
-(** The double nearest 1e-3. F may lie this far below a lower bound on inf F, relative to that bound or to 1. *)
-Definition undercut : dyadic := Dyadic 1152921504606847 (-60).
 
 (** How many times larger a limit on the trace must be than the traces that matter. *)
 Definition trace_room : dyadic := whole 10000.

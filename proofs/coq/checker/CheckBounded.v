@@ -6,12 +6,6 @@ Section CheckBounded.
 Variable D : data.
 Local Notation d := (dimension D).
 
-(** How far the rows reach above the first row in column c, plus how far below it. *)
-Definition column_range (c : nat) : dyadic :=
-  let first := coordinate (features (sample_at D 0)) c in
-  largest (fun s => coordinate (features s) c - first) (samples D) +
-  largest (fun s => first - coordinate (features s) c) (samples D).
-
 (** For each row, its differences from its targets. *)
 Definition target_differences : list (list vec) :=
   each (fun s => each (fun j => vsub d (features s) (features (sample_at D j))) (targets s)) (samples D).
@@ -24,7 +18,7 @@ Definition is_roomy (limit trace : dyadic) : bool :=
   let stretched r := trace_room <=? limit * (r * r) in
   let pairs := count_passing target_differences in
   (trace_room * trace <=? limit) &&
-  forallb (fun c => let r := column_range c in is_zero r || stretched r) (axes d) &&
+  forallb (fun c => let r := column_range D c in is_zero r || stretched r) (axes d) &&
   forallb (fun c => pairs c (fun r => negb (is_zero r)) <=? d2 * pairs c stretched) (axes d).
 
 (** Yields a lower bound on F within the limit. [plain] is one that needs no limit. *)
@@ -59,11 +53,7 @@ Definition check_bounded (o : optimum) (t : bounded) : outcome (enclosure * encl
 Definition check_bounded_audit (a : audit) (t : bounded) (g : bounded_gaps) : outcome unit :=
   bind infs <- check_bounded (audit_optimum a) t ;;
   bind found <- check_measured D a (fst infs) ;;
-  let inf := snd infs in
-  let F := snd found in
   let within := trace_of d (fst found) <=? trace_limit t in
-  ensure require (negb within || (least_F (low inf) <=? F))
-    "psd" "the model's F is below that of any PSD matrix within the limit" ;;
   check_excess "gap_bounded" "relative_gap_bounded" (gap_bounded g) (relative_gap_bounded g)
-    (model_psd a && within) F inf.
+    (model_psd a && within) (snd found) (snd infs).
 End CheckBounded.

@@ -1,4 +1,4 @@
-(** * The problem's hypotheses, and lists of weights on its hinges *)
+(** * The problem's hypotheses, the extent of its rows, and lists of weights on its hinges *)
 From LMNN.checker Require Export Outcome Scan.
 Local Open Scope dyadic_scope.
 
@@ -15,6 +15,15 @@ Definition check_data : outcome unit :=
   ensure require (holds (Enclosure d0 d1) (balance D)) "problem" "mu is outside 0 to 1" ;;
   require (all_from 0 (targets_valid (how_many (samples D))) (samples D))
     "problem" "a row's targets are not other rows of its class, in increasing order".
+
+(** How far the rows reach above the first row in column c, plus how far below it. *)
+Definition column_range (c : nat) : dyadic :=
+  let first := coordinate (features (sample_at D 0)) c in
+  largest (fun s => coordinate (features s) c - first) (samples D) +
+  largest (fun s => first - coordinate (features s) c) (samples D).
+
+(** At least the squared distance between any two rows. *)
+Definition squared_diameter : dyadic := sum_over (fun c => let r := column_range c in r * r) (axes d).
 
 Definition is_hinge (n : nat) (w : weight) : bool :=
   before (anchor w) n && before (neighbour w) n && before (impostor w) n &&

@@ -30,9 +30,6 @@ Definition holds_width (e bracket : enclosure) : bool :=
 Definition is_narrow (gap : dyadic) (bracket : enclosure) : bool :=
   high bracket - low bracket <=? gap * dmax (low bracket) width_floor.
 
-(** On badly scaled data, a tiny negative eigenvalue can buy an F that no PSD matrix has. So none may be below this. *)
-Definition least_F (lower : dyadic) : dyadic := lower - undercut * dmax d1 lower.
-
 Section CheckOptimum.
 Variable D : data.
 Local Notation d := (dimension D).
@@ -67,6 +64,11 @@ Definition check_optimum (o : optimum) : outcome enclosure :=
   ensure require (is_narrow (asked_gap o) claim) "width" "the bracket is wider than the gap that was asked for" ;;
   Passed inf.
 
+(** On badly scaled data, a tiny negative eigenvalue can buy an F that no PSD matrix has. So the shift s that makes
+    M PSD may hardly raise F. M, s and F are all given times [scale], so that an average needs no division. *)
+Definition is_harmless_shift (scale : dyadic) (M : mat) (s F : dyadic) : bool :=
+  is_zero s || (whole 1000 * scaled_objective D scale (shifted d M s) <=? whole 1001 * F + scale).
+
 (** Yields the model's symmetric matrix. *)
 Definition check_model (tau shift : dyadic) (m : model) : outcome mat :=
   match m with
@@ -78,10 +80,12 @@ Definition check_model (tau shift : dyadic) (m : model) : outcome mat :=
 Definition check_measured (a : audit) (inf : enclosure) : outcome (mat * dyadic) :=
   ensure require (d0 <=? audit_tolerance a) "hypotheses" "the tolerance is negative" ;;
   ensure check_shift "shift" (model_psd a) (model_shift a) ;;
-  bind M <- check_model (audit_tolerance a) (claimed_shift (model_psd a) (model_shift a)) (audit_model a) ;;
+  let shift := claimed_shift (model_psd a) (model_shift a) in
+  bind M <- check_model (audit_tolerance a) shift (audit_model a) ;;
   let F := objective D M in
   ensure check_value "F_model" (holds (F_model a) F) ;;
-  ensure require (least_F (low inf) <=? F) "psd" "the model's F is below that of any PSD matrix" ;;
+  ensure require (is_harmless_shift d1 M shift F)
+    "psd" "the shift that makes the model PSD raises its F by more than 0.1% + 0.001" ;;
   ensure check_excess "gap" "relative_gap" (model_gap a) (relative_gap a) (model_psd a) F inf ;;
   Passed (M, F).
 

@@ -42,6 +42,10 @@ End CheckPsd.
 (** The shift that the status and the enclosure claim. *)
 Definition claimed_shift (proved : bool) (e : enclosure) : dyadic := if proved then d0 else high e.
 
+(** The shift that makes one iterate PSD. With no lift of its own, that is the one claimed for the whole run. *)
+Definition own_shift (claimed : dyadic) (l : option lifting) : dyadic :=
+  match l with Some l => dmax (lift_by l) d0 | None => claimed end.
+
 Definition check_value (name : string) (test : bool) : outcome unit :=
   require test name "the claimed enclosure is not shown to hold this value".
 

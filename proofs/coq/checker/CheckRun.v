@@ -2,27 +2,29 @@
 From LMNN.checker Require Export CheckStep CheckOptimum.
 Local Open Scope dyadic_scope.
 
-(** Checks the steps from number t on, each from the matrix that the one before it stored. *)
-Fixpoint walk (check : mat -> step -> outcome figures) (t : nat) (stored : mat) (steps : list step)
+(** Checks the steps from number t on, each from the iterate that the one before it stored. *)
+Fixpoint walk (check : iterate -> step -> outcome figures) (t : nat) (from : iterate) (steps : list step)
     (done : list figures) : outcome (list figures) :=
   match steps with
   | [] => Passed (rev' done)
-  | s :: rest => bind f <- at_step t (check stored s) ;; walk check (S t) (next_matrix s) rest (f :: done)
+  | s :: rest => bind f <- at_step t (check from s) ;; walk check (S t) (next_iterate s) rest (f :: done)
   end.
 
-(** Each miss is at most 1% of the longest move so far, unless the run is at rest. *)
-Fixpoint check_moves (t : nat) (longest : dyadic) (found : list figures) : outcome unit :=
-  match found with
-  | [] => Passed tt
-  | f :: rest =>
-      let longest := dmax longest (least_move f) in
-      if at_rest f || (whole 100 * high (miss f) <=? longest) then check_moves (S t) longest rest
-      else Failed "update" (Some t) "the miss is not shown to be within 1% of the longest move so far"
-  end.
+(** ** The rules for a step, which Acceptance.v explains. D2 is the squared diameter. *)
 
-(** What a step adds to the sum of the misses, and to the sum of the exact moves. *)
-Definition drift (f : figures) : dyadic := if at_rest f then d0 else high (miss f).
-Definition advance (f : figures) : dyadic := dmax d0 (least_move f).
+Definition is_tested (D2 : dyadic) (f : figures) : bool :=
+  let hundredfold := whole 100 * high (miss f) in
+  (hundredfold <=? least_length f) && ((hundredfold <=? least_size f) || (hundredfold * D2 <=? d1)).
+
+Definition untested_miss (D2 : dyadic) (f : figures) : dyadic := if is_tested D2 f then d0 else high (miss f).
+
+Definition is_within_margin (D2 : dyadic) (found : list figures) : bool :=
+  whole 100 * D2 * sum_over (untested_miss D2) found <=? d1.
+
+Definition is_within_moves (D2 : dyadic) (found : list figures) : bool :=
+  whole 100 * sum_over (fun f => if is_flat f then d0 else untested_miss D2 f) found <=? sum_over least_length found.
+
+(** ** The whole run *)
 
 Definition is_first_least (b : nat) (least : dyadic) (found : list figures) : bool :=
   all_from 0 (fun t f => if before t b then least <? step_F f else least <=? step_F f) found.
@@ -34,6 +36,7 @@ Section CheckRun.
 Variables (D : data) (r : run).
 Local Notation d := (dimension D).
 Local Notation v := (printed r).
+Local Notation shift := (claimed_shift (psd_proved (status r)) (value_psd_shift v)).
 
 (** The last stored matrix, and the sum of eta_t times each stored matrix before it. *)
 Definition last_and_sum : mat * mat :=
@@ -41,15 +44,16 @@ Definition last_and_sum : mat * mat :=
     (run_steps r) (start r, []).
 
 Definition check_iterates : outcome (list figures) :=
-  let shift := claimed_shift (psd_proved (status r)) (value_psd_shift v) in
   ensure require (negb (is_empty (run_steps r))) "hypotheses" "there are no steps" ;;
   ensure require (d0 <=? tolerance r) "hypotheses" "the tolerance is negative" ;;
   ensure check_shift "psd_shift" (psd_proved (status r)) (value_psd_shift v) ;;
   ensure check_nearly_psd d (tolerance r) shift (start r) (start_lift r) ;;
-  bind found <- walk (check_step D (run_precision r) (tolerance r) shift) 0 (start r) (run_steps r) [] ;;
-  ensure check_moves 0 d0 found ;;
-  ensure require (whole 20 * sum_over drift found <=? sum_over advance found)
-    "update" "the misses are not shown to add up to at most 5% of the exact moves" ;;
+  bind found <- walk (check_step D (run_precision r) (tolerance r) shift) 0 (first_iterate r) (run_steps r) [] ;;
+  let D2 := squared_diameter D in
+  ensure require (is_within_margin D2 found)
+    "update" "the misses of the untested steps are not shown to add up to at most 1% of the margin" ;;
+  ensure require (is_within_moves D2 found)
+    "update" "the misses of the untested steps are not shown to add up to at most 1% of the exact moves" ;;
   ensure require (negb (update_proved (status r)) || forallb is_exact (run_steps r))
     "update" "the status is proved, but not every step is exact and free of kink weights" ;;
   ensure check_value "step_error" ((low (value_step_error v) <=? largest (fun f => low (miss f)) found) &&
@@ -114,14 +118,18 @@ Definition check_comparator (sums : totals) : outcome unit :=
       check_gaps sums R2 inf claims
   end.
 
-Definition check_undercut (sums : totals) : outcome unit :=
-  let lower := match run_comparator r with Given _ _ => d0 | Optimal b _ => sum_over amount (dual_weights b) end in
-  ensure require (least_F lower <=? best_F sums) "psd" "F at the best iterate is below that of any PSD matrix" ;;
-  require (least_F lower * sum_eta sums <=? sum_F sums) "psd" "F at the average is below that of any PSD matrix".
+Definition check_shifts (found : list figures) (sums : totals) : outcome unit :=
+  let best := iterate_at r (best_index r) in
+  let weighted_sum := symmetric_part d (snd last_and_sum) in
+  ensure require
+    (is_harmless_shift D d1 (symmetric_part d (as_stored best)) (own_shift shift (own_lift best)) (best_F sums))
+    "psd" "the shift that makes the best iterate PSD raises its F by more than 0.1% + 0.001" ;;
+  require (is_harmless_shift D (sum_eta sums) weighted_sum (sum_over weighted_shift found) (sum_F sums))
+    "psd" "the shift that makes the average PSD raises its F by more than 0.1% + 0.001".
 
 Definition check_run : outcome unit :=
   bind found <- check_iterates ;;
   bind sums <- check_ledger found ;;
   ensure check_comparator sums ;;
-  check_undercut sums.
+  check_shifts found sums.
 End CheckRun.

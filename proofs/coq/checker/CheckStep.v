@@ -11,8 +11,10 @@ Record figures := Figures {
   step_w : dyadic;
   step_eps : dyadic;
   miss : enclosure;  (* holds delta *)
-  least_move : dyadic;  (* at most m *)
-  at_rest : bool  (* G = 0, and delta is within the default tolerance *) }.
+  least_length : dyadic;  (* of the exact move, less what a negative eigenvalue can add to it *)
+  least_size : dyadic;  (* of the exact step's result *)
+  is_flat : bool;  (* G = 0 *)
+  weighted_shift : dyadic  (* eta times the own shift of the step's start *) }.
 
 Definition is_exact (s : step) : bool :=
   match projection s with Exact _ _ => is_empty (kinks s) | Eigenpairs _ => false end.
@@ -30,7 +32,7 @@ Definition at_rounding_level (M : mat) (norm_M : dyadic) (w : weight) : bool :=
   let h := dabs (hinge_at M w) in
   let square i := let x := features (sample_at D i) in vdot d x x in
   let spread v := form d (mabs M) (vabs v) in
-  (whole 16 * h <=? d1) &&
+  (h <=? kink_reach) &&
   (h <=? kink_level p * (d1 + norm_M * (square (anchor w) + square (neighbour w) + square (impostor w)))) &&
   (h <=? kink_cap p * (d1 + spread (to_neighbour D w) + spread (to_impostor D w))).
 
@@ -66,11 +68,11 @@ Definition next_is_lifted (M P : mat) (shift : dyadic) (l : option lifting) : bo
   | None => squared_norm d (msub d M P) <=? shift * shift
   end.
 
-(** ** The step from the matrix [stored] *)
+(** ** The step from the iterate [from] *)
 
-Definition check_step (tau shift : dyadic) (stored : mat) (s : step) : outcome figures :=
+Definition check_step (tau shift : dyadic) (from : iterate) (s : step) : outcome figures :=
   let eta := step_size s in
-  let M := symmetric_part d stored in
+  let M := symmetric_part d (as_stored from) in
   let M' := symmetric_part d (next_matrix s) in
   let norm_M := low (norm_of d M) in
   ensure require (d0 <? eta) "hypotheses" "the step size is not positive" ;;
@@ -87,11 +89,15 @@ Definition check_step (tau shift : dyadic) (stored : mat) (s : step) : outcome f
     "update" "the next matrix is not shown to be within the tolerance of the exact step" ;;
   ensure require (next_is_lifted M' (positive_part parts) shift (next_lift s))
     "psd" "the next matrix is not shown to be PSD after the claimed shift" ;;
+  let own := own_shift shift (own_lift from) in
+  let least_move := low (norm_of d (msub d (positive_part parts) M)) - radius parts in
   Passed {|
     step_F := objective_from D plain d1 M;
     step_w := eta * eta * squared_norm d G + squared_norm d M' - squared_norm d Y + d2 * eta * kink_cost M (kinks s);
     step_eps := high (norm_of d (msub d (msub d M' Y) (negative_part parts)));
     miss := delta;
-    least_move := low (norm_of d (msub d (positive_part parts) M)) - radius parts;
-    at_rest := is_zero (squared_norm d G) && (high delta <=? default_tolerance p * norm_M) |}.
+    least_length := dmax (least_move - high (norm_of d (shifted d [] own))) d0;
+    least_size := low (norm_of d (positive_part parts)) - radius parts;
+    is_flat := is_zero (squared_norm d G);
+    weighted_shift := eta * own |}.
 End CheckStep.

@@ -15,6 +15,6 @@ $(PROGRAM): $(SOURCES)
 	  { echo "This needs Coq and Zarith. On Debian 12: apt-get install coq libzarith-ocaml-dev" >&2; exit 1; }
 	mkdir -p "$(BUILD)" "$(@D)"
 	cp $(SOURCES) "$(BUILD)"
-	cd "$(BUILD)" && for name in $(MODULES) Extract; do coqc -q -Q . LMNN.checker $$name.v || exit 1; done
+	cd "$(BUILD)" && for name in $(MODULES:=.v) Extract.v; do coqc -q -Q . LMNN.checker $$name || exit 1; done
 	cd "$(BUILD)" && ocamlfind ocamlopt -O3 -inline 200 -w -a -package zarith -linkpkg extracted.mli extracted.ml main.ml -o main
 	install "$(BUILD)/main" "$@"

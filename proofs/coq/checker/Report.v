@@ -1,4 +1,4 @@
-(** * What is printed of an accepted certificate: its own fields, rounded outward to decimals *)
+(** * What is printed of an accepted certificate: its own fields, as decimals *)
 From LMNN.checker Require Export Certificate.
 Local Open Scope Z_scope.
 
@@ -14,14 +14,21 @@ Definition floor_at (k : Z) (a : dyadic) : decimal :=
 Definition round_down (a : dyadic) : decimal := floor_at (magnitude a * 30103 / 100000 - 11) a.
 Definition round_up (a : dyadic) : decimal := let (m, k) := round_down (dopp a) in Decimal (- m) k.
 
+(** Every binary fraction has a finite decimal, since 2^-k = 5^k * 10^-k. *)
+Definition exact_decimal (a : dyadic) : decimal :=
+  let (m, e) := a in if e <? 0 then Decimal (m * 5 ^ (- e)) e else Decimal (m * 2 ^ e) 0.
+
 Inductive shown :=
 | Words (text : string)
 | Count (n : nat)
+| Exactly (a : decimal)
 | Range (from to : decimal)
 | Sentence (before : string) (middle : shown) (after : string).
 
 Local Open Scope string_scope.
 Local Open Scope list_scope.
+
+(** ** The report, rounded outward *)
 
 Definition range (e : enclosure) : shown := Range (round_down (low e)) (round_up (high e)).
 Definition number (a : dyadic) : shown := range (Enclosure a a).
@@ -45,6 +52,15 @@ Definition report_comparator (Z : comparator) :=
       ++ optional "gap_best" (gap_best claims) ++ optional "gap_average" (gap_average claims)
       ++ optional "ledger_gap" (ledger_gap claims) ++ optional "theorem_gap" (theorem_gap claims)
   end.
+
+Definition run_meaning (guarantee : bool) : string :=
+  "every step is the theorem's step, with its kink weights if it has any, to within the tolerance. " ++
+  "A step is tested if it misses by at most 1% of its own move, and by at most 1% of its result or of the margin. " ++
+  "The misses of the untested steps add up to at most 1% of the margin and, where G is not 0, to at most 1% of " ++
+  "all the moves. For every PSD Z, F at the best iterate and at the average is at most " ++
+  "F(Z) + (|M_0 - Z|^2 + W) / (2 A_T). The theorem's bound has W_limit in the place of W, and " ++
+  (if guarantee then "it holds, since W <= W_limit. " else "it holds to within 0.1%, since W <= 1.001 W_limit. ") ++
+  "Acceptance does not say that the model is near the optimum".
 
 Definition report_run (r : run) :=
   let v := printed r in
@@ -70,15 +86,15 @@ Definition report_run (r : run) :=
    ("ledger_bound", range (value_ledger_bound v));
    ("theorem_bound", range (value_theorem_bound v))]
   ++ report_comparator (run_comparator r) ++
-  [("meaning",
-    Words "for every PSD Z, F at the best iterate and at the average is at most F(Z) + (|M_0 - Z|^2 + W) / (2 A_T)")].
+  [("meaning", Words (run_meaning (guarantee_proved (status r))))].
 
 Definition report_optimum (o : optimum) :=
   [("F_star", range (F_star (optimum_bracket o))); ("width", range (width o)); ("asked_gap", number (asked_gap o))].
 
 Definition report_audit (a : audit) :=
   report_optimum (audit_optimum a) ++
-  [("tolerance", number (audit_tolerance a));
+  [("model", Words (match audit_model a with Metric _ _ => "metric" | Components _ => "components" end));
+   ("tolerance", number (audit_tolerance a));
    ("psd", status_words (model_psd a));
    ("shift", range (model_shift a));
    ("F_model", range (F_model a));
@@ -124,4 +140,28 @@ Definition report (c : certificate) : list (string * shown) :=
       report_bounded_gaps g ++
       [("meaning", Words ("the finding and the bounded values hold only among metrics of trace at most " ++
                           "trace_limit. " ++ beyond_the_limit ++ ". Acceptance does not say that the model is good"))]
+  end.
+
+(** ** One part in full, for a reviewer to compare with their own *)
+
+Inductive part := Rows | Targets | Model.
+
+Definition target_pairs (D : data) : list (nat * nat) :=
+  let add_row state s := let i := fst state in (S i, rev_append (each (pair i) (targets s)) (snd state)) in
+  rev' (snd (fold_left add_row (samples D) (O, []))).
+
+Definition model_rows (about : subject) : list vec :=
+  match about with
+  | OfRun r => as_stored (iterate_at r (best_index r))
+  | OfOptimum o | OfBoundedOptimum o _ => components (optimum_bracket o)
+  | OfAudit a | OfBoundedAudit a _ _ => match audit_model a with Metric M _ => M | Components L => L end
+  end.
+
+Definition in_full : vec -> list shown := each (fun a => Exactly (exact_decimal a)).
+
+Definition table (which : part) (c : certificate) : list (list shown) :=
+  match which with
+  | Rows => each (fun s => rev' (Count (class_of s) :: rev' (in_full (features s)))) (samples (the_data c))
+  | Targets => each (fun ij => [Count (fst ij); Count (snd ij)]) (target_pairs (the_data c))
+  | Model => each in_full (model_rows (the_subject c))
   end.

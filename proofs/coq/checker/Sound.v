@@ -12,7 +12,7 @@ Proof. by move=> /bindP[c' read /ensureP[checked /ensureP[passed /Passed_inj<-]]
 Lemma accepted_run D r : accepted D (OfRun r) -> exists found sums,
   [/\ check_data D = Passed tt, check_iterates D r = Passed found,
       check_ledger D r found = Passed sums
-    & check_comparator D r sums = Passed tt /\ check_undercut r sums = Passed tt].
+    & check_comparator D r sums = Passed tt /\ check_shifts D r found sums = Passed tt].
 Proof.
 by move=> [input /check_fileP[_ checked /bindP[found iterates /bindP[sums ? /ensureP[? ?]]]]]; exists found, sums.
 Qed.
@@ -25,6 +25,15 @@ Proof. by move=> input c /check_fileP[read /(@problem_valid K)]. Qed.
 
 Theorem printing : Claim.printing K.
 Proof. by split; [apply: rounded_outward | split; [apply: how_manyE | apply: count_allE]]. Qed.
+
+Theorem showing : Claim.showing K.
+Proof. by split=> [||D r]; [apply: exact_decimalE | apply: target_pairsE | apply: stored_atE]. Qed.
+
+Theorem margin_unit : Claim.margin_unit K.
+Proof.
+move=> D about [input /check_fileP[_ checked _]] i j.
+by split=> [|E delta]; [apply: within_diameter | apply: miss_in_margins].
+Qed.
 
 Theorem run_hypotheses : Claim.run_hypotheses K.
 Proof.
@@ -44,11 +53,8 @@ Qed.
 Theorem run_update : Claim.run_update K.
 Proof.
 move=> D r /accepted_run[found [_ [checked iterates _ _]]] Pi projects.
-by split; [apply: (steps_follow checked iterates) | apply: (error_reached checked iterates)].
+by split; [apply: (rules_kept checked iterates) | apply: (error_reached checked iterates)].
 Qed.
-
-Theorem run_drift : Claim.run_drift K.
-Proof. by move=> D r /accepted_run[found [_ [checked iterates _ _]]]; apply: (path_kept checked iterates). Qed.
 
 Theorem run_exact : Claim.run_exact K.
 Proof. by move=> D r /accepted_run[found [_ [checked iterates _ _]]]; apply: (steps_exact checked iterates). Qed.
@@ -59,10 +65,11 @@ move=> D r /accepted_run[found [sums [checked iterates /(@check_ledgerP K _ _ _ 
 by split; [apply: best_proved facts | apply: other_values facts].
 Qed.
 
-Theorem run_undercut : Claim.run_undercut K.
+Theorem run_shifts : Claim.run_shifts K.
 Proof.
 move=> D r /accepted_run[found [sums [checked iterates ledger [_]]]].
-exact: (check_undercutP checked iterates ledger).
+case/(@check_shiftsP K _ _ _ _ checked iterates ledger) => at_best at_average; split=> //.
+exact: own_shifts_suffice checked iterates.
 Qed.
 
 Theorem run_ledger : Claim.run_ledger K.

@@ -13,30 +13,6 @@ Let validP : valid P := problem_valid checked.
 
 (** ** Room *)
 
-(** If f is 0 at the first row, then [largest] is its maximum over the rows. *)
-Lemma largest_row f : num (f (sample_at D 0)) = 0 -> exists i : 'I_n,
-  num (largest f (samples D)) = num (f (sample_at D i)) /\
-  forall j : 'I_n, num (f (sample_at D j)) <= num (f (sample_at D i)).
-Proof.
-have n_gt0 : (0 < n)%N by move: checked => /requiredP[]; case: (samples D).
-move=> first; have [above reached] := @largestP K _ f (Sample 0 [::] [::]) (samples D).
-suff [i top] : exists i : 'I_n, num (largest f (samples D)) = num (f (sample_at D i)).
-  by exists i; split=> // j; rewrite -top /sample_at List_nthE above.
-case: reached => [-> | [i i_lt ->]]; first by exists (Ordinal n_gt0).
-by exists (Ordinal i_lt); rewrite /sample_at List_nthE.
-Qed.
-
-Lemma column_rangeP (c : 'I_d) : exists top bottom,
-  num (column_range D c) = point P top c 0 - point P bottom c 0 /\
-  forall i, point P bottom c 0 <= point P i c 0 <= point P top c 0.
-Proof.
-rewrite /column_range numD; set up := fun s => dsub _ _; set down := fun s => dsub _ _.
-have [|top [-> highest]] := @largest_row up; first by rewrite numB subrr.
-have [|bottom [-> lowest]] := @largest_row down; first by rewrite numB subrr.
-exists top, bottom; split=> [|i]; first by rewrite !numB !mxE addrA subrK.
-by move: (highest i) (lowest i); rewrite !numB !mxE ler_add2r ler_add2l ler_opp2 => -> ->.
-Qed.
-
 Lemma num_count_passing (c : 'I_d) test test' :
   (forall r i j, num r = point P i c 0 - point P j c 0 -> test r = test' i j) ->
   num (count_passing (target_differences D) c test) = count_pairs K D test'.
@@ -54,7 +30,7 @@ rewrite (@dleE K) numM traceE; split=> // c; last first.
   have := pairs c; rewrite (@dleE K) numM num2; congr (_ <= _ * _); apply: num_count_passing => r i j rE.
     by rewrite (@is_zeroE K) rE subr_eq0.
   by rewrite (@dleE K) !numM rE.
-have [top [bottom [rangeE between]]] := column_rangeP c.
+have [top [bottom [rangeE between]]] := @column_rangeP K _ checked c.
 have /orP[] := columns c; last by rewrite (@dleE K) !numM rangeE; right; exists top, bottom.
 rewrite (@is_zeroE K) rangeE subr_eq0 => /eqP flat; left=> i j.
 by move: (between i) (between j); rewrite flat => /le_anti<- /le_anti<-.
@@ -74,8 +50,7 @@ by apply: bounded_dual_below feasible psdZ small => // i j l; apply: ranges; rew
 Qed.
 
 Theorem check_boundedP o t infs : check_bounded D o t = Passed infs ->
-  [/\ bounded_holds K D o t, check_bracket D (optimum_bracket o) = Passed infs.1,
-      num (low (F_star_bounded t)) <= num (low infs.2)
+  [/\ bounded_holds K D o t, check_bracket D (optimum_bracket o) = Passed infs.1
     & forall f, is_inf_within K D (num (trace_limit t)) f -> inside infs.2 f].
 Proof.
 move=> /bindP[inf passed]; have [brackets _ _] := @check_bracketP K _ checked _ _ passed.
@@ -96,14 +71,12 @@ Qed.
 Theorem check_bounded_auditP a t g : check_bounded_audit D a t g = Passed tt ->
   let M := sym (given_model K D (audit_model a)) in let rho := num (trace_limit t) in
   [/\ bounded_holds K D (audit_optimum a) t,
-      model_measured K D a,
-      \tr M <= rho -> no_undercut K (num (low (F_star_bounded t))) (F P M)
+      model_measured K D a
     & forall inf, is_inf_within K D rho inf -> excess_holds K (gap_bounded g) (relative_gap_bounded g) (F P M) inf].
 Proof.
-move=> /bindP[infs /check_boundedP[brackets passed lo inf_inside]].
+move=> /bindP[infs /check_boundedP[brackets passed inf_inside]].
 move=> /bindP[found /(@check_measuredP K _ checked _ _ _ passed)[measured ME FE proved]].
-move=> /requiredP[]; rewrite (@dleE K (trace_of _ _)) num_trace ME => above excess.
-split=> // [small | f f_inf]; rewrite -FE; first by apply: least_FP lo; move: above; rewrite small.
+cbv zeta; rewrite (@dleE K) num_trace ME => excess; split=> // f f_inf; rewrite -FE.
 by apply: (check_excessP excess (inf_inside f f_inf)) => /andP[/proved psd small]; rewrite FE f_inf.1.
 Qed.
 End Bounded.

@@ -110,4 +110,44 @@ rewrite -(big_mkord (fun j => j \in targets (sample_at D i))) -[RHS]big_filter; 
 - by rewrite filter_uniq ?iota_uniq.
 - by move=> j; rewrite mem_filter mem_index_iota; case: (boolP (j \in _)) => // /target_checked[].
 Qed.
+
+(** ** The extent of the rows *)
+
+(** If f is 0 at the first row, then [largest] is its maximum over the rows. *)
+Lemma largest_row f : num (f (sample_at D 0)) = 0 -> exists i : 'I_n,
+  num (largest f (samples D)) = num (f (sample_at D i)) /\
+  forall j : 'I_n, num (f (sample_at D j)) <= num (f (sample_at D i)).
+Proof.
+have n_gt0 : (0 < n)%N by move: checked => /requiredP[]; case: (samples D).
+move=> first; have [above reached] := @largestP K _ f (Sample 0 [::] [::]) (samples D).
+suff [i top] : exists i : 'I_n, num (largest f (samples D)) = num (f (sample_at D i)).
+  by exists i; split=> // j; rewrite -top /sample_at List_nthE above.
+case: reached => [-> | [i i_lt ->]]; first by exists (Ordinal n_gt0).
+by exists (Ordinal i_lt); rewrite /sample_at List_nthE.
+Qed.
+
+Lemma column_rangeP (c : 'I_d) : exists top bottom,
+  num (column_range D c) = point P top c 0 - point P bottom c 0 /\
+  forall i, point P bottom c 0 <= point P i c 0 <= point P top c 0.
+Proof.
+rewrite /column_range numD; set up := fun s => dsub _ _; set down := fun s => dsub _ _.
+have [|top [-> highest]] := @largest_row up; first by rewrite numB subrr.
+have [|bottom [-> lowest]] := @largest_row down; first by rewrite numB subrr.
+exists top, bottom; split=> [|i]; first by rewrite !numB !mxE addrA subrK.
+by move: (highest i) (lowest i); rewrite !numB !mxE ler_add2r ler_add2l ler_opp2 => -> ->.
+Qed.
+
+Lemma within_diameter i j : norm2 (point P i - point P j) <= num (squared_diameter D).
+Proof.
+rewrite sum_axes; apply: ler_sum => c _; have [top [bottom [rangeE between]]] := column_rangeP c.
+rewrite big_ord1 numM rangeE; move: (between i) (between j); rewrite !mxE => /andP[lo hi] /andP[lo' hi'].
+apply: (by_slack (mulr_ge0 (addr_ge0 (slack_of hi) (slack_of lo')) (addr_ge0 (slack_of hi') (slack_of lo)))).
+by ring.
+Qed.
+
+Theorem miss_in_margins E delta i j : at_most E delta -> `|q P E i j| <= delta * num (squared_diameter D).
+Proof.
+move=> small; apply: le_trans (ler_wpmul2l small.1 (within_diameter i j)).
+by rewrite /q quad_dot ler_norml ler_oppl -dotNl !(dot_le _ (norm_le_outer _)) //; apply: norm_leN.
+Qed.
 End Data.

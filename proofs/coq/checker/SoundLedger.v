@@ -34,6 +34,7 @@ Let validP : valid P := problem_valid checked.
 Let facts := @check_iteratesP K _ _ _ checked iterates.
 Let step t (t_lt : (t < T)%N) := each_step facts t_lt.
 Let sizes : steps T eta := sizes_positive checked iterates.
+Let sum_found := @sum_found K _ _ _ checked iterates.
 Let A_gt0 : 0 < A := A_T_gt0 sizes.
 
 Definition eps_of t := num (step_eps (@figures_at found t)).
@@ -46,9 +47,6 @@ Proof. by move=> t /step proved; split; [apply: kinks_weights proved | apply: ep
 
 Lemma sum_steps f : num (sum_over f (run_steps r)) = \sum_(t < T) num (f (step_at r t)).
 Proof. by rewrite num_sum; apply: sum_by_index. Qed.
-
-Lemma sum_found f : num (sum_over f found) = \sum_(t < T) num (f (@figures_at found t)).
-Proof. by rewrite num_sum (sum_by_index no_figures) (size_found facts). Qed.
 
 Lemma last_and_sumP : let: (last, weighted) := last_and_sum D r in
   sym (square last) = M T /\ sym (square weighted) = \sum_(t < T) eta t *: M t.
@@ -170,13 +168,22 @@ rewrite -ZE -upper /bound /bound_with -R2E; split.
 - by apply: if_claimedP theorem_gap _ => e /(holds_boundP f_in); rewrite (total_limitE totalled).
 Qed.
 
-Theorem check_undercutP : check_undercut r sums = Passed tt ->
-  no_undercut K (lower_of K r) (F P (M b)) /\ no_undercut K (lower_of K r) (F P (average T eta M)).
+(** ** The shifts *)
+
+Theorem check_shiftsP : check_shifts D r found sums = Passed tt ->
+  harmless_shift K D (M b) (shift_of K r b) /\ harmless_shift K D (average T eta M) (mean_shift K r).
 Proof.
-rewrite /check_undercut /no_undercut; set lower := match run_comparator r with Given _ _ => _ | _ => _ end.
-have <- : num lower = lower_of K r by rewrite /lower /lower_of; case: (run_comparator r) => *; rewrite ?num_sum ?num0.
-have A0_gt0 : 0 < num (sum_eta sums) by rewrite (sum_etaE totalled).
-move=> /requiredP[+ /requireP]; rewrite !(@dleE K) (numM (least_F _)) -(ler_pdivl_mulr _ _ A0_gt0).
-by rewrite (sum_FE totalled) (best_FE totalled) numB numM num_max num1.
+have enough := @own_shifts_suffice K _ _ _ checked iterates; have [/ltnW b_le _ _] := best_proved totalled.
+move=> /requiredP[at_best /requireP at_average]; split.
+  rewrite -shift_ofE; apply: (is_harmless_shift1 checked _ (sym_symmetric _) (best_FE totalled) _ at_best).
+    by rewrite square_sym stored_atE.
+  by rewrite shift_ofE; apply: enough.
+apply: (is_harmless_shiftP checked _ _ _ _ (sum_FE totalled) _ at_average); rewrite ?(sum_etaE totalled).
+- exact: A_gt0.
+- by rewrite square_sym sym_symmetric.
+- by rewrite square_sym; case: (last_and_sum D r) last_and_sumP => last weighted [_ ->].
+- rewrite sum_found; congr (_ / _); apply: eq_bigr => t _.
+  by rewrite (weighted_shiftE (step (ltn_ord t))) shift_ofE.
+- by apply: (PSD_mean_shifted sizes) => t /ltnW; apply: enough.
 Qed.
 End Ledger.

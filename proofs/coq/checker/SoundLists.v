@@ -39,6 +39,18 @@ Proof. by rewrite /before; case: Nat.compare_spec; lia. Qed.
 Lemma eqbE i j : Nat.eqb i j = (i == j).
 Proof. by lia. Qed.
 
+Lemma target_pairsE D :
+  target_pairs D = [seq (i, j) | i <- iota 0 (size (samples D)), j <- targets (sample_at D i)].
+Proof.
+rewrite /target_pairs rev'E; set add_row := fun state s => _.
+suff every k : (k <= size (samples D))%N -> fold_left add_row (take k (samples D)) (0%N, [::])
+    = (k, rev [seq (i, j) | i <- iota 0 k, j <- targets (sample_at D i)]).
+  by rewrite -[X in fold_left _ X]take_size every // revK.
+elim: k => [_ | k IH k_lt]; first by rewrite take0.
+rewrite (take_nth (Sample 0 [::] [::])) // -cats1 fold_left_app IH ?(ltnW k_lt) // -[in iota 0 k.+1]addn1 iotaD.
+by rewrite allpairs_cat /= cats0 rev_cat -catrevE -List_nthE /add_row eachE.
+Qed.
+
 Lemma forallbE A (test : A -> bool) l : forallb test l = all test l.
 Proof. by []. Qed.
 

@@ -149,6 +149,15 @@ Proof.
 rewrite floor_at_below /round_up; have : decimal_num (round_down (dopp a)) <= num (dopp a) by apply: floor_at_below.
 by case: (round_down _) => m k; rewrite numN /decimal_num /= integerN mulNr ler_oppr.
 Qed.
+
+Lemma exact_decimalE a : decimal_num (exact_decimal a) = num a.
+Proof.
+case: a => m e; rewrite /exact_decimal /decimal_num /Acceptance.num.
+case: Z.ltb_spec => sign; cbn [digits power mantissa exponent]; rewrite integerM integer_pow ?mulr1 //; try lia.
+have -> : int_of_Z (Z.opp e) = - int_of_Z e by lia.
+rewrite -mulrA [X in _ * (_ * X ^ _)](natrM _ 5 2) expfzMl; congr (_ * _).
+by rewrite -invr_expz mulKf // expfz_neq0 // pnatr_eq0.
+Qed.
 End Numbers.
 
 (** Later proofs use the lemmas above, and never unfold these. *)

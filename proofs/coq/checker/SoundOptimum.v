@@ -61,21 +61,6 @@ Proof. by rewrite /holds_width (holds_ratioE _ _ (width_unit_gt0 _)) numB num_ma
 
 Lemma is_narrowE gap b : is_narrow gap b = (relative_width K b <= num gap).
 Proof. by rewrite /is_narrow (@dleE K) numM -ler_pdivr_mulr ?width_unit_gt0 // numB num_max. Qed.
-
-(** The checker tests against the bound that it proved, which may be above the one that is printed. *)
-Lemma least_FP proved a (claimed : K) :
-  dle (least_F proved) a -> claimed <= num proved -> no_undercut K claimed (num a).
-Proof.
-have u_ge0 : 0 <= num undercut by rewrite -num0 -dleE.
-have u_le1 : num undercut <= 1 by rewrite -num1 -dleE.
-rewrite (@dleE K) numB numM num_max num1 /no_undercut; move: (num undercut) (num proved) u_ge0 u_le1 => u p.
-move=> u_ge0 u_le1 + lower; apply: le_trans.
-have rise : Num.max 1 p <= Num.max 1 claimed + (p - claimed).
-  rewrite le_maxl ler_paddr ?subr_ge0 ?le_maxr ?lexx //=.
-  by rewrite -ler_subl_addr opprB addrC subrK le_maxr lexx orbT.
-apply: (by_slack (addr_ge0 (mulr_ge0 u_ge0 (slack_of rise)) (mulr_ge0 (slack_of u_le1) (slack_of lower)))).
-by move: (Num.max 1 p) (Num.max 1 claimed) => m m'; ring.
-Qed.
 End Excess.
 
 Section Optimum.
@@ -154,6 +139,33 @@ move=> /bindP[inf' passed /requiredP[+ /requiredP[+ /Passed_inj<-]]]; have [brac
 by rewrite (@holds_widthE K) (@is_narrowE K).
 Qed.
 
+(** ** A matrix that is nearly PSD *)
+
+Lemma F_ge0 Z : PSD Z -> 0 <= F P Z.
+Proof.
+move=> [_ positive]; apply: addr_ge0; apply: mulr_ge0; [exact: pull_ge0 | | exact: mu_ge0 |].
+- by do 2![apply: sumr_ge0 => ? _]; apply: positive.
+- by apply: triples_ge0 => i j l; rewrite le_maxr lexx orbT.
+Qed.
+
+Lemma is_harmless_shiftP scale M s F0 X e : 0 < num scale -> (square M)^T = square M ->
+  (num scale)^-1 *: square M = X -> num s / num scale = e -> num F0 / num scale = F P X -> PSD (X + e%:M) ->
+  is_harmless_shift D scale M s F0 -> harmless_shift K D X e.
+Proof.
+move=> scale_gt0 symM XE eE FE psd /orP[] passed; split=> //.
+  move: passed psd; rewrite (@is_zeroE K) -eE => /eqP->; rewrite mul0r raddf0 addr0 => /F_ge0 positive.
+  by apply: (by_slack (addr_ge0 positive ler01)); move: (F P X) => f; ring.
+move: passed; rewrite (@dleE K) numD (numM _ F0) numM !num_whole (num_scaled_objective checked) // square_shifted.
+  rewrite scalerDr XE scale_scalar_mx [_^-1 * _]mulrC eE -FE => small.
+  rewrite -(ler_pmul2l scale_gt0) mulrCA; apply: le_trans small _.
+  by rewrite mulrDr mulr1 (mulrCA (num scale)) (mulrC (num scale)) divfK ?gt_eqF.
+by rewrite linearD /= symM tr_scalar_mx.
+Qed.
+
+Lemma is_harmless_shift1 M s F0 X : square M = X -> X^T = X -> num F0 = F P X -> PSD (X + (num s)%:M) ->
+  is_harmless_shift D d1 M s F0 -> harmless_shift K D X (num s).
+Proof. by move=> ME symX FE; apply: is_harmless_shiftP; rewrite ?num1 ?ltr01 ?invr1 ?mulr1 ?scale1r ?ME. Qed.
+
 (** ** An audit *)
 
 Lemma check_modelP tau shift m M : 0 <= num tau -> 0 <= num shift -> check_model D tau shift m = Passed M ->
@@ -164,7 +176,7 @@ move=> tau_ge0 shift_ge0; case: m => [L /Passed_inj<- | stored l /ensureP[+ /Pas
   have psdZ := @PSD_from_rows K d L; rewrite /nearly_psd square_gram sym_id ?psdZ.1 //.
   split=> //; last exact: PSDD psdZ (PSD_scalar _).
   by exists 0; rewrite subrr mulr0 raddf0 addr0; split=> //; [left | apply: norm_le0].
-by case/(check_nearly_psdP tau_ge0); rewrite square_sym.
+by case/(check_nearly_psdP tau_ge0) => nearly []; rewrite square_sym.
 Qed.
 
 Theorem check_measuredP a inf found :
@@ -173,18 +185,19 @@ Theorem check_measuredP a inf found :
   [/\ model_measured K D a, square found.1 = M, num found.2 = F P M & model_psd a -> PSD M].
 Proof.
 move=> passed /requiredP[]; rewrite (@dleE K) num0 => tau_ge0.
-have [_ lo _ _] := bracket_ends passed; have [_ _ inf_inside] := check_bracketP passed.
+have [_ _ inf_inside] := check_bracketP passed.
 move=> /ensureP[/(@check_shiftP K d)[shift_ge0 claimed]].
-move=> /bindP[M /(check_modelP tau_ge0 shift_ge0)[ME nearly /claimed psd]].
+move=> /bindP[M /(check_modelP tau_ge0 shift_ge0)[ME nearly lifted]]; have psd := claimed _ lifted.
 have FE : num (objective D M) = F P (sym (given_model K D (audit_model a))).
   by rewrite (num_objective checked) ME ?sym_symmetric.
 have proved : model_psd a -> PSD (sym (given_model K D (audit_model a))).
   by case: (model_psd a) psd => // /claimed_PSD.
-move=> /requiredP[F_inside /requiredP[above /ensureP[excess /Passed_inj<-]]].
-split=> //; split=> // [||f f_inf]; rewrite -FE.
-- by rewrite -holdsE.
-- exact: least_FP above lo.
-- by apply: (check_excessP excess (inf_inside f f_inf)) => /proved/f_inf.1; rewrite FE.
+move=> /requiredP[F_inside /requiredP[harmless /ensureP[excess /Passed_inj<-]]].
+split=> //; split=> // [||f f_inf].
+- by rewrite -FE -holdsE.
+- by rewrite -num_claimed_shift; apply: is_harmless_shift1 ME (sym_symmetric _) FE lifted harmless.
+- rewrite -FE.
+  by apply: (check_excessP excess (inf_inside f f_inf)) => /proved/f_inf.1; rewrite FE.
 Qed.
 
 Theorem check_auditP a : check_audit D a = Passed tt -> optimum_holds K D (audit_optimum a) /\ model_measured K D a.

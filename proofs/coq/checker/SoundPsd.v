@@ -57,13 +57,22 @@ move=> /andP[]; rewrite (@dleE K) => small /is_psdP; rewrite square_shifted => l
 by apply: PSD_raise lifted; case: enough => [|->].
 Qed.
 
+Definition lifted_by_both (M : 'M[K]_d) shift l := PSD (M + (num shift)%:M) /\ PSD (M + (num (own_shift shift l))%:M).
+
+Lemma is_lifted_by_both M shift l : is_lifted d M shift l -> lifted_by_both (square M) shift (Some l).
+Proof. by move=> /is_liftedP lifted; split; apply: lifted; [right | left; rewrite num_max le_maxr lexx]. Qed.
+
+Lemma num_claimed_shift proved e : num (claimed_shift proved e) = shift_claimed proved e.
+Proof. by rewrite num_if num0. Qed.
+
 Lemma check_nearly_psdP tau shift stored l : 0 <= num tau -> check_nearly_psd d tau shift stored l = Passed tt ->
-  nearly_psd (num tau) (square stored) /\ PSD (sym (square stored) + (num shift)%:M).
+  nearly_psd (num tau) (square stored) /\ lifted_by_both (sym (square stored)) shift (Some l).
 Proof.
-move=> tau_ge0 /requiredP[skew /requiredP[small /requireP/is_liftedP]].
+move=> tau_ge0 /requiredP[skew /requiredP[small /requireP passed]].
+move: (is_liftedP passed) (is_lifted_by_both passed).
 have [] := @norm_below K d (symmetric_part d stored); move: skew small.
-rewrite !(@dleE K) num_squared_norm square_sub !numM square_sym; move: (num (low _)) => m skew small below m_ge0 lifted.
-split; last by apply: lifted; right.
+rewrite !(@dleE K) num_squared_norm square_sub !numM square_sym; move: (num (low _)) => m.
+move=> skew small below m_ge0 lifted both; split=> //.
 by exists m; split=> //; [split; first exact: mulr_ge0 | apply: lifted; left].
 Qed.
 

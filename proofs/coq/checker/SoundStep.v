@@ -43,7 +43,7 @@ Proof. by rewrite numM numB num_if (@dltE K) num0 num1 => /num_hinge->. Qed.
 Lemma at_rounding_levelP m w i j l : at_least (square M) (num m) -> triple_of w i j l ->
   at_rounding_level D p M m w -> near_kink K D p (square M) i j l.
 Proof.
-move=> below here; rewrite /at_rounding_level !(@dleE K) !(numM, numD) num_abs (num_hinge here) num_whole num1.
+move=> below here; rewrite /at_rounding_level !(@dleE K) !(numM, numD) num_abs (num_hinge here) num1.
 rewrite !num_form !num_vdot square_abs !column_abs; case: (@column_sides K _ _ _ _ _ here) => -> ->.
 by case: here => -> -> -> /andP[/andP[small level] cap]; split=> //; exists (num m).
 Qed.
@@ -95,16 +95,17 @@ by rewrite apart sqr_ge0.
 Qed.
 
 Lemma next_is_liftedP M P' shift l : (square M)^T = square M -> PSD (square P') -> 0 <= num shift ->
-  next_is_lifted D M P' shift l -> PSD (square M + (num shift)%:M).
+  next_is_lifted D M P' shift l -> lifted_by_both (square M) shift l.
 Proof.
-move=> symM psdP shift_ge0; case: l => [l /is_liftedP|]; first by apply; right.
-by rewrite /next_is_lifted (@dleE K) num_squared_norm square_sub numM; apply: PSD_shifted.
+move=> symM psdP shift_ge0; case: l => [l|]; first exact: is_lifted_by_both.
+by rewrite /next_is_lifted (@dleE K) num_squared_norm square_sub numM => /(PSD_shifted symM psdP shift_ge0).
 Qed.
 
 (** ** The step *)
-Variables (tau shift : dyadic) (stored : mat) (s : step) (f : figures).
+Variables (tau shift : dyadic) (from : iterate) (s : step) (f : figures).
 Local Notation eta := (num (step_size s)).
-Local Notation M := (sym (square stored)).
+Local Notation M := (sym (square (as_stored from))).
+Local Notation own := (num (own_shift shift (own_lift from))).
 Local Notation S' := (square (next_matrix s)).
 Local Notation g := (listed K D (kinks s) (gammas P M)).
 Local Notation Y := (M - eta *: G_with P g).
@@ -114,21 +115,24 @@ Record step_proved : Prop := {
   size_positive : 0 < eta;
   kinks_weights : weights g;
   kinks_near : forall i j l, g i j l = gammas P M i j l \/ near_kink K D p M i j l;
-  next_psd : PSD (sym S' + (num shift)%:M);
+  next_psd : lifted_by_both (sym S') shift (next_lift s);
   step_FE : num (step_F f) = F P M;
   step_wE : num (step_w f) = eta ^+ 2 * norm2 (G_with P g) + norm2 (sym S') - norm2 Y + 2 * eta * kappa P M g;
   eps_enough : PSD (sym S' - Y + (num (step_eps f))%:M);
   distances : forall Pi, is_projection Y Pi ->
-    [/\ at_most (S' - Pi) delta, at_least (S' - Pi) (num (low (miss f))) & at_least (Pi - M) (num (least_move f))];
-  miss_small : exists m,
-    [/\ at_least M m, delta <= num tau * (m + eta * terms K D g)
-      & at_rest f -> G_with P g = 0 /\ delta <= num (default_tolerance p) * m];
+    [/\ at_most (S' - Pi) delta, at_least (S' - Pi) (num (low (miss f))),
+        exists m c, [/\ at_least (Pi - M) m, at_most (own%:M : 'M_d) c & num (least_length f) = pos (m - c)]
+      & at_least Pi (num (least_size f))];
+  miss_small : exists2 m, at_least M m & delta <= num tau * (m + eta * terms K D g);
+  is_flatE : is_flat f = (G_with P g == 0);
+  weighted_shiftE : num (weighted_shift f) = eta * own;
   exact_projects : is_exact s -> is_projection (M - eta *: G P M) S' }.
 
-Theorem check_stepP : 0 <= num shift -> check_step D p tau shift stored s = Passed f -> step_proved.
+Theorem check_stepP : 0 <= num shift -> check_step D p tau shift from s = Passed f -> step_proved.
 Proof.
-move=> shift_ge0; rewrite /check_step; have ME := @square_sym K d stored; have M'E := @square_sym K d (next_matrix s).
-move: (symmetric_part d stored) (symmetric_part d (next_matrix s)) ME M'E => M0 M1 ME M'E.
+move=> shift_ge0; rewrite /check_step.
+have ME := @square_sym K d (as_stored from); have M'E := @square_sym K d (next_matrix s).
+move: (symmetric_part d (as_stored from)) (symmetric_part d (next_matrix s)) ME M'E => M0 M1 ME M'E.
 have symM : (square M0)^T = square M0 by rewrite ME sym_symmetric.
 have [below _] := @norm_below K d M0; move: (low (norm_of d M0)) below => m below.
 move=> /requiredP[eta_gt0 /ensureP[/(@check_weightsP K)[distinct] + /requiredP[near]]]; rewrite num1 => ranges.
@@ -138,7 +142,7 @@ move: (gradient D weighted) GE => G0 GE.
 have : square (msub d M0 (mscale (step_size s) G0)) = Y by rewrite square_sub square_scale GE ME.
 move: (msub d M0 _) => Y0 YE /bindP[parts /check_splittingP[psdP psdN]]; rewrite YE => close exactly.
 move=> /requiredP[small /requiredP[lifted /Passed_inj fE]].
-split; rewrite -?fE; cbn [step_F step_w step_eps miss least_move at_rest low high] in *.
+split; rewrite -?fE; cbn [step_F step_w step_eps miss least_length least_size is_flat weighted_shift low high] in *.
 - by rewrite -num0 -dltE.
 - by move=> i j l; apply/ranges/gamma_weight.
 - move=> i j l; case: (listedP (gammas P M) i j l near) => [|[w [passed here _]]]; [by left | right].
@@ -149,15 +153,20 @@ split; rewrite -?fE; cbn [step_F step_w step_eps miss least_move at_rest low hig
 - have [eps_ge0] := @norm_above K d (msub d (msub d M1 Y0) (negative_part parts)).
   rewrite !square_sub YE M'E; apply: PSD_shifted psdN eps_ge0.
   by rewrite linearB /= [(M - _)^T]linearB /= !sym_symmetric linearZ /= G_symmetric.
-- move=> Pi /close{}close; rewrite numD !numB -ME; split.
+- move=> Pi /close{}close; rewrite numD num_max num0 !numB -ME; split.
   + by apply: at_most_via close; rewrite -square_sub; apply: norm_above.
   + apply: at_least_via close; rewrite -square_sub.
     by case: (@norm_below K d (msub d (next_matrix s) (positive_part parts))).
-  + apply/at_least_swap/(at_least_via _ close)/at_least_swap.
-    by rewrite -square_sub; case: (@norm_below K d (msub d (positive_part parts) M0)).
-- exists (num m); split; first by rewrite -ME.
-    by move: small; rewrite (@dleE K) numM (numD m) numM (num_terms tallied).
-  by rewrite (@is_zeroE K) (@dleE K) numM num_squared_norm GE => /andP[/eqP/norm2_eq0].
+  + do 2!eexists; split; last reflexivity.
+      apply/at_least_swap/(at_least_via _ close)/at_least_swap.
+      by rewrite -square_sub; case: (@norm_below K d (msub d (positive_part parts) M0)).
+    by rewrite -[_%:M]add0r -square_nil -square_shifted; apply: norm_above.
+  + rewrite -[Pi]subr0; apply/at_least_swap/(at_least_via _ close)/at_least_swap.
+    by rewrite subr0; case: (@norm_below K d (positive_part parts)).
+- exists (num m); first by rewrite -ME.
+  by move: small; rewrite (@dleE K) numM (numD m) numM (num_terms tallied).
+- by rewrite (@is_zeroE K) num_squared_norm GE; apply/eqP/eqP => [/norm2_eq0 | ->] //; apply: dot0l.
+- exact: numM.
 - move: exactly; rewrite /is_exact; case: (projection s) => [pairs _ | _ _ + /is_emptyP none]; first by [].
   by rewrite none; apply.
 Qed.

@@ -2,4 +2,4 @@
 From Coq Require Import ExtrOcamlBasic ExtrOcamlZBigInt ExtrOcamlNatBigInt ExtrOcamlNativeString.
 From LMNN.checker Require Import Checker Report.
 
-Extraction "extracted.ml" check_file report.
+Extraction "extracted.ml" check_file report table.

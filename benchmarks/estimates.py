@@ -15,7 +15,7 @@ from public_data import Unpublished, load
 from threadpoolctl import threadpool_limits
 
 import lmnncert
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 from lmnncert.api.problems import make_problem
 from lmnncert.execution import jobs
 

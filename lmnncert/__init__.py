@@ -4,14 +4,14 @@ The names below, `lmnncert.testing`, `lmnncert.estimator` and the command line a
 """
 
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.hypotheses import Run
-from lmnn_verify.kernel.results import Bracket, Result
+from lmnn_verify.input.problem import Run
 from lmnn_verify.numbers.interval import Interval
 
 from .api.auditing import audit
 from .api.checking import certify, verify
-from .api.optimum import check_proof, optimum
+from .api.optimum import optimum
+from .api.pickling import register as _register_pickling
+from .api.proofs import check_proof
 from .api.recorder import Recorder
 from .api.solving import solve
 from .data import Data, read_data
@@ -20,6 +20,7 @@ from .io.storage import load, save
 from .presentation.notebook import attach_displays as _attach_displays
 from .presentation.report import write_report
 from .presentation.summary import summary
+from .results import Audit, Bracket, Result
 
 __all__ = [
     "Audit",
@@ -45,3 +46,4 @@ __all__ = [
 ]
 
 _attach_displays()
+_register_pickling()

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from lmnn_verify.findings import Verdict
 from lmnn_verify.input.arrays import Floats, Indices
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.results import Bracket, Result
+from lmnn_verify.kernel.status import Verdict
+
+from .results import Audit, Bracket, Result
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,6 @@
 """The proved gap of any model to the optimum, and the gate that demands a small one."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from numbers import Real
 from typing import Any, NamedTuple
@@ -10,15 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.findings import Status
 from lmnn_verify.input.arrays import nonnegative
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel import audit as kernel
-from lmnn_verify.kernel.audit import Audit, Model
+from lmnn_verify.input.problem import Problem, Run
+from lmnn_verify.kernel import models
 from lmnn_verify.kernel.duality import bracket
-from lmnn_verify.kernel.gate import Gate, gate
-from lmnn_verify.kernel.hypotheses import Problem, Run
-from lmnn_verify.kernel.results import Bracket
+from lmnn_verify.kernel.models import Model
+from lmnn_verify.kernel.status import Status
 from lmnn_verify.replays import fast
 
 from ..execution import jobs, parallel
@@ -26,6 +23,7 @@ from ..execution.notices import watched
 from ..execution.progress import Progress
 from ..execution.stopping import Stop
 from ..model import Model as SavedModel
+from ..results import Audit, Bracket
 from ..warning import warn
 from .bracketing import bounding, find_and_prove
 from .columns import in_order
@@ -123,21 +121,18 @@ def read_model(problem: Problem, form: str, given: ArrayLike, tolerance: float |
 def audit_model(case: Case, gap: float, stop: Stop, **options: Any) -> Audit:
     """The options are those of `find_and_prove`."""
     with watched(jobs.unforecast("Judging the model")):
-        found = kernel.audit(case.model, _bracket_for(case, gap, stop, options), fast, Finder)
-    return replace(found, restricted_to=case.restricted_to)
+        return measured(case.model, _bracket_for(case, gap, stop, options), case.restricted_to)
 
 
-def gate_model(case: Case, max_excess: float, gap: float, stop: Stop, **options: Any) -> Gate:
-    """Whether the model is within `max_excess` of the optimum. The options are those of `find_and_prove`."""
-    with watched(jobs.unforecast("Judging the model")):
-        found = gate(case.model, _bracket_for(case, gap, stop, options), fast, Finder, max_excess)
-    return replace(found, audit=replace(found.audit, restricted_to=case.restricted_to))
+def measured(model: Model, optimum: Bracket, restricted_to: str | None = None) -> Audit:
+    proof = models.audit(model, optimum.proof, fast, Finder)
+    return Audit(proof=proof, notes=optimum.notes, restricted_to=restricted_to)
 
 
 def _bracket_for(case: Case, gap: float, stop: Stop, options: dict[str, Any]) -> Bracket:
     """An indefinite model is refuted without a search."""
-    if case.model.standing.status == Status.REFUTED:
-        return bracket(case.problem, fast, Finder, np.zeros((1, case.problem.d)), [], gap)
+    if case.model.psd.status == Status.REFUTED:
+        return Bracket(proof=bracket(case.problem, fast, Finder, np.zeros((1, case.problem.d)), [], gap))
     return find_and_prove(case.problem, gap, stop, names=case.names, **options)
 
 

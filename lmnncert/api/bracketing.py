@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.findings import Verdict
 from lmnn_verify.input.errors import InputError
+from lmnn_verify.input.problem import Problem
 from lmnn_verify.kernel import duality
 from lmnn_verify.kernel.bounded import Shifted
-from lmnn_verify.kernel.duality import Dual, bracket, remarked
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.results import Bracket
+from lmnn_verify.kernel.dual import Dual
+from lmnn_verify.kernel.duality import ProvedBracket, bracket
+from lmnn_verify.kernel.status import Verdict
 from lmnn_verify.kernel.tolerances import TRACE_ROOM
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.replays import fast
@@ -24,6 +24,7 @@ from ..execution.notices import Job, watched
 from ..execution.progress import Meter, Progress, SearchProgress
 from ..execution.stopping import Stop
 from ..presentation.rounding import at_most
+from ..results import Bracket
 from .wide_brackets import notes
 
 if TYPE_CHECKING:
@@ -86,18 +87,18 @@ def find_and_prove(
     width = proved.values["width_bounded" if proved.rests_on_bound else "width"]
     follower.finish(at_most(width, 2), stopped and wide)
     if not wide and not proved.rests_on_bound:
-        return proved
-    return remarked(proved, notes=notes(found, proved, stop if stopped and wide else None, names))
+        return Bracket(proof=proved)
+    return Bracket(proof=proved, notes=notes(found, proved, stop if stopped and wide else None, names))
 
 
-def _proved(problem: Problem, found: "Witnesses", gap: float) -> Bracket:
+def _proved(problem: Problem, found: "Witnesses", gap: float) -> ProvedBracket:
     duals = [
         Dual(d.triples, d.weights, None if d.relations is None else Exact(d.relations)) for d in found.duals
     ]
     return bracket(problem, fast, Finder, found.components, [*duals, Dual()], gap)
 
 
-def _with_limit(proved: Bracket, found: "Witnesses", *, always: bool) -> Bracket:
+def _with_limit(proved: ProvedBracket, found: "Witnesses", *, always: bool) -> ProvedBracket:
     """The last offer has no weights, and so keeps the lower end that holds for all metrics.
 
     Nobody has asked for a fallback, so it must not shut out a signal, such as a short duration between two
@@ -118,11 +119,11 @@ def _with_limit(proved: Bracket, found: "Witnesses", *, always: bool) -> Bracket
     return duality.bounded(proved, fast, Finder, [*offers, Shifted(limit)])
 
 
-def _little_to_gain(proved: Bracket) -> bool:
+def _little_to_gain(proved: ProvedBracket) -> bool:
     return bool(proved.values["width"].high <= CHANCE)
 
 
-def _held_back(proved: Bracket, stop: Callable[[], bool]) -> Bracket:
+def _held_back(proved: ProvedBracket, stop: Callable[[], bool]) -> ProvedBracket:
     """At mu = 1, the same lower end with the best of some more upper ends."""
     from lmnn_solver.optimum import held_back
 

@@ -9,14 +9,12 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.findings import Cause, Verdict
+from lmnn_verify.escalation.ranges import Answer, Task
+from lmnn_verify.escalation.runs import Mapper, replay_run
 from lmnn_verify.input.arrays import nonnegative
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.hypotheses import Run
-from lmnn_verify.kernel.objective import with_exact_figures
-from lmnn_verify.kernel.ranges import Answer, Task
-from lmnn_verify.kernel.results import Bracket, Result
-from lmnn_verify.kernel.verdict import Mapper, check_run
+from lmnn_verify.input.problem import Run
+from lmnn_verify.kernel.status import Cause, Verdict
 
 from ..execution import cost, jobs, parallel, schedule
 from ..execution.heap import keep_freed_arrays
@@ -24,13 +22,15 @@ from ..execution.notices import Job, watched
 from ..execution.progress import Progress
 from ..execution.stopping import Stop
 from ..io.storage import load
-from ..presentation.words import headline
+from ..presentation.headline import headline
+from ..results import Bracket, Record, Result
+from ..results.record import NO_DATA
 from ..verified import certificate
 from ..verified.confirmation import confirmed
-from ..verified.recording import Recording
 from ..warning import warn
 from .bracketing import find_and_prove
 from .optimum import GAP
+from .proofs import with_witnesses
 from .replays import require_replay
 from .solving import solve
 
@@ -92,32 +92,34 @@ def check_and_export(
     """The check in Python. If it certifies the run, any `sink` is given the certificate."""
     keep_freed_arrays()
     with parallel.mapper(workers, scheduler) as pool:
-        chosen = choose_comparator(run, comparator, workers)
+        chosen: Any = choose_comparator(run, comparator, workers)
+        if isinstance(chosen, Record):
+            raise InputError(f"the comparator is no proof: {NO_DATA}")
+        if isinstance(chosen, Bracket):
+            chosen = (with_witnesses(chosen) if sink else chosen).proof
 
         def check(mapper: Mapper, withheld: Collection[int] = ()) -> Result:
-            return check_run(
+            found = replay_run(
                 run,
-                # A certificate's shifts and comparator are those of exact arithmetic.
-                partial(with_exact_figures, require_replay(replay)) if sink else require_replay(replay),
+                require_replay(replay),
                 partial(Finder, run.problem, withheld=withheld),
                 tolerance=tolerance,
                 precision=precision,
                 comparator=chosen,
+                keep_witnesses=sink is not None,
                 cuts=schedule.cuts(run, replay, pool.width),
                 mapper=mapper,
             )
+            return Result.of(found)
 
-        result = check(partial(_reporting, pool, progress, run.T) if progress else pool)
+        result = check(_reporting(pool, progress, run.T) if progress else pool)
         if sink and result.certified:
-            recording = Recording(result, pool)
-            result = check(recording)
-            if result.certified:
-                sink(certificate.of_run(result, recording.steps(), chosen))
+            sink(certificate.of_run(result))
         if pool.failure:
             lost = f"No worker checked the steps from {result.steps_checked:,} on. {pool.failure}"
             warn(lost, RuntimeWarning)
             if result.finding and result.finding.cause is Cause.UNCHECKED:
-                result = replace(result, reason=lost)
+                result = replace(result, objection=lost)
         if result.verdict != Verdict.REFUTED:
             return result
         return _with_cause(result, partial(check, pool))
@@ -136,12 +138,18 @@ def _with_cause(refuted: Result, replay: Callable[[Collection[int]], Result]) ->
         raise
 
 
-def _reporting(
-    mapper: Mapper, progress: Progress, T: int, check: Callable[[Task], Answer], tasks: Iterable[Task]
-) -> Iterator[Answer]:
-    for answer in mapper(check, tasks):
-        yield answer
-        progress(answer.summary.stop, T)
+def _reporting(mapper: Mapper, progress: Progress, T: int) -> Mapper:
+    """If the steps are taken again in exact arithmetic, the count does not go back."""
+    done = 0
+
+    def reporting(check: Callable[[Task], Answer], tasks: Iterable[Task]) -> Iterator[Answer]:
+        nonlocal done
+        for answer in mapper(check, tasks):
+            yield answer
+            if answer.summary.steps.stop > done:
+                progress(done := answer.summary.steps.stop, T)
+
+    return reporting
 
 
 def certify(

@@ -8,7 +8,7 @@ from lmnn_solver.models import early, validation
 from lmnn_solver.models.axes import by_weight, cut, factor
 from lmnn_verify.input.arrays import Floats, Indices
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.hypotheses import Problem, Run
+from lmnn_verify.input.problem import Problem, Run
 
 from ..execution import jobs, progress
 from ..execution.heap import keep_freed_arrays

@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 
 from lmnn_solver.advice import option
-from lmnn_solver.witnesses import Finder
 from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.audit import audit
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.results import Bracket
-from lmnn_verify.replays import fast
+from lmnn_verify.input.problem import Problem
 
 from ..execution.notices import Job, watched
 from ..execution.progress import Meter
 from ..execution.stopping import Stop
 from ..fits import Fit
+from ..results import Bracket
 from ..text import count
-from .auditing import read_model
+from .auditing import measured, read_model
 from .bracketing import find_and_prove
 
 __all__ = ["Fit", "fit"]
@@ -96,7 +93,7 @@ def _reduced(bracket: Bracket, rank: int, stop: Stop, seed: int, workers: int, v
     with watched(Job(name, 0, remedy)):
         arrays = problem.X, problem.labels, problem.targets, problem.mu, bracket.components
         L = reduce(*arrays, rank, seed=seed, report=report, stop=poll, workers=workers)
-        judged = audit(read_model(problem, "components", L, None), bracket, fast, Finder)
+        judged = measured(read_model(problem, "components", L, None), bracket)
     if meter:
         meter.finish(f"{'stopped after' if stopped else 'done in'} {meter.spent:.1f} s")
     return Fit(L.copy(), bracket, judged, stopped=stopped)

@@ -1,30 +1,17 @@
 """The proved optimum of F, and the check of a stored proof."""
 
-import os
-from functools import partial
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from lmnn_solver.witnesses import Finder
-from lmnn_verify import stored
-from lmnn_verify.findings import Verdict
-from lmnn_verify.input.archive import Archive
 from lmnn_verify.input.arrays import nonnegative
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.objective import with_exact_figures
-from lmnn_verify.kernel.results import Bracket
-from lmnn_verify.replays import fast
 
-from ..execution import jobs, parallel
-from ..execution.notices import watched
+from ..execution import parallel
 from ..execution.progress import Progress
 from ..execution.stopping import Stop
-from ..verified import certificate
-from ..verified.confirmation import confirmed
+from ..results import Bracket
 from .bracketing import bounding, find_and_prove
 from .problems import named_problem
-from .replays import require_replay
 
 GAP = 1e-6  #: the relative width that is asked of a bracket
 
@@ -65,25 +52,3 @@ def optimum(
         return find_and_prove(
             problem, gap, stop, workers=workers, progress=progress, bounded=limit, names=names
         )
-
-
-def check_proof(path: str | os.PathLike[str], *, replay: str = "fast") -> Bracket | Audit:
-    """Check a stored proof again, without solving. It is refuted unless it proves all that it claims.
-
-    With `replay="coq"`, it is certified only if the checker that is extracted from Coq accepts it too.
-    """
-    arithmetic = require_replay(replay)
-    with watched(jobs.checking_proof(replay)):
-        if replay == "coq":
-            return confirmed(partial(export_proof, path))
-        with Archive(path) as archive:
-            return stored.check_proof(archive, arithmetic, Finder)
-
-
-def export_proof(path: str | os.PathLike[str], sink: certificate.Sink) -> Bracket | Audit:
-    """Check a stored proof, and give `sink` its certificate if it is certified."""
-    with Archive(path) as archive:
-        proof = stored.check_proof(archive, partial(with_exact_figures, fast), Finder)
-    if proof.verdict == Verdict.CERTIFIED:
-        sink(certificate.of_proof(proof))
-    return proof

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.hypotheses import Problem, Run
+from lmnn_verify.input.problem import Problem, Run
 
 from ..data import as_data
 from ..execution import cost, jobs, parallel

@@ -9,10 +9,10 @@ from lmnn_verify.input import limits
 from lmnn_verify.input.arrays import real_array
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.input.iterates import IterateLog
-from lmnn_verify.kernel.hypotheses import Problem, Run, require_precision
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.input.problem import Problem, Run, require_precision
 
 from ..io import storage
+from ..results import Result
 from . import checking
 from .targets import with_neighbours, with_targets
 from .tensors import plain_array

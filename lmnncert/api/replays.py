@@ -2,7 +2,7 @@
 
 from lmnn_verify import replays
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.objective import Replay
+from lmnn_verify.objective.exact import Replay
 
 from ..verified import program
 

@@ -11,8 +11,8 @@ from lmnn_verify.input import limits
 from lmnn_verify.input.arrays import real_array
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.input.iterates import IterateLog
-from lmnn_verify.kernel.hypotheses import Run
-from lmnn_verify.kernel.psd import require_psd
+from lmnn_verify.input.problem import Run
+from lmnn_verify.kernel.cone import require_psd
 from lmnn_verify.kernel.tolerances import TOLERANCES
 
 from ..execution import jobs

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 
 from ..data.grid import Grid
 from ..data.model import about, quote

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from lmnn_solver.advice import option
-from lmnn_verify.kernel.results import Bracket
+from lmnn_verify.kernel.duality import ProvedBracket
 
 from ..data.model import listed, quote
 from ..execution.stopping import Stop
@@ -16,7 +16,9 @@ ROUNDING = 1e-8  #: a search that gets this narrow is held up by rounding alone
 STALLED = "The search ended because it no longer gained"
 
 
-def notes(found: "Witnesses", proved: Bracket, stop: Stop | None, names: Sequence[str]) -> tuple[str, ...]:
+def notes(
+    found: "Witnesses", proved: ProvedBracket, stop: Stop | None, names: Sequence[str]
+) -> tuple[str, ...]:
     """`stop` is given if it ended the search."""
     if proved.rests_on_bound:
         return (_collinear(found, proved, names),) if found.collinear else ()
@@ -37,7 +39,7 @@ def _cut_short(stop: Stop) -> str:
     )
 
 
-def _lasting(found: "Witnesses", proved: Bracket, names: Sequence[str]) -> Iterator[str]:
+def _lasting(found: "Witnesses", proved: ProvedBracket, names: Sequence[str]) -> Iterator[str]:
     """Causes in the data, which more time would not remove."""
     if found.collinear:
         yield _collinear(found, proved, names)
@@ -48,7 +50,7 @@ def _lasting(found: "Witnesses", proved: Bracket, names: Sequence[str]) -> Itera
         )
 
 
-def _collinear(found: "Witnesses", proved: Bracket, names: Sequence[str]) -> str:
+def _collinear(found: "Witnesses", proved: ProvedBracket, names: Sequence[str]) -> str:
     """`names` are those of the table's columns, so one with categories stands for several features."""
 
     def named(columns: tuple[int, ...], most: int) -> str:
@@ -76,7 +78,7 @@ def _try_bounded() -> str:
     return f"{option('--bounded')} seeks the optimum among metrics of bounded trace, with every column kept."
 
 
-def _at_its_end(found: "Witnesses", proved: Bracket) -> Iterator[str]:
+def _at_its_end(found: "Witnesses", proved: ProvedBracket) -> Iterator[str]:
     """Causes that say nothing of a search which was cut short: it may well begin with a sample."""
     if found.sampled:
         yield (
@@ -90,7 +92,7 @@ def _at_its_end(found: "Witnesses", proved: Bracket) -> Iterator[str]:
         )
 
 
-def _no_further(found: "Witnesses", proved: Bracket) -> str:
+def _no_further(found: "Witnesses", proved: ProvedBracket) -> str:
     width = proved.values["width"].fractions()[1]
     if width > ROUNDING and proved.problem.mu > 0.999:
         why = "with mu at or near 1 the optimum may not be reached"

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lmnn_verify.findings import Verdict
 from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.status import Verdict
 
 from ..text import count, hanging, plain
 from .options import note

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from lmnn_verify.input.arrays import nonnegative
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 
 from ..api import cautions, fitting, models
 from ..api.optimum import GAP

@@ -9,11 +9,8 @@ import click
 
 from lmnn_verify.input.arrays import nonnegative
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.gate import Gate
-from lmnn_verify.kernel.results import Bracket
 
-from ..api.auditing import Case, audit_model, gate_model, read_model
+from ..api.auditing import Case, audit_model, read_model
 from ..api.bracketing import bounding, find_and_prove
 from ..api.columns import in_order
 from ..api.optimum import GAP
@@ -24,6 +21,7 @@ from ..execution.stopping import Stop
 from ..io.files import require_writable
 from ..io.models import load_model, refuse_model
 from ..io.storage import require_output, save
+from ..results import Audit, Bracket, Gate
 from .models import problem_for
 from .options import data_options, json_option, named_problem_from, note, show
 from .reading import Command
@@ -145,14 +143,12 @@ def audit_command(
         matrix = in_order(form, matrix, own, names)
     with about(path):
         case = Case(problem, read_model(problem, form, matrix, tolerance), names, restriction)
-    prove: Callable[[], Audit | Gate]
-    if max_excess is None:
-        prove = partial(
-            audit_model, case, gap, stop, bounded=bounding(bounded), workers=workers, verbose=True
-        )
-    else:
-        limit = bounding(bounded, "fallback")
-        prove = partial(gate_model, case, max_excess, gap, stop, bounded=limit, workers=workers, verbose=True)
+    limit = bounding(bounded, "never" if max_excess is None else "fallback")
+
+    def prove() -> Audit | Gate:
+        found = audit_model(case, gap, stop, bounded=limit, workers=workers, verbose=True)
+        return found if max_excess is None else Gate.of(found, max_excess)
+
     return _run(prove, stop, output, as_json)
 
 

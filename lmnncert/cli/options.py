@@ -7,10 +7,7 @@ import click
 
 from lmnn_verify.input.archive import Archive
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.gate import Gate
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.results import Bracket, Result
+from lmnn_verify.input.problem import Problem
 from lmnn_verify.stored import read_problem
 
 from ..api.problems import named_problem
@@ -20,6 +17,7 @@ from ..data.source import opened
 from ..io.models import refuse_model
 from ..io.storage import is_matlab, load
 from ..presentation.summary import summary
+from ..results import Audit, Bracket, Gate, Result
 from ..text import plain
 from .reading import Command, given, read_from_options, reader_options
 from .status import EXIT

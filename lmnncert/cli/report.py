@@ -4,13 +4,12 @@ from typing import Any
 
 import click
 
-from lmnn_verify.kernel.results import Result
-
 from ..execution.progress import shown
 from ..io.endings import PAGE
 from ..io.files import require_writable
-from ..presentation import gap_words
+from ..presentation.headline import headline
 from ..presentation.report import write_report
+from ..results import Gate
 from ..text import plain, wrap
 from .options import emit_json, json_option
 from .runs import check_file, checker_options
@@ -32,16 +31,11 @@ def report(file: str, output: str, as_json: bool, **options: Any) -> int:
     require_writable(output, file, options["comparator"])
     PAGE.require(output)
     result = check_file(file, options, "auto")
+    assert not isinstance(result, Gate)
     write_report(result, output, title=click.format_filename(file, shorten=True), progress=shown("Drawing"))
     if as_json:
         emit_json(result.to_json())
     else:
-        failure = result.first_failure if isinstance(result, Result) else None
-        where = f" at step {failure.step} ({failure.check})" if failure else ""
-        found = f"{result.verdict}{where}. "
-        if not isinstance(result, Result) and result.verdict == "certified":
-            found = wrap(gap_words.headline(result)) + "\n"  # the bare word would say too much
-        click.echo(found + plain(f"The report is in {output}: open it in a browser."))
-        if result.reason:
-            click.echo(wrap(plain(result.reason)))
+        click.echo(wrap(plain(headline(result))))
+        click.echo(plain(f"The report is in {output}: open it in a browser."))
     return EXIT[result.verdict]

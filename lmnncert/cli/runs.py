@@ -10,13 +10,12 @@ import click
 from lmnn_verify.input import limits
 from lmnn_verify.input.archive import Archive
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.hypotheses import Problem, Run
-from lmnn_verify.kernel.results import Bracket, Result
-from lmnn_verify.kernel.tolerances import TOLERANCES
+from lmnn_verify.input.problem import Problem, Run
+from lmnn_verify.kernel.tolerances import STORED_GAP, TOLERANCES
 
 from ..api import checking, solving
-from ..api.optimum import GAP, check_proof, export_proof
+from ..api.optimum import GAP
+from ..api.proofs import check_proof, export_proof
 from ..api.replays import REPLAYS, require_replay
 from ..data import BUNDLED, bundled, read_matrix
 from ..execution import jobs
@@ -26,6 +25,7 @@ from ..io.endings import CERTIFICATE
 from ..io.files import require_writable
 from ..io.models import refuse_model
 from ..io.storage import is_matlab, load, require_output
+from ..results import Audit, Bracket, Gate, Result
 from ..text import count, plain
 from ..verified import certificate
 from .options import (
@@ -73,7 +73,7 @@ REPLAY: dict[str, dict[str, Any]] = {
 SETTINGS: dict[str, dict[str, Any]] = {
     "--tolerance": {
         "type": float,
-        "help": "How far a step may be from the theorem's.  "
+        "help": "How far a step may be from the theorem's, or an audited matrix from PSD.  "
         f"[default: {TOLERANCES['float64']:g}, or {TOLERANCES['float32']:g} for float32]",
     },
     "--comparator": {
@@ -92,8 +92,21 @@ PRECISION: dict[str, dict[str, Any]] = {
         "help": "The precision that the solver worked in.  [default: from the file]",
     }
 }
+GAP_MARK: dict[str, dict[str, Any]] = {
+    "--gap": {
+        "type": float,
+        "help": f"The width that a stored proof must reach.  [default: its own, up to {STORED_GAP:g}]",
+    }
+}
+GATE: dict[str, dict[str, Any]] = {
+    "--max-excess": {
+        "type": float,
+        "metavar": "SHARE",
+        "help": "Exit 0 only if a stored audit proves its model this near the optimum: 0.01 is 1%.",
+    }
+}
 CHECKER = REPLAY | SETTINGS
-checker_options = _options(CHECKER | PRECISION)
+checker_options = _options(CHECKER | PRECISION | GAP_MARK)
 
 
 @click.command()
@@ -143,6 +156,7 @@ def solve(data: str, output: str, as_json: bool, **options: Any) -> int:
 @click.command()
 @click.argument("file")
 @checker_options
+@_options(GATE)
 @json_option
 def verify(file: str, as_json: bool, **options: Any) -> int:
     """Check a run from any solver, or a stored proof.
@@ -155,7 +169,7 @@ def verify(file: str, as_json: bool, **options: Any) -> int:
 @click.command()
 @click.argument("file")
 @click.option("-o", "--output", metavar="CERTIFICATE", required=True, help="Where to write the certificate.")
-@_options(SETTINGS | PRECISION)
+@_options(SETTINGS | PRECISION | GAP_MARK)
 @json_option
 def export(file: str, output: str, as_json: bool, **options: Any) -> int:
     """Write a certificate for the checker from Coq.
@@ -178,19 +192,23 @@ def export(file: str, output: str, as_json: bool, **options: Any) -> int:
 
 def check_file(
     file: str, options: dict[str, Any], comparator: str, sink: certificate.Sink | None = None
-) -> Result | Bracket | Audit:
+) -> Result | Bracket | Audit | Gate:
     """Check a run or a proof, as the flags of `checker_options` say. `comparator` is the default."""
-    settings = _given(options, CHECKER | PRECISION)
+    settings, marks = _given(options, CHECKER | PRECISION), _given(options, GAP_MARK | GATE)
     require_replay(settings.get("replay", "fast"))
     refuse_model(file)
     if not _holds_proof(file):
+        if marks:
+            raise InputError(
+                f"{file} is a run, not a proof, so --{next(iter(marks)).replace('_', '-')} does not apply"
+            )
         run = load(file)
         settings = _settled({"comparator": comparator} | settings, run.problem, run.T)
         return _checked(run, settings, sink)
-    replay = settings.pop("replay", "fast")
+    replay, marks["tolerance"] = settings.pop("replay", "fast"), settings.pop("tolerance", None)
     if settings:
         raise InputError(f"{file} is a proof, not a run, so --{next(iter(settings))} does not apply")
-    return export_proof(file, sink) if sink else check_proof(file, replay=replay)
+    return export_proof(file, sink, **marks) if sink else check_proof(file, replay=replay, **marks)
 
 
 def _holds_proof(path: str) -> bool:
@@ -263,7 +281,7 @@ def _comparator(choice: str) -> Any:
     if not choice.lower().endswith(".npz"):
         return read_matrix(choice)
     proof = check_proof(choice)
-    return proof if isinstance(proof, Bracket) else proof.bracket
+    return proof.bracket if isinstance(proof, Audit) else proof
 
 
 def _given(options: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 
 from .cells import gap_rules
 from .matfile import SAVE, Shape, read_variables

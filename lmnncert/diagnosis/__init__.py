@@ -10,8 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lmnn_verify.kernel.results import Result
-
+from ..results import Result
 from . import evidence, minibatch
 from .guess import Guess, tried
 from .matching import Matches

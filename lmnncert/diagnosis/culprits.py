@@ -7,7 +7,7 @@ import numpy as np
 
 from lmnn_solver.witnesses.kinks.scan import Block, Least, blocks, differences, forms, scatter
 from lmnn_verify.input.arrays import Floats, Indices
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 
 from . import rounding
 from .guess import OTHER_METHOD, Mistake

@@ -9,10 +9,10 @@ from lmnn_solver.witnesses.kinks.formulas import usual_weights
 from lmnn_solver.witnesses.kinks.near import Near, near_zero
 from lmnn_solver.witnesses.kinks.scan import clip, norm, scatter, symmetric
 from lmnn_verify.input.arrays import Floats
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.input.problem import Problem
 from lmnn_verify.kernel.tolerances import TOLERANCES
 
+from ..results import Result
 from .sums import Push, listed, push, without
 
 #: Up to so many triples a pass over them costs little, and nothing is left out to save time.

@@ -7,7 +7,7 @@ import numpy as np
 
 from lmnn_solver.witnesses.kinks.scan import Block, blocks, centred, differences, scatter
 from lmnn_verify.input.arrays import Floats, Indices
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 
 #: Gives the weight g of each triple of a block, and may first drop the rows l that get none.
 Rule = Callable[[Block], tuple[Block, Floats]]

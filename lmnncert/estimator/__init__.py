@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike
 
 from lmnn_verify.input import limits
 from lmnn_verify.input.arrays import Floats, Indices
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.results import Bracket, Result
+from lmnn_verify.input.problem import Problem
 
 from ..api import cautions, fitting
 from ..api.optimum import GAP
@@ -21,8 +20,9 @@ from ..execution.stopping import Stop
 from ..fits import Fit
 from ..presentation import fit_words
 from ..presentation.excess import among
+from ..results import Bracket, Result
 from ..warning import warn
-from . import distances, settings
+from . import distances, migration, pickles, settings
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
@@ -59,6 +59,8 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         Whether `fit` shows its progress on standard error.
     random_state : int, RandomState or None, default=None
         Seeds the split of `early_stopping`, and the starts of `n_components`. None is the same as 0.
+    keep_data : bool, default=False
+        Whether a pickle keeps the whole proof, which holds the training rows.
     regularization : float or None, default=None
         metric-learn's name for 1 − `mu`. Give only one of the two.
     max_iter : int or None, default=None
@@ -76,7 +78,8 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         By default a Bracket, whose `values["F_star"]` holds both inf F and F(LᵀL). With `n_components` an
         Audit, which bounds the excess of F(LᵀL) over inf F. With `early_stopping` the Result of the run,
         whose `run.M[-2]` is the chosen iterate: it does not say that the model is near the optimum.
-        Each keeps a copy of the training data.
+        Each holds the training rows. From a pickle without `keep_data`, it is only a record of the verdict
+        and the values.
     n_iter_ : int
         The steps that early stopping tried. The search for the optimum counts as 1.
     n_features_in_ : int
@@ -100,6 +103,7 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         time_limit: float | None = None,
         verbose: bool | int = False,
         random_state: int | np.random.RandomState | None = None,
+        keep_data: bool = False,
         regularization: float | None = None,
         max_iter: int | None = None,
         init: Any = None,
@@ -115,6 +119,7 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         self.time_limit = time_limit
         self.verbose = verbose
         self.random_state = random_state
+        self.keep_data = keep_data
         self.regularization = regularization
         self.max_iter = max_iter
         self.init = init
@@ -122,9 +127,28 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         self.min_iter = min_iter
         self.convergence_tol = convergence_tol
 
+    @property
+    def certificate_(self) -> Any:
+        """A pickled proof is checked when it is first asked for, so that loading stays quick."""
+        if "_certificate" not in vars(self):
+            raise AttributeError("this LMNN has no certificate_: it is not fitted, or that was deleted")
+        if isinstance(self._certificate, dict):
+            self._certificate: Any = pickles.opened(self._certificate)
+        return self._certificate
+
+    @certificate_.deleter
+    def certificate_(self) -> None:
+        del self._certificate
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if "_certificate" in state:
+            state["_certificate"] = pickles.state(self.certificate_, keep_data=bool(self.keep_data))
+        return state
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A parameter that is newer than the pickle gets its default."""
-        super().__setstate__(vars(LMNN()) | state)
+        super().__setstate__(vars(LMNN()) | migration.migrated(state))
 
     def fit(self, X: ArrayLike, y: ArrayLike, *, targets: ArrayLike | None = None) -> Self:
         """Fit the map, and prove what can be. Pairs (i, j) in `targets` take the place of `n_neighbors`.
@@ -151,7 +175,7 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
                 verbose=bool(self.verbose),
                 names=names or (),
             )
-            self.certificate_, self.targets_ = fit.proof, _targets(fit, problem)
+            self._certificate, self.targets_ = fit.proof, _targets(fit, problem)
             self.components_: Floats = fit.components
             self.n_iter_ = fit.validation.steps if fit.validation else 1
             self._n_features_out = len(self.components_)

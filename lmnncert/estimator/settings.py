@@ -31,8 +31,9 @@ def check(given: dict[str, Any]) -> None:
             require_count(name, given[name])
     if not isinstance(verbose := given["verbose"], Integral | np.bool_) or int(verbose) < 0:
         raise InputError(f"verbose is {verbose!r:.40}, but it must be True, False or a level from 0")
-    if not isinstance(early := given["early_stopping"], bool | np.bool_):
-        raise InputError(f"early_stopping is {early!r:.40}, but it must be True or False")
+    for name in ("early_stopping", "keep_data"):
+        if not isinstance(given[name], bool | np.bool_):
+            raise InputError(f"{name} is {given[name]!r:.40}, but it must be True or False")
 
 
 def without_effect(given: dict[str, Any]) -> list[str]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from lmnn_verify.filter.objective import HELD
 from lmnn_verify.input.arrays import Indices
-from lmnn_verify.kernel.hypotheses import Problem, Run
+from lmnn_verify.input.problem import Problem, Run
 
 from .traits import Traits, traits
 

@@ -1,7 +1,7 @@
 """The jobs that can be long: each one's name, its forecast, and what would shorten it."""
 
 from lmnn_solver.advice import option
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 
 from . import cost
 from .notices import PATIENCE, Job

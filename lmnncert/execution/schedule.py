@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lmnn_verify.kernel.hypotheses import Problem, Run
+from lmnn_verify.input.problem import Problem, Run
 
 
 def cuts(run: Run, replay: str, workers: int) -> set[int]:

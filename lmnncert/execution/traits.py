@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmnn_verify.input.arrays import Floats, Indices
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 
 TARGETS, ROWS = 256, 2048  #: the most target pairs and impostors whose hinges are looked at
 SCALES = 2.0 ** np.arange(-6, 5)  #: multiples of a metric that puts targets 1 apart on average

@@ -5,15 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.results import Bracket
 from lmnn_verify.stored import DIGIT
 
+from ..results import Audit, Bracket
 from .files import atomic
 
 
 def save_proof(proof: Bracket | Audit, path: str | os.PathLike[str]) -> None:
-    """Store the data, both witnesses and the claim, for `check_proof`."""
+    with atomic(path) as file:
+        np.savez_compressed(file, **arrays_of(proof))
+
+
+def arrays_of(proof: Bracket | Audit) -> dict[str, Any]:
+    """The data, both witnesses and the claim, for `check_proof`."""
     proved = proof.bracket if isinstance(proof, Audit) else proof
     problem = proved.problem
     arrays: dict[str, Any] = {
@@ -43,5 +47,4 @@ def save_proof(proof: Bracket | Audit, path: str | os.PathLike[str]) -> None:
         arrays["F_model"] = proof.values["F_model"].decimals()
         if proof.restricted_to:
             arrays["restricted_to"] = proof.restricted_to
-    with atomic(path) as file:
-        np.savez_compressed(file, **arrays)
+    return arrays

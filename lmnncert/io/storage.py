@@ -8,13 +8,13 @@ import numpy as np
 
 from lmnn_verify.input.archive import Archive
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.hypotheses import Run
-from lmnn_verify.kernel.results import Bracket
+from lmnn_verify.input.problem import Run
 from lmnn_verify.stored import read_run
 
 from ..data import read_mat_run
 from ..model import Model
+from ..results import Audit, Bracket, Record
+from ..results.record import NO_DATA
 from .endings import ARCHIVE
 from .files import atomic, require_writable
 from .models import refuse_model, save_model
@@ -50,6 +50,8 @@ def save(item: Run | Bracket | Audit | Model, path: str | os.PathLike[str]) -> N
         return save_proof(item, path)
     if isinstance(item, Model):
         return save_model(item, path)
+    if isinstance(item, Record):
+        raise InputError(f"there is no proof to save: {NO_DATA}")
     if not isinstance(item, Run):
         raise InputError(f"cannot save a {type(item).__name__}; the run behind a result is result.run")
     small = {"format": 1, "X": item.X, "y": item.y, "targets": item.targets, "mu": item.mu, "eta": item.eta}

@@ -12,7 +12,7 @@ from lmnn_proofs.kernel.claim import Claim
 from lmnn_proofs.kernel.evaluate import Values
 from lmnn_proofs.kernel.rules import Fact
 from lmnn_proofs.kernel.terms import Var
-from lmnn_verify.findings import Verdict
+from lmnn_verify.kernel.status import Verdict
 
 from ..text import count, hanging, plain
 from .stating import ranges

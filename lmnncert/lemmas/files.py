@@ -12,8 +12,8 @@ from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lmnn_verify.findings import Verdict
 from lmnn_verify.input.errors import InputError
+from lmnn_verify.kernel.status import Verdict
 
 from ..io.files import atomic
 from .checked import Checked

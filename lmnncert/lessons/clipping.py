@@ -5,11 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from lmnn_verify.kernel.results import Result
-
 from ..api.checking import verify
 from ..api.solving import solve
 from ..presentation.rounding import at_most
+from ..results import Result
 from .page import columns, matrix
 from .sample import Matrix, Sample, exact
 

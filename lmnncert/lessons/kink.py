@@ -5,11 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from lmnn_verify.kernel.results import Result
-
 from ..api.checking import verify
 from ..api.problems import make_problem
 from ..data import bundled
+from ..results import Result
 from .page import columns
 from .sample import Sample, exact
 

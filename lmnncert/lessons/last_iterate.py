@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from lmnn_verify.kernel.results import Result
-
 from ..api.checking import verify
+from ..results import Result
 from .page import columns
 from .sample import Matrix, Sample, exact, squared
 

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from lmnn_verify.kernel.results import Bracket
-
 from ..api.optimum import optimum
 from ..presentation.rounding import enclosure
+from ..results import Bracket
 from .page import columns, matrix
 from .sample import Matrix, Sample, exact
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lmnn_verify.kernel.hypotheses import Run
+from lmnn_verify.input.problem import Run
 
 Matrix = NDArray[Any]
 

@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from lmnn_verify.kernel.results import Result
-
 from ..api.checking import verify
 from ..api.optimum import optimum
 from ..api.solving import solve
 from ..data import bundled
 from ..presentation.rounding import at_most
+from ..results import Result
 from .page import columns
 
 STEPS = 100

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from lmnn_verify.kernel.results import Result
-
 from ..api.checking import verify
 from ..presentation.rounding import at_most
+from ..results import Result
 from .page import columns, matrix
 from .sample import Matrix, Sample, exact, squared
 

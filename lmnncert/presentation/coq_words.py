@@ -1,8 +1,6 @@
 """Who proved what, when the coq replay was asked for."""
 
-from lmnn_verify.findings import Coq
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.results import Bracket, Result
+from ..results import Audit, Bracket, Coq, Result
 
 CHECKER = "lmnncert-verified, the checker extracted from Coq"
 
@@ -18,11 +16,11 @@ def note(result: Result | Bracket | Audit) -> str:
         return ""
     if not isinstance(result, Result):
         return (
-            f"Accepted by {CHECKER}. It proved each enclosure and the width. The remarks, such as whether a "
-            "minimiser exists, are Python's."
+            f"Accepted by {CHECKER}. It proved the bracket, its width and any model's gap. The rest is "
+            "Python's: the remarks, and any grade, gate or rescaling."
         )
     origin = ", and that Z is the best iterate" if result.comparator == "best" else ""
     return (
         f"Accepted by {CHECKER}. It proved psd, update, guarantee, which iterate is best, and each bound and "
-        f"value of F. The rest is Python's: the other three checks, remarks and warnings{origin}."
+        f"value of F. The rest is Python's: the other three checks, the counts and remarks{origin}."
     )

@@ -1,30 +1,53 @@
 """What a run exercised, and so what its verdict can say of the solver that made it."""
 
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.numbers.interval import Interval
+
+from ..results import Result
+from ..text import count
+from .rounding import at_most
 
 
-def never_exercised(result: Result) -> list[str]:
-    """Of a run whose steps were all checked."""
-    whole = result.steps_checked == result.run.T
-    return [part for part, steps in result.coverage.items() if whole and not steps]
+def caveats(result: Result) -> tuple[str, ...]:
+    """What a certified run never tested."""
+    said, tested, varying = [], result.coverage["columns"], result.varying_columns
+    if tested < varying:
+        said.append(f"Only {tested:,} of {count(varying, 'column')} moved enough to be tested.")
+    if never := [part for part in ("clipping", "hinges") if not result.coverage[part]]:
+        said.append(f"Never tested: {' and '.join(never)}.")
+    if (reach := _reach(result)).high > 1:
+        said.append(
+            f"At these scales, one step's error may change a squared distance by {at_most(reach, 2)} margins."
+        )
+    return tuple(said)
+
+
+def is_thorough(result: Result) -> bool:
+    """Whether no step, column or scale escaped the test. A part that no step needed did the run no harm."""
+    every_column = result.coverage["columns"] == result.varying_columns
+    return every_column and not result.steps_untested and _reach(result).high <= 1
+
+
+def _reach(result: Result) -> Interval:
+    """Where M makes some distances huge, a miss can be small beside them and still matter to the others."""
+    return result.proof.total.effect
+
+
+def counts(result: Result) -> list[str]:
+    if not result.steps_checked:
+        return []
+    found = result.coverage
+    steps = ", ".join(f"{part} {found[part]:,}" for part in ("clipping", "hinges", "kinks"))
+    return [
+        f"Coverage, in steps: {steps}. Columns tested: {found['columns']:,} of {result.varying_columns:,}."
+    ]
 
 
 def remarks(result: Result) -> list[str]:
-    if not (result.steps_checked and result.coverage):
-        return []
-    counts = ", ".join(f"{part} {steps:,}" for part, steps in result.coverage.items())
-    never = never_exercised(result)
-    lines = [f"Coverage, in steps: {counts}." + (f" Never exercised: {_listed(never)}." if never else "")]
     if result.best_index == 0 and result.run.T > 1:
-        lines.append(f"No iterate before M_{result.run.T} beat the start: none has a lower F than M_0.")
-    return lines
+        return [f"No iterate before M_{result.run.T} beat the start: none has a lower F than M_0."]
+    return []
 
 
 def hidden_swap(result: Result) -> str:
     """To follow the value of mu."""
-    return ", where a swap with 1 - mu cannot show" if result.certified and result.run.mu == 0.5 else ""
-
-
-def _listed(items: list[str]) -> str:
-    *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
+    return ", so swapping mu and 1 - mu would pass too" if result.certified and result.run.mu == 0.5 else ""

@@ -1,12 +1,15 @@
 """A fitted model in plain words: what was proved of it, and what was only measured."""
 
+from dataclasses import replace
+
 from lmnn_solver.advice import option
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.results import Result
 
 from ..fits import Fit, Validation
+from ..results import Audit, Result
 from ..text import count, wrap
 from . import gap_words, words
+from . import headline as first
+from .summary import summary as summary_of
 
 
 def headline(fit: Fit) -> str:
@@ -17,11 +20,11 @@ def headline(fit: Fit) -> str:
         chosen = f"Stopped early, at M_{fit.validation.step}"
         if proof.certified:
             return f"{chosen}. The run is proved to follow the theorem. The model may be far from optimal."
-        return f"{chosen}. The run is {words.headline(proof)}"
+        return f"{chosen}. The run is {first.headline(proof)}"
     if isinstance(proof, Audit):
-        said = f"in {count(len(fit.components), 'dimension')}, {gap_words.finding(proof)}"
-        return said[0].upper() + said[1:] if proof.verdict == "certified" else f"{proof.verdict}: {said}"
-    return gap_words.headline(proof)
+        found = first.headline(proof)
+        return str(replace(found, claim=f"in {count(len(fit.components), 'dimension')}, {found.claim}"))
+    return str(first.headline(proof))
 
 
 def cut_short(fit: Fit) -> str:
@@ -41,7 +44,7 @@ def summary(fit: Fit) -> str:
     elif isinstance(proof, Audit):
         blocks = _low_rank(proof, len(fit.components))
     else:
-        return gap_words.summary(proof)
+        return summary_of(proof)
     return "\n\n".join(filter(None, [wrap(headline(fit)), wrap(cut_short(fit)), *blocks]))
 
 
@@ -82,7 +85,10 @@ def _early(result: Result, held: Validation, rank: int) -> list[str]:
     if not held.isotropic:
         closing[0] += f" With {option('--standardize')}, the descent can move every column's weight."
     if result.certified:
-        closing.append(f"Proved, on the training rows: {words.finding(result)}")
+        found = first.headline(result)
+        closing.append(
+            " ".join([f"Proved, on the training rows: {found.claim}", *found.caveats, found.guarantee])
+        )
         closing += words.tolerance_warnings(result)
     closing.append("Not proved: that the model is near the optimum, or anything about test error.")
     return ["\n".join(table), "\n".join(map(wrap, closing))]

@@ -1,30 +1,16 @@
 """A bracket or an audit in plain words. Each number is rounded so that its sentence stays true."""
 
 from lmnn_solver.advice import option
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.results import Bracket
 from lmnn_verify.kernel.tolerances import TRACE_ROOM, WIDTH_FLOOR
 from lmnn_verify.numbers.interval import Interval
 
+from ..results import Audit, Bracket
 from ..text import count, wrap
 from . import coq_words
-from .excess import among, beyond, bracket_of, excess, grade, has_gap, percent, size
-from .rounding import at_least, at_most, enclosure, is_one_number
+from .excess import bracket_of, has_gap
+from .headline import DIGITS
+from .rounding import at_least, at_most, enclosure
 
-__all__ = [
-    "details",
-    "excess",
-    "figures",
-    "finding",
-    "grade",
-    "has_gap",
-    "headline",
-    "percent",
-    "remarks",
-    "summary",
-]
-
-DIGITS = 12
 JUDGED_BY_F = (
     "The model is judged by F, with these targets and this mu, whatever its trainer minimised. PyLMNN "
     "squares the hinge, mlpack keeps only the nearest impostors, and metric-learn breaks ties between "
@@ -32,41 +18,10 @@ JUDGED_BY_F = (
 )
 
 
-def headline(result: Bracket | Audit) -> str:
-    """The verdict, any check that failed, and the finding. An audit's "certified" would read as praise."""
-    if isinstance(result, Audit) and result.verdict == "certified":
-        said = finding(result)
-        return said[0].upper() + said[1:]
-    check = f" ({result.first_failure.check})" if result.first_failure else ""
-    return f"{result.verdict}{check}: {finding(result)}"
-
-
-def finding(result: Bracket | Audit) -> str:
-    """The sentence that follows the verdict."""
-    if result.first_failure:
-        return f"{result.first_failure.message}."
-    if result.reason:
-        return result.reason
-    where, bounded = _equals(result.values["F_star"], DIGITS), bracket_of(result).rests_on_bound
-    if isinstance(result, Audit):
-        if has_gap(result):
-            said = f"the model's objective is {size(result, bounded=bounded)}."
-            return f"{said} {beyond(result)}" if bounded else said
-        if result.psd == "undecided":
-            return "no witness shows that M is PSD within the tolerance, so no gap can be given."
-        return f"the optimum {where}, but no gap can be given: M is not quite PSD, and its F is lower."
-    if bounded:
-        within = _equals(result.values["F_star_bounded"], DIGITS)
-        return f"{among(result)}, the optimum {within}. {beyond(result)}"
-    if result.verdict == "certified":
-        return f"the optimum, inf F, {where}."
-    return f"the optimum, inf F, {where}, but that is wider than was asked."
-
-
 def figures(result: Bracket | Audit) -> list[tuple[str, str]]:
     """The proved numbers, as rows of a table."""
     values = result.values
-    if result.reason:  # the two checkers do not agree on them
+    if result.objection:  # the two checkers do not agree on them
         return []
     if isinstance(result, Audit) and result.psd == "refuted":
         return [("model, F(M)", enclosure(values["F_model"], DIGITS))]
@@ -75,6 +30,8 @@ def figures(result: Bracket | Audit) -> list[tuple[str, str]]:
         rows.insert(0, ("model, F(M)", enclosure(values["F_model"], DIGITS)))
         if has_gap(result):
             rows.append(("gap, F(M) - inf F", _gap(values["gap"])))
+        if result.scale != 1:
+            rows.insert(1, (f"rescaled, F({result.scale:g} M)", enclosure(values["F_rescaled"], DIGITS)))
     width, asked = f"{at_most(values['width'], 2)} or less", f" (asked for {bracket_of(result).gap:g})"
     if "F_star_bounded" not in values:
         return [*rows, ("bracket's relative width", width + asked)]
@@ -94,14 +51,14 @@ def _gap(gap: Interval) -> str:
 
 def remarks(result: Bracket | Audit) -> list[str]:
     """What the numbers rest on, and what they do not say."""
-    if result.reason:
+    if result.objection:
         return ["The figures in the JSON are Python's, and are not confirmed."]
     bracket, said = bracket_of(result), []
     if isinstance(result, Audit):
         if result.psd == "within_tolerance":
             said.append(_nearly_psd(result))
         if result.psd == "undecided":
-            said.append(f"To decide it, {_other_ways(result)}.")
+            said.append(_undecided(result))
         if result.witness is not None and len(result.witness) <= 8:
             said.append(f"Witness: v'Mv < 0 for v = {result.witness.tolist()}.")
         elif result.witness is not None:
@@ -129,7 +86,7 @@ def remarks(result: Bracket | Audit) -> list[str]:
         )
     if (bracket.bounded.lower if bracket.bounded else bracket.lower).low < WIDTH_FLOOR:
         said.append(f"So near 0, the width is taken relative to {WIDTH_FLOOR:g}.")
-    if bracket.verdict == "undecided":
+    if bracket.verdict == "undecided" and not bracket.lax:
         said.append(
             f"The bracket is proved all the same, and a larger {option('--gap')} would have accepted it."
         )
@@ -140,11 +97,6 @@ def remarks(result: Bracket | Audit) -> list[str]:
         else "Whether a minimiser exists is unknown: at mu = 1 the optimum may never be reached."
     )
     return said
-
-
-def summary(result: Bracket | Audit) -> str:
-    """One screen that says what was proved of the optimum or of a model, and what was not."""
-    return f"{wrap(headline(result))}\n\n{details(result)}"
 
 
 def details(result: Bracket | Audit) -> str:
@@ -168,6 +120,15 @@ def _other_ways(audit: Audit) -> str:
     return f"give L as {option('--components')}, or raise {tolerance}"
 
 
+def _undecided(audit: Audit) -> str:
+    if audit.model.psd.status == "undecided":
+        return f"No witness shows that M is PSD within the tolerance. To decide it, {_other_ways(audit)}."
+    return (
+        f"Adding {at_most(audit.values['shift'], 2)} * I makes M PSD, but takes its F up to "
+        f"{at_most(audit.F_lifted, 5)}. That is more than rounding. Give L as {option('--components')}."
+    )
+
+
 def _nearly_psd(audit: Audit) -> str:
     model, shift = audit.model, at_most(audit.values["shift"], 2)
     if model.tolerance > model.rounding:
@@ -175,8 +136,3 @@ def _nearly_psd(audit: Audit) -> str:
     else:
         how = f"up to rounding (tolerance {model.tolerance:g})"
     return f"M is proved PSD only {how}: after adding {shift} * I. F is evaluated at M as it was given."
-
-
-def _equals(value: Interval, digits: int) -> str:
-    shown = enclosure(value, digits)
-    return f"is {shown}" if is_one_number(value, digits) else f"lies in {shown}"

@@ -19,3 +19,9 @@ def is_one_number(value: Interval, digits: int = 8) -> bool:
 def enclosure(value: Interval, digits: int = 8) -> str:
     low, high = value.decimals(digits)
     return low if low == high else f"[{low}, {high}]"
+
+
+def equals(value: Interval, digits: int) -> str:
+    """Follows the name of a value."""
+    shown = enclosure(value, digits)
+    return f"is {shown}" if is_one_number(value, digits) else f"lies in {shown}"

@@ -1,48 +1,20 @@
 """A checked run in plain words. Every number is rounded in the direction that keeps its sentence true."""
 
-from lmnn_solver.advice import option
-from lmnn_verify.findings import Cause
-from lmnn_verify.kernel.results import Result
-from lmnn_verify.kernel.tolerances import LIMIT_PARTS, MOVE_PARTS, TOLERANCES
+from lmnn_verify.kernel.status import Cause
+from lmnn_verify.kernel.tolerances import LIMIT_PARTS, TOLERANCES
 from lmnn_verify.numbers.interval import Interval
 
+from ..results import Result
 from ..text import count, wrap
-from . import coq_words, coverage, short_steps
+from . import coq_words, coverage
+from .headline import headline
 from .rounding import at_least, at_most, enclosure
 
 COVERED = "for every PSD Z, both the best iterate and the weighted average have"
-MOVE_SHARE, LIMIT_SHARE = f"{100 / MOVE_PARTS:g}%", f"{100 / LIMIT_PARTS:g}%"
+LIMIT_SHARE = f"{100 / LIMIT_PARTS:g}%"
 LIMIT = "B_data^2 * sum(eta^2)"
 BOUNDS = {"ledger": "ledger bound", "theorem": "theorem's bound"}
 NAMES = {"best": "the best iterate", "average": "the weighted average"}
-
-
-def headline(result: Result) -> str:
-    """The verdict, where it fell, and the finding."""
-    failure = result.first_failure
-    place = f" at step {failure.step} ({failure.check})" if failure else ""
-    return f"{result.verdict}{place}: {finding(result)}"
-
-
-def finding(result: Result) -> str:
-    """What follows the verdict."""
-    if result.certified:
-        holds = "for this run" if result.checks["guarantee"] == "proved" else f"to within {LIMIT_SHARE}"
-        return f"{_steps(result)}. The theorem's guarantee holds {holds}."
-    return result.first_failure.message if result.first_failure else str(result.reason)
-
-
-def _steps(result: Result) -> str:
-    """What is proved of the steps of a certified run."""
-    error = result.values["step_error"]
-    kinks = f"with {count(result.kinks, 'near-zero hinge')} taken the other way, " if result.kinks else ""
-    if error.high == 0:
-        return f"{kinks}every step is exactly the theorem's step"
-    nor = " or, where G is not 0," if short_steps.may_be_exempt(result) else ", or"
-    return (
-        f"{kinks}no step misses the theorem's step by more than {at_most(error, 2)}{nor} by more than "
-        f"{MOVE_SHARE} of the longest exact move so far"
-    )
 
 
 def lemma_failed(result: Result) -> bool:
@@ -89,7 +61,7 @@ def meanings(result: Result) -> dict[str, str]:
     claims = {
         "psd": "every iterate and the average are PSD",
         "update": "each step is the theorem's"
-        if "clipping" in coverage.never_exercised(result)
+        if not result.coverage["clipping"]
         else "each step clips the eigenvalues of M - eta*G",
         "gradient_bound": f"|G| <= B_data <= {at_most(result.values['B_data'])} at every step",
         "convexity": "F lies above each step's tangent",
@@ -133,14 +105,22 @@ def _guarantee(result: Result) -> str:
 
 def summary(result: Result) -> str:
     """One screen that says what was proved, and what was not."""
-    blocks = [wrap(headline(result)) + (f"\n{wrap(result.diagnosis)}" if result.diagnosis else "")]
+    blocks = [wrap(str(headline(result))) + (f"\n{wrap(result.diagnosis)}" if result.diagnosis else "")]
     if note := coq_words.note(result):
         blocks.append(wrap(note))
     said = meanings(result)
     rows = [
         f"  {name:<16}{status.replace('_', ' '):<18}{said[name]}" for name, status in result.checks.items()
     ]
-    blocks.append("\n".join([*map(wrap, _settings(result)), *rows, *map(wrap, coverage.remarks(result))]))
+    blocks.append(
+        "\n".join(
+            [
+                *map(wrap, _settings(result)),
+                *rows,
+                *map(wrap, coverage.counts(result) + coverage.remarks(result)),
+            ]
+        )
+    )
     if bound := inequality(result):
         blocks.append(_figures(result))
         lead = "Proved" if result.certified else "Still proved, for any sequence"
@@ -157,22 +137,8 @@ def summary(result: Result) -> str:
 
 def tolerance_warnings(result: Result) -> list[str]:
     """Reasons why passing `update` says less than usual. The proved bounds are not affected."""
-    lines = []
-    if result.tolerance > TOLERANCES[result.precision]:
-        lines.append(f"That tolerance is looser than the default, {TOLERANCES[result.precision]:g}.")
-    if warning := untested_warning(result):
-        lines.append(warning)
-    return lines
-
-
-def untested_warning(result: Result) -> str:
-    if not (short := short_steps.untested(result)):
-        return ""
-    return (
-        f"Warning: in {short:,} of {count(result.run.T, 'step')} the exact move is below the tolerance and "
-        f"{MOVE_SHARE} of the longest, so a wrong step would have passed there too, such as standing still. "
-        "To test the solver there, take longer steps or a smaller tolerance."
-    )
+    default = TOLERANCES[result.precision]
+    return [f"That tolerance is looser than the default, {default:g}."] if result.tolerance > default else []
 
 
 def _settings(result: Result) -> list[str]:
@@ -223,6 +189,4 @@ def _figures(result: Result) -> str:
     lines = [f"  {name:<{first}}{F:<{second}}{gap}".rstrip() for name, F, gap in table]
     if result.not_psd:
         lines.append(wrap(no_gap(result)))
-    elif result.comparator == "best" and result.certified:
-        lines.append(f"  For the proved gap to the optimum, add {option('--comparator', 'optimum')}.")
     return "\n".join(lines)

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.hypotheses import Run
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.input.problem import Run
 
 from ..api.recorder import Recorder
 from ..api.tensors import plain_array
+from ..results import Result
 from ..text import count, plain
 from .case import Case
 

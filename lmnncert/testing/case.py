@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lmnn_verify.input.arrays import Floats, Indices
-from lmnn_verify.kernel.hypotheses import Run
+from lmnn_verify.input.problem import Run
 
 #: The 1% rule then allows a miss of 1e-4 of a step's scale, which is far above float32's rounding.
 LEAST_MOVE = 0.01

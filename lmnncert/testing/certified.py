@@ -4,13 +4,12 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from lmnn_verify.kernel.hypotheses import Run
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.input.problem import Run
 
 from ..api.checking import verify
 from ..api.recorder import Recorder
 from ..presentation.summary import summary
-from ..presentation.words import untested_warning
+from ..results import Result
 from ..text import count, wrap
 from ..warning import warn
 from .names import chosen
@@ -20,6 +19,7 @@ UNSEEN = {
     "clipping": "a missing projection",
     "hinges": "a missing hinge term",
     "kinks": "a fault at exact kinks",
+    "columns": "a fault in them",
 }
 #: For each part of `coverage`, what a step needs to count, and how to get one.
 REMEDIES = {
@@ -36,6 +36,10 @@ REMEDIES = {
         "With mu above 0, start from M_0 = I on whole numbers, with an impostor whose squared distance is 1 "
         "more than a target's.",
     ),
+    "columns": (
+        "some columns' weights never moved by more than a step may miss",
+        "Standardise the columns, run the solver in float64, or take longer steps.",
+    ),
 }
 
 
@@ -45,8 +49,8 @@ def assert_certified(
     """Verify a run, with the options of `lmnncert.verify`, and return the result if it is certified.
 
     Otherwise raise an AssertionError: with the failing step and its likely cause if the run is refuted, and
-    with the reason and its remedy if it is undecided. Warn of steps in which standing still would pass.
-    `require` names the parts that some step must have exercised: "clipping", "hinges" or "kinks".
+    with the reason and its remedy if it is undecided. Warn of steps too short to tell from rounding.
+    `require` names what the steps must have exercised: "clipping", "hinges", "kinks", or all "columns".
 
     >>> run = Run([[0], [1], [3]], ["A", "A", "B"], [(0, 1)], 0.25, eta=[0.125], M=[[[0]], [[0.15625]]])
     >>> assert_certified(run, require="hinges").verdict
@@ -57,10 +61,14 @@ def assert_certified(
     result = verify(run.run if isinstance(run, Recorder) else run, **options)
     if not result.certified:
         raise AssertionError(summary(result))
-    if missing := [part for part in required if not result.coverage[part]]:
+    needed = dict.fromkeys(REMEDIES, 1) | {"columns": result.varying_columns}
+    if missing := [part for part in required if result.coverage[part] < needed[part]]:
         raise AssertionError(_too_little(result, missing))
-    if warning := untested_warning(result):
-        warn(warning)
+    if result.steps_untested:
+        warn(
+            f"In {result.steps_untested:,} of {count(result.run.T, 'step')} the move is too short to tell "
+            "from rounding, so a wrong step could have passed. To test the solver there, take longer steps."
+        )
     return result
 
 

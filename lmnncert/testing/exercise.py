@@ -2,9 +2,7 @@
 
 from itertools import pairwise
 
-from lmnn_verify.kernel.results import Result
-from lmnn_verify.kernel.tolerances import MOVE_PARTS
-
+from ..results import Result
 from .case import Step, clipped, norm
 
 #: A hinge this far from 0, beside its terms, cannot pass for a kink in either precision.
@@ -24,12 +22,10 @@ def untested(results: list[Result]) -> list[str]:
 
 def _needs_fresh_hinges(result: Result) -> bool:
     """Whether the gradient of the step before would have failed at some step."""
-    longest = 0.0
     for before, step in pairwise(Step.at(result.run, t) for t in range(result.run.T)):
-        longest = max(longest, before.move, step.move)
         old, new = before.relative_hinges, step.relative_hinges
         turned = ((old * new < 0) & (abs(old) > CLEAR) & (abs(new) > CLEAR)).any()
         miss = norm(clipped(step.M - step.eta * before.G)[1] - step.expected)
-        if turned and miss > 2 * min(result.tolerance * step.scale, longest / MOVE_PARTS):
+        if turned and miss > 2 * result.tolerance * step.scale:
             return True
     return False

@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from lmnn_verify.kernel.hypotheses import Run
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.input.problem import Run
 from lmnn_verify.kernel.tolerances import TOLERANCES
 
 from ..api.checking import verify
-from ..presentation.words import headline
+from ..presentation.headline import headline
+from ..results import Result
 from .answers import CERTIFY, RECORD, Answer, Failure
 from .case import Step, norm
 
@@ -26,7 +26,7 @@ def judge(answer: Answer | Failure) -> Result | Failure | None:
     test = CERTIFY if answer.own_steps else RECORD
     if result.first_failure is None:
         cause = result.finding and result.finding.cause
-        return Failure((result.verdict, cause), headline(result), test, result=result)
+        return Failure((result.verdict, cause), str(headline(result)), test, result=result)
     t, M = result.first_failure.step, answer.run.M
     if t in answer.aliased and not np.array_equal(M[t], M[t + 1]):
         text = (
@@ -34,7 +34,9 @@ def judge(answer: Answer | Failure) -> Result | Failure | None:
             "each step overwrites the earlier ones: append M.copy()."
         )
         return Failure("aliased", text, test)
-    return Failure((result.verdict, _gist(result.diagnosis or "")), headline(result), test, result=result)
+    return Failure(
+        (result.verdict, _gist(result.diagnosis or "")), str(headline(result)), test, result=result
+    )
 
 
 def _gist(diagnosis: str) -> str:

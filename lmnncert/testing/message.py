@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from lmnn_verify.input.arrays import Floats
-from lmnn_verify.kernel.results import Result
 
+from ..results import Result
 from ..text import WIDTH, count, wrap
 from .answers import CALL, Failure
 from .case import Case, Step, norm

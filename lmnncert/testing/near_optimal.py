@@ -5,14 +5,15 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from lmnn_verify.input.arrays import nonnegative
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.hypotheses import Run
+from lmnn_verify.input.problem import Run
 
-from ..api.auditing import gate_model, read_case, settings_of
+from ..api.auditing import audit_model, read_case, settings_of
 from ..api.optimum import GAP
 from ..execution.notices import notify
 from ..execution.stopping import Stop
-from ..presentation import gate_words
+from ..presentation.headline import headline
+from ..presentation.summary import summary
+from ..results import Audit, Gate
 
 
 def assert_near_optimal(
@@ -56,9 +57,9 @@ def assert_near_optimal(
         tolerance=tolerance,
         workers=workers,
     )
-    gate = gate_model(case, share, gap, stop, bounded="fallback", workers=workers)
+    gate = Gate.of(audit_model(case, gap, stop, bounded="fallback", workers=workers), share)
     if gate.verdict != "certified":
-        raise AssertionError(gate_words.summary(gate))
+        raise AssertionError(summary(gate))
     if gate.rests_on_bound:
-        notify(gate_words.headline(gate))
+        notify(str(headline(gate)))
     return gate.audit

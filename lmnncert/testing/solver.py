@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.results import Result
 from lmnn_verify.kernel.tolerances import TOLERANCES
 
+from ..results import Result
 from ..text import count, wrap
 from ..warning import warn
 from .answers import Answer, Failure, Train, ask

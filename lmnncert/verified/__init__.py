@@ -1,8 +1,6 @@
 """The way to lmnncert-verified, the checker extracted from Coq. Its format: docs/reference/certificate.md.
 
     encoding      exact numbers as the format's words
-    recording     the witnesses that the kernel takes for each step of a run
-    definite      the witnesses that it takes for a PSD matrix
     certificate   a result's claims and witnesses, as a file
     program       finding the checker, running it, and reading its answer
     confirmation  the result once the checker has answered

@@ -9,25 +9,30 @@ from itertools import chain
 from typing import BinaryIO
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from lmnn_solver.witnesses import Finder
-from lmnn_verify.findings import Status
 from lmnn_verify.input.arrays import real_array
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.objective import Objective
-from lmnn_verify.kernel.psd import require_psd, standing
-from lmnn_verify.kernel.results import Bracket, Result
-from lmnn_verify.kernel.step import is_exact_step
+from lmnn_verify.input.problem import Problem
+from lmnn_verify.input.witnesses import Spectrum
+from lmnn_verify.kernel.duality import ProvedBracket
+from lmnn_verify.kernel.status import Status
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.numbers.interval import Interval
-from lmnn_verify.replays import fast
 
 from ..io.files import atomic
-from . import definite
-from .encoding import array, eigenpairs, enclosure, integers, listed, number, optional, rows, weights, witness
-from .recording import Taken
+from ..results import Audit, Bracket, Result
+from .encoding import (
+    array,
+    eigenpairs,
+    enclosure,
+    integers,
+    lift,
+    listed,
+    number,
+    optional,
+    rows,
+    weights,
+    witness,
+)
 
 FIRST_WORD, VERSION = "lmnncert-certificate", 1
 KINDS = {"run": 1, "optimum": 2, "audit": 3, "bounded optimum": 4, "bounded audit": 5}
@@ -62,14 +67,13 @@ def is_one(path: str) -> bool:
         return file.read(len(FIRST_WORD)) == FIRST_WORD.encode()
 
 
-def of_run(
-    result: Result, steps: Iterable[Taken | None], comparator: Bracket | ArrayLike | None
-) -> Iterator[str]:
-    """The lines for a run of which every step was checked, with the comparator that the kernel was given."""
-    return _file("run", result.run.problem, _run(result, steps, comparator))
+def of_run(result: Result) -> Iterator[str]:
+    """The lines for a run of which every step was checked, with `keep_witnesses`."""
+    return _file("run", result.run.problem, _run(result))
 
 
 def of_proof(proof: Bracket | Audit) -> Iterator[str]:
+    """The lines for a proof that was checked with exact figures, which leaves a witness for every matrix."""
     return _file(kind_of(proof), proof.problem, _proof(proof))
 
 
@@ -91,66 +95,38 @@ def _problem(problem: Problem) -> Iterator[str]:
         yield integers([label, *x, len(own), *own])
 
 
-def _run(
-    result: Result, steps: Iterable[Taken | None], comparator: Bracket | ArrayLike | None
-) -> Iterator[str]:
-    run, values = result.run, result.values
-    start, objective = require_psd("M_0", run.M[0], result.tolerance, Finder()), fast(run.problem, Finder())
+def _run(result: Result) -> Iterator[str]:
+    run, proof, values = result.run, result.proof, result.values
     yield f"{BITS[result.precision]} {number(result.tolerance)}"
     yield array(run.M[0])
-    yield _lift(start.M.exact, start.shift)
+    yield lift(proof.shifts[0])
     yield str(run.T)
-    shift = values["psd_shift"].ends()[1]
-    for t, taken in enumerate(steps):
-        kinks, stored = result.kink_weights.get(t), Exact.of(run.M[t + 1])
+    for t, projection in proof.total.projections.items():
+        kinks = proof.total.kinks.get(t)
         yield number(run.eta[t])
         yield weights(kinks.triples, kinks.weights) if kinks else listed([])
-        yield array(stored)
-        if (N := _exact_remainder(result, objective, t)) is not None:
-            yield f"1 {witness(definite.of_matrix(stored))}"
-            yield witness(definite.of_matrix(N))
-            yield optional(None)
+        yield array(run.M[t + 1])
+        if isinstance(projection, Spectrum):
+            yield f"0 {eigenpairs(*projection)}"
         else:
-            assert taken is not None, "a step that is not exact is checked by its eigenpairs"
-            yield f"0 {eigenpairs(taken.U, taken.spectrum)}"
-            yield optional(_lift(stored.symmetric(), shift, taken))
-    yield from _comparator(result, comparator)
+            yield f"1 {witness(projection[0])} {witness(projection[1])}"
+        yield optional(lift(proof.shifts[t + 1]))
+    if proof.optimum:
+        yield "1"
+        yield from _bracket(proof.optimum)
+        yield from (_claim(values, name) for name in GAPS)
+    elif proof.comparator:
+        yield f"0 {array(proof.comparator.Z.exact)}"
+        yield witness(proof.comparator.witness)
     yield " ".join([*(_flag(result.checks[name]) for name in STATUSES), str(result.best_index)])
     yield from (enclosure(values[name]) for name in VALUES)
 
 
-def _exact_remainder(result: Result, objective: Objective, t: int) -> Exact | None:
-    """N = M_{t+1} − Y, if the kernel found that step t misses by nothing at all."""
-    if result.trace["miss"][t] != 0:
-        return None
-    run, kinks = result.run, result.kink_weights.get(t)
-    G, change = objective.at_iterate(run.M[t]).G, Exact.of(run.M[t + 1]) - Exact.of(run.M[t]).symmetric()
-    N = change + (G + kinks.G if kinks else G) * run.eta[t]
-    # The trace is rounded, so a miss may only have underflowed.
-    return N if is_exact_step(run.M[t + 1], N, objective.finder) else None
-
-
-def _comparator(result: Result, comparator: Bracket | ArrayLike | None) -> Iterator[str]:
-    if isinstance(comparator, Bracket):
-        yield "1"
-        yield from _bracket(comparator)
-        yield from (_claim(result.values, name) for name in GAPS)
-        return
-    if comparator is None:
-        assert result.best_index is not None
-        found = standing(result.run.M[result.best_index], None, Finder())
-    else:
-        given = real_array("the comparator", comparator, 2)
-        found = require_psd("the comparator", given, result.tolerance, Finder())
-    yield f"0 {array(found.lifted.exact)}"
-    yield witness(definite.of_lifted(found.M.exact, found.shift))
-
-
-def _bracket(bracket: Bracket) -> Iterator[str]:
+def _bracket(bracket: ProvedBracket) -> Iterator[str]:
     yield rows(bracket.components)
     if bracket.lower.low > 0:
         yield weights(bracket.triples, bracket.weights)
-        yield optional(witness(definite.of_dual_matrix(bracket)))
+        yield optional(witness(bracket.witness))
     else:  # F ≥ 0 needs no witness
         yield listed([])
         yield optional(None)
@@ -170,7 +146,7 @@ def _proof(proof: Bracket | Audit) -> Iterator[str]:
 
 
 def _optimum(bracket: Bracket) -> Iterator[str]:
-    yield from _bracket(bracket)
+    yield from _bracket(bracket.proof)
     yield number(bracket.gap)
     yield enclosure(bracket.values["width"])
 
@@ -181,7 +157,7 @@ def _bounded(bracket: Bracket) -> Iterator[str]:
     yield number(bounded.limit)
     if bounded.lower.low > bracket.lower.low:
         yield optional(weights(bounded.triples, bounded.weights))
-        yield f"{number(bounded.shift)} {witness(definite.of_shifted_dual(bracket.problem, bounded))}"
+        yield f"{number(bounded.shift)} {witness(bounded.witness)}"
     else:  # what holds of all metrics holds within the limit
         yield optional(None)
     yield from (enclosure(bracket.values[name]) for name in ("F_star_bounded", "width_bounded"))
@@ -196,15 +172,10 @@ def _audit(audit: Audit) -> Iterator[str]:
         yield f"0 {rows(given)}"
     else:
         yield f"1 {array(given)}"
-        yield _lift(model.M.exact, model.standing.shift)
+        yield lift(audit.proof.shift)
     yield _flag(audit.psd)
     yield from (enclosure(audit.values[name]) for name in ("shift", "F_model", "gap"))
     yield _claim(audit.values, "relative_gap")
-
-
-def _lift(M: Exact, shift: Exact, taken: Taken | None = None) -> str:
-    factor = (taken.R, taken.weights) if taken else None
-    return f"{number(shift)} {witness(definite.of_lifted(M, shift, factor))}"
 
 
 def _flag(status: Status) -> str:

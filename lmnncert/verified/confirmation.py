@@ -7,12 +7,13 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar, cast
 
-from lmnn_verify.facts import CHECKS
-from lmnn_verify.findings import Coq, Status, Verdict
+from lmnn_solver.witnesses import Finder
+from lmnn_verify.escalation.runs import replay_run
 from lmnn_verify.input.iterates import in_tmpdir
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.results import Bracket, Result
+from lmnn_verify.kernel.status import Verdict
+from lmnn_verify.replays import fast
 
+from ..results import Audit, Bracket, Coq, Result
 from ..warning import warn
 from . import certificate, program
 
@@ -30,16 +31,14 @@ def confirmed(export: Callable[[certificate.Sink], Checked]) -> Checked:
             return replace(result, coq=Coq.NOT_RUN)
         objection = program.objection(result, path)
     if objection is None:
-        if isinstance(result, Result):
-            return replace(result, coq=Coq.ACCEPTED, replay="coq")
         return replace(result, coq=Coq.ACCEPTED)
     reason = (
         f"Python would certify this, but {program.NAME} {objection}. So nothing is claimed. Build it again "
         "with `make verified`, and if that does not help, report this with the file from `lmnncert export`."
     )
     warn(reason, RuntimeWarning)
-    lowered = replace(result, coq=Coq.NOT_ACCEPTED, reason=reason)
-    return cast(Checked, _unproved(lowered)) if isinstance(lowered, Result) else lowered
+    lowered = cast(Checked, _unchecked(result)) if isinstance(result, Result) else result
+    return replace(lowered, coq=Coq.NOT_ACCEPTED, objection=reason)
 
 
 def _keep(path: str, lines: Iterable[str]) -> None:
@@ -47,18 +46,7 @@ def _keep(path: str, lines: Iterable[str]) -> None:
         certificate.write(file, lines)
 
 
-def _unproved(result: Result) -> Result:
+def _unchecked(result: Result) -> Result:
     """As if no step had been checked, because Python's numbers are in doubt too."""
-    return replace(
-        result,
-        verdict=Verdict.UNDECIDED,
-        checks=dict.fromkeys(CHECKS, Status.UNDECIDED),
-        best_index=None,
-        values={"B_data": result.values["B_data"]},
-        steps_checked=0,
-        comparator=None,
-        not_psd=(),
-        coverage=dict.fromkeys(result.coverage, 0),
-        kink_weights={},
-        trace={},
-    )
+    marks = {"tolerance": result.tolerance, "precision": result.precision}
+    return Result.of(replay_run(result.run, fast, Finder, cuts=(), mapper=lambda *_: (), **marks))

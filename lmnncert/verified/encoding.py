@@ -2,22 +2,15 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lmnn_verify.input.arrays import Floats, Indices
+from lmnn_verify.input.witnesses import Factor
+from lmnn_verify.kernel.cone import Shift
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.numbers.interval import Interval
-
-
-class PsdWitness(NamedTuple):
-    """TᵀAT − RRᵀ is diagonally dominant, with these weights on its columns."""
-
-    R: Exact
-    weights: Exact
-    T: Exact | None
 
 
 def integers(values: Iterable[int]) -> str:
@@ -69,6 +62,11 @@ def weights(triples: Indices, amounts: Floats) -> str:
     return listed(integers([*triple, amount, exact.exp]) for triple, amount in pairs)
 
 
-def witness(found: PsdWitness) -> str:
+def witness(found: Factor | None) -> str:
+    assert found, "the kernel keeps its witnesses for a certificate"
     basis = optional(None if found.T is None else array(found.T))
     return "\n".join([basis, rows(found.R.mT), array(found.weights)])
+
+
+def lift(shift: Shift) -> str:
+    return f"{number(shift.size)} {witness(shift.witness)}"

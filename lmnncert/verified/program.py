@@ -8,10 +8,9 @@ import sys
 from fractions import Fraction
 
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.results import Bracket, Result
 from lmnn_verify.numbers.interval import Interval
 
+from ..results import Audit, Bracket, Result
 from ..text import plain
 from .certificate import STATUSES, kind_of
 
@@ -69,11 +68,13 @@ def _claims(result: Result | Bracket | Audit) -> dict[str, object]:
     elif isinstance(result, Audit):
         problem, claims = result.problem, {"accepted": kind_of(result), "psd": result.psd}
         claims |= {"asked_gap": Interval.of(result.bracket.gap)}
-        claims |= {"tolerance": Interval.of(result.model.tolerance)}
+        claims |= {"tolerance": Interval.of(result.model.tolerance), "model": result.model.form}
     else:
         problem, claims = result.problem, {"accepted": kind_of(result), "asked_gap": Interval.of(result.gap)}
     claims |= {"rows": problem.n, "features": problem.d, "target_pairs": len(problem.targets)}
-    return claims | {"mu": Interval.of(problem.mu)} | result.values
+    claims |= {"mu": Interval.of(problem.mu)} | result.values
+    claims.pop("F_rescaled", None)  # a certificate has no place for it
+    return claims
 
 
 def _difference(output: str, claims: dict[str, object]) -> str | None:

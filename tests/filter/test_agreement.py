@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 from lmnncert import Run, solve, verify
 from support import cases, soundness
 

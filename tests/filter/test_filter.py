@@ -10,10 +10,10 @@ from lmnn_verify.filter import gradient, hinges, objective, rows
 from lmnn_verify.filter.ball import Ball
 from lmnn_verify.filter.objective import FilteredObjective
 from lmnn_verify.filter.rows import Rows
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.matrices import Stored
-from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.input.problem import Problem
 from lmnn_verify.numbers.exact import Exact
+from lmnn_verify.objective.exact import Objective
+from lmnn_verify.objective.matrices import Stored
 from support import cases
 from support.filter_cases import APART, ROUGH, STRETCHED, TIED, Case, Guessing, tiny_blocks
 

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter import gradient, hinges, objective, rows, scan
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.input.problem import Problem
 from lmnn_verify.numbers.exact import Exact
+from lmnn_verify.objective.exact import Objective
 from lmnncert import solve, verify
 from support import cases, soundness
 from support.filter_cases import Guessing

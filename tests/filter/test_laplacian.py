@@ -6,9 +6,9 @@ import pytest
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter import bounds, gradient, laplacian
 from lmnn_verify.filter.objective import FilteredObjective
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.input.problem import Problem
 from lmnn_verify.numbers.exact import Exact
+from lmnn_verify.objective.exact import Objective
 from support.literal import fractions, from_exact
 from support.soundness import inside
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter import ball
 from lmnn_verify.filter.ball import Ball
-from lmnn_verify.kernel.psd import lifts
+from lmnn_verify.kernel.cone import lifts
 from support.cases import psd_matrix, seeds
 from support.literal import fractions, from_exact, is_psd
 
@@ -23,7 +23,7 @@ class Offering:
 
 
 def lifted_by(A, finder=None):
-    return from_exact(lifts(A, Ball.of, finder or Finder()))
+    return from_exact(lifts(A, Ball.of, finder or Finder()).size)
 
 
 def serves(lift, A):

@@ -7,7 +7,7 @@ from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter import bounds, gradient, hinges, rows, scan
 from lmnn_verify.filter.ball import Ball
 from lmnn_verify.filter.rows import Rows
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 from support import cases
 from support.filter_cases import ROUGH, TALL, Case, Guessing, tiny_blocks
 

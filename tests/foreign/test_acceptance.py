@@ -5,8 +5,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.kinks import accept
+from lmnn_verify.input.problem import Problem
+from lmnn_verify.kernel.kink_weights import accept
 from lmnn_verify.kernel.tolerances import ROUNDING
 from lmnn_verify.numbers.exact import Exact
 from support import literal

@@ -8,9 +8,9 @@ import pytest
 import lmnncert
 from lmnn_solver.witnesses import Finder
 from lmnn_solver.witnesses.kinks import near
-from lmnn_verify.kernel.verdict import check_run
 from lmnn_verify.replays import fast
 from support import literal
+from support.checker import check_run
 from support.textbook import Loop, by_differences, by_factor, by_gram, dataset, float_targets
 
 

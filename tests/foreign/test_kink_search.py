@@ -10,8 +10,8 @@ import pytest
 
 import lmnncert
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.kernel.verdict import check_run
 from lmnn_verify.replays import REPLAYS, fast
+from support.checker import check_run
 from support.sweep import settings
 from support.textbook import Loop, by_gram, clip, dataset, float_targets
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import lmnncert
-from lmnn_verify.findings import Cause
+from lmnn_verify.kernel.status import Cause
 from support.cases import outcome
 from support.certificates import call, claimed, of_proof, read, sample
 from support.claims import false_claims

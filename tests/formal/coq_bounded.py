@@ -13,13 +13,13 @@ from sklearn.datasets import load_iris
 import lmnncert
 from formal.coq_agrees import judge_alterations
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.findings import Status
-from lmnn_verify.kernel import duality
+from lmnn_verify.input.problem import Problem
 from lmnn_verify.kernel.bounded import Shifted
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.status import Status
 from lmnn_verify.numbers.interval import Interval
 from lmnn_verify.replays import fast
 from lmnncert.cli import main
+from support import checker
 from support.certificates import call, of_proof, read, sample
 from support.claims import false_claims
 from support.redundant import OFF, TABLES, audited, nearly_in_line, shares, with_total
@@ -106,9 +106,9 @@ def test_the_least_roomy_limit_is_the_same_for_all_three(L, least):
 
 def at_zero(X, y, targets, impostors, limit, shift):
     """The bracket of M = 0, with the full weight on each hinge of these impostors."""
-    plain = duality.bracket(Problem(X, y, targets, 0.5), fast, Finder, np.zeros((1, len(X[0]))), [], 0.01)
+    plain = checker.bracket(Problem(X, y, targets, 0.5), fast, Finder, np.zeros((1, len(X[0]))), [], 0.01)
     triples = [(i, j, other) for i, j in targets for other in impostors if y[other] != y[i]]
-    return duality.bounded(plain, fast, Finder, [Shifted(limit, triples, [0.5] * len(triples), shift)])
+    return checker.bounded(plain, fast, Finder, [Shifted(limit, triples, [0.5] * len(triples), shift)])
 
 
 def test_a_row_of_fill_values_makes_no_room():

@@ -7,9 +7,9 @@ from hypothesis.extra.numpy import arrays
 
 from lmnn_solver.optimum.span import relations
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.kernel.psd import is_psd
 from lmnn_verify.numbers.exact import FALSE, TRUE, Exact
 from support import literal
+from support.checker import is_psd
 
 SMALL = st.integers(-2, 2)
 

@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 import lmnncert
 from lmnn_solver.optimum import find, frame, held_back, hinges, interior, scene, watch
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.kernel.duality import Dual, bracket
+from lmnn_verify.kernel.dual import Dual
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.replays import fast
 from lmnncert.api.problems import make_problem
 from lmnncert.data import bundled
+from support.checker import bracket
 
 
 def clouds(n, d, classes, spread=0.3):

@@ -8,7 +8,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import lmnncert
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 from lmnncert.api.problems import make_problem
 from lmnncert.data import BUNDLED, bundled
 from lmnncert.execution import cost, jobs

@@ -23,10 +23,11 @@ PACKAGES = {
 #: "*" stands for all the single-file parts that are not named, which may also import each other.
 LAYERS = {
     "lmnn_verify": [
-        ["input", "numbers"],
-        ["facts", "findings"],
+        ["facts", "numbers"],
+        ["input"],
+        ["objective"],
         ["kernel"],
-        ["filter"],
+        ["escalation", "filter"],
         ["*"],
     ],
     "lmnn_proofs": [
@@ -45,7 +46,9 @@ LAYERS = {
         ["__init__"],
     ],
     "lmnncert": [
-        ["fits", "text", "warning"],
+        ["text", "warning"],
+        ["results"],
+        ["fits"],
         ["data", "execution"],
         ["model"],
         ["io"],
@@ -135,6 +138,11 @@ def test_a_part_imports_only_the_layers_below_it(package):
 
 def test_no_modules_import_each_other_in_a_circle():
     graphlib.TopologicalSorter(IMPORTS).prepare()  # its CycleError lists the circle
+
+
+def test_only_the_kernel_names_its_seal():
+    holders = {module for module, file in FILES.items() if "SEAL" in file.read_text("utf-8")}
+    assert holders and all(module.startswith("lmnn_verify.kernel.") for module in holders)
 
 
 def test_the_checker_imports_only_numpy_and_mpmath():

@@ -15,12 +15,12 @@ import psutil
 import pytest
 
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.kernel.verdict import check_run
 from lmnn_verify.replays import require_replay
 from lmnncert import InputError, save, solve, summary, verify
 from lmnncert.cli import main
 from lmnncert.execution import cluster
 from support import cases, textbook
+from support.checker import check_run
 
 
 @pytest.fixture(scope="module")

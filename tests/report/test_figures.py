@@ -32,8 +32,8 @@ def test_each_link_of_the_chain_is_the_last_less_its_slack(case):
 def test_at_the_best_iterate_one_link_holds_the_slack_of_projection_and_of_convexity(case):
     """Given that matrix beforehand, the checker finds both slacks step by step."""
     result = result_of(case)
-    assert not np.allclose(result.trace["Z"], result.trace["comparator"])
-    given = lmnncert.verify(result.run, comparator=result.trace["comparator"])
+    assert not np.allclose(result.matrices["Z"], result.matrices["comparator"])
+    given = lmnncert.verify(result.run, comparator=result.matrices["comparator"])
     one, two = ({link.lemma: link.slack for link in chain(Series(each))} for each in (result, given))
     two["descent"] = two.pop("projection") + two.pop("convexity")
     assert one == approx(two, rel=1e-7, abs=1e-8, nan_ok=True)
@@ -61,7 +61,7 @@ def test_the_curves_at_a_step_are_those_of_the_run_cut_off_there(written, case):
     report, whole = Report(written(case)), result_of(case)
     run, t = whole.run, 5
     cut = lmnncert.Run(run.X, run.y, run.targets, run.mu, run.eta[: t + 1], run.M[: t + 2])
-    values = lmnncert.verify(cut, comparator=whole.trace["comparator"]).values
+    values = lmnncert.verify(cut, comparator=whole.matrices["comparator"]).values
     names = {
         "W": "W",
         "limit": "W_limit",

@@ -11,11 +11,9 @@ from types import SimpleNamespace as Part
 import numpy as np
 
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.kernel.verdict import check_run
 from lmnn_verify.replays import REPLAYS
-from lmnncert.execution.parallel import Mapper
 from lmnncert.verified import certificate, program
-from lmnncert.verified.recording import Recording
+from support.checker import check_run
 
 SAMPLES = Path(__file__).parents[1] / "verified" / "samples"
 KINDS = ("run", "optimum", "audit", "bounded optimum", "bounded audit")
@@ -31,10 +29,8 @@ def sample(kind):
 def claimed(run, replay="fast", comparator=None, **options):
     """The kernel's result, and a certificate that claims the run is certified whatever that result is."""
     search = partial(Finder, run.problem)
-    check = partial(check_run, run, REPLAYS[replay], search, comparator=comparator, **options)
-    recording = Recording(check(), Mapper())
-    result = check(mapper=recording)
-    return result, "\n".join(certificate.of_run(result, recording.steps(), comparator))
+    result = check_run(run, REPLAYS[replay], search, comparator=comparator, keep_witnesses=True, **options)
+    return result, "\n".join(certificate.of_run(result))
 
 
 def of_proof(proof):

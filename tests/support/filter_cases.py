@@ -4,7 +4,7 @@ import numpy as np
 
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter import gradient, hinges, rows, scan
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 from support import cases, soundness
 
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter.ball import Ball
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.witnesses import Direction, Factor
+from lmnn_verify.input.problem import Problem
+from lmnn_verify.input.witnesses import Direction, Factor
 from lmnn_verify.numbers.exact import Exact
 
 QUESTIONS = ("spectra", "factors", "definite", "kinks", "windows")
@@ -118,6 +118,9 @@ class Spoiling:
     def kinks(self, sketch):
         return {t: self.some("kinks", offer) for t, offer in self.honest.kinks(sketch).items()}
 
+    def scale(self, problem, M):
+        return self.honest.scale(problem, M) * self.rng.choice([-1, 0, 1, 9, np.nan])
+
     def windows(self, Z, labels, M, reach):
         return [
             (stop, self.spoiled("windows", Ref)) for stop, Ref in self.honest.windows(Z, labels, M, reach)
@@ -220,6 +223,9 @@ class Vandal:
 
     def kinks(self, sketch):
         return self.kept(self.answer("kinks", sketch))
+
+    def scale(self, problem, M):
+        return self.answer("scale", problem, M)
 
     def windows(self, *shown):
         return map(self.kept, self.answer("windows", *shown))

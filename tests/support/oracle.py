@@ -13,7 +13,6 @@ from support.literal import fractions
 context = MPContext()
 context.prec = 400
 FUZZ = Fraction(1, 2**350)  # the relative error that is allowed to the oracle's own roots and eigenvalues
-ROUNDING = {"float64": Fraction(1e-10), "float32": Fraction(2e-5)}  # the default tolerances
 
 
 def real(x):
@@ -67,7 +66,10 @@ class Step:
         values, U = spectrum(Y)
         exact = (U * np.maximum(values, 0)) @ U.T
         self.miss, self.move = size(fractions(run.M[t + 1]) - exact), size(exact - M)
-        self.clipped = size(exact - Y)
+        self.clipped, ranges = size(exact - Y), X.max(0) - X.min(0)
+        off = fractions(run.M[t + 1]) - exact
+        self.effect = max(abs((a - b) @ off @ (a - b)) for a in X for b in X)
+        self.extent = exact.diagonal() @ ranges**2
         self.size, self.scale = size(M), size(M) + eta * terms
         self.fuzz = FUZZ * (self.scale + size(P))
         self.least_eps = max(-min(spectrum(P - Y)[0]), 0)
@@ -94,6 +96,7 @@ class Truth:
         assert all(map(literal.is_psd, Zs))
         #: F(Z) and ‖M_0 − Z‖²
         self.at = [(literal.F(*data, Z), ((self.M[0] - Z) ** 2).sum()) for Z in Zs]
+        self.lifted = self.at[len(comparators) :][: len(near)]  #: at each iterate, and at the average
 
     @staticmethod
     def _lifted(M):
@@ -147,14 +150,24 @@ def _judge_certificate(result, truth, steps):
     assert truth.bounded_by(truth.limit * Fraction(1001, 1000))
     assert result.values["W"].fractions()[1] <= truth.limit * Fraction(1001, 1000)
     assert set(result.checks.values()) <= {"proved", "within_tolerance"}
-    longest, tolerance = 0, Fraction(result.tolerance)
+    tolerance, X = Fraction(result.tolerance), fractions(truth.run.X)
     assert is_psd_after(truth.M[0], tolerance * size(truth.M[0]) * (1 + FUZZ))
+    diameter, untested = ((X.max(0) - X.min(0)) ** 2).sum(), []
     for one in steps:
-        longest, miss = max(longest, one.move), one.miss - one.fuzz
-        at_rest = not one.G.any() and miss <= ROUNDING[result.precision] * one.size
-        assert miss <= tolerance * one.scale
-        assert at_rest or miss <= longest / 100
-        assert one.reach <= Fraction(1, 16)
+        miss = max(one.miss - one.fuzz, 0)
+        assert miss <= tolerance * one.scale and one.reach <= Fraction(1, 4096)
+        if 100 * miss > one.move or 100 * (one.effect - one.fuzz * diameter) > 1 + one.extent:
+            untested.append((miss, one.G.any()))
+    assert len(untested) <= result.steps_untested
+    assert 100 * diameter * sum(miss for miss, _ in untested) <= 1
+    assert 100 * sum(miss for miss, moving in untested if moving) <= sum(one.move for one in steps)
+    share = result.miss_share.fractions()[1]
+    assert sum(one.miss - one.fuzz > share * one.move for one in steps) <= result.steps_untested
+    for F, (F_lifted, _) in (
+        (truth.F_best, truth.lifted[result.best_index]),
+        (truth.F_average, truth.lifted[-1]),
+    ):
+        assert 1000 * F_lifted <= 1001 * F + 1 + Fraction(1, 100)  # the oracle's shift is a little too large
 
 
 def _judge_values(result, truth, steps):

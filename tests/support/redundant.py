@@ -4,10 +4,11 @@ import numpy as np
 from sklearn.datasets import make_classification
 
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.kernel import audit, duality
+from lmnn_verify.input.problem import Problem
 from lmnn_verify.kernel.bounded import Shifted
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.kernel.models import Model
 from lmnn_verify.replays import fast
+from support import checker
 
 OFF = 2.0**-30
 
@@ -39,9 +40,9 @@ def nearly_in_line(limit=2.0**20, shift=OFF**2, L=((0, 0),)):
     weight 1/2 has an eigenvalue of about −2/7 OFF².
     """
     problem = Problem([[0, 0], [1, 1], [0.5, 0.5 + OFF]], [0, 0, 1], [(0, 1)], 0.5)
-    plain = duality.bracket(problem, fast, Finder, L, [], 0.01)
-    return duality.bounded(plain, fast, Finder, [Shifted(limit, [(0, 1, 2)], [0.5], shift)])
+    plain = checker.bracket(problem, fast, Finder, L, [], 0.01)
+    return checker.bounded(plain, fast, Finder, [Shifted(limit, [(0, 1, 2)], [0.5], shift)])
 
 
 def audited(bracket, form, given, tolerance=None):
-    return audit.audit(audit.Model(bracket.problem, Finder, form, given, tolerance), bracket, fast, Finder)
+    return checker.audit(Model(bracket.problem, Finder, form, given, tolerance), bracket, fast, Finder)

@@ -9,8 +9,8 @@ import numpy as np
 
 import lmnncert
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.kernel.objective import Objective
-from lmnn_verify.kernel.verdict import check_run
+from lmnn_verify.objective.exact import Objective
+from support.checker import check_run
 
 from .faults import planted
 from .textbook import Loop, by_gram, clip, dataset

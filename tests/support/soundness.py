@@ -11,10 +11,10 @@ from lmnn_verify.filter.hinges import Hinges
 from lmnn_verify.filter.objective import FilteredObjective
 from lmnn_verify.filter.rows import Rows
 from lmnn_verify.filter.scan import close_pairs
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.input.problem import Problem
 from lmnn_verify.numbers.bounds import norm
 from lmnn_verify.numbers.exact import Exact
+from lmnn_verify.objective.exact import Objective
 from support import cases, literal
 from support.literal import fractions, from_exact
 

@@ -8,8 +8,8 @@ import numpy as np
 
 import lmnncert
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.kernel.verdict import check_run
 from lmnn_verify.replays import fast
+from support.checker import check_run
 
 from .faults import FAULTS, State, floor
 from .textbook import Loop, by_gram, clip, float_targets, standardised

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.kernel.hypotheses import Problem, Run
-from lmnn_verify.kernel.verdict import check_run
+from lmnn_verify.input.problem import Problem, Run
 from lmnn_verify.replays import REPLAYS
 from support import cases, literal
 from support.cases import holds, honest, parts
+from support.checker import check_run
 from support.literal import fractions
 
 replays = pytest.mark.parametrize("replay", ["mpmath", "fast"])

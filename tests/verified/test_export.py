@@ -49,7 +49,7 @@ def test_a_run_is_written_with_the_claims_that_are_printed(capsys, comparator):
 @pytest.mark.parametrize("kind", ["optimum", "audit"])
 def test_a_proof_is_written_with_its_witnesses(capsys, kind):
     printed, certificate = exported(capsys, f"{kind}.npz")
-    assert (certificate.kind, certificate.values.keys()) == (kind, printed["values"].keys())
+    assert (certificate.kind, certificate.values.keys()) == (kind, printed["values"].keys() - {"F_rescaled"})
     assert is_witness(dual_matrix(certificate.problem, certificate.bracket.dual), certificate.bracket.of_dual)
     assert kind == "optimum" or lifted(certificate.S, certificate.lift)
     assert false_claims(certificate) == []
@@ -58,7 +58,10 @@ def test_a_proof_is_written_with_its_witnesses(capsys, kind):
 @pytest.mark.parametrize("kind", ["optimum", "audit"])
 def test_a_bounded_proof_is_written_with_its_shift_and_limit(capsys, kind):
     printed, certificate = exported(capsys, f"bounded_{kind}.npz")
-    assert (certificate.kind, certificate.values.keys()) == (f"bounded {kind}", printed["values"].keys())
+    assert (certificate.kind, certificate.values.keys()) == (
+        f"bounded {kind}",
+        printed["values"].keys() - {"F_rescaled"},
+    )
     bounded = certificate.bounded
     assert (bounded.trace_limit, bounded.e) == (2**20, OFF**2)
     shifted = dual_matrix(certificate.problem, bounded.dual) + bounded.e * np.eye(2, dtype=int)

@@ -48,6 +48,8 @@ def acceptance(file):
         lines["kink_weights"] = sum(len(step.kinks) for step in c.steps)
     else:
         numbers["asked_gap"] = c.gap
+    if "audit" in c.kind:
+        lines["model"] = "components" if c.lift is None else "metric"
     if "optimum" not in c.kind:
         numbers["tolerance"] = c.tolerance
         lines |= {name: "proved" if proved else "within_tolerance" for name, proved in c.proved.items()}

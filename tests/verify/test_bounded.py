@@ -1,7 +1,5 @@
 """Brackets among metrics of bounded trace, from witnesses that are written out by hand."""
 
-import pickle
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -9,14 +7,13 @@ import pytest
 
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel import duality
+from lmnn_verify.input.problem import Problem
 from lmnn_verify.kernel.bounded import Shifted
 from lmnn_verify.kernel.dual import Dual
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.numbers.interval import Interval
 from lmnn_verify.replays import fast
+from support import checker
 from support.oracle import judge_bracket
 from support.redundant import OFF, audited, nearly_in_line
 
@@ -60,8 +57,8 @@ def test_the_upper_end_must_itself_be_within_the_limit():
 
 def test_a_tight_limit_cannot_certify_a_poor_model():
     """M = 0 has F = 1/4, against an optimum of 3/32. But it is the best of trace 0."""
-    plain = duality.bracket(LINE, fast, Finder, [[0]], [], 1e-6)
-    found = duality.bounded(plain, fast, Finder, [Shifted(0, [(0, 1, 2)], [0.25], 2)])
+    plain = checker.bracket(LINE, fast, Finder, [[0]], [], 1e-6)
+    found = checker.bounded(plain, fast, Finder, [Shifted(0, [(0, 1, 2)], [0.25], 2)])
     assert found.values["width_bounded"].fractions() == (0, 0)
     assert (found.verdict, found.rests_on_bound) == ("undecided", False)
 
@@ -77,11 +74,11 @@ def test_a_column_in_tiny_units_cannot_be_left_out_by_the_limit(origin):
     """The second column parts the classes, and the third is constant."""
     X = origin + np.array([[0, 0, 7], [1, 0, 7], [0.5, 2.0**-30, 7]])
     problem = Problem(X, [0, 0, 1], [(0, 1)], 0.5)
-    plain = duality.bracket(problem, fast, Finder, [[0, 0, 0]], [], 0.01)
-    found = duality.bounded(plain, fast, Finder, [Shifted(2.0**40, [(0, 1, 2)], [0.5], 2.0**-60)])
+    plain = checker.bracket(problem, fast, Finder, [[0, 0, 0]], [], 0.01)
+    found = checker.bounded(plain, fast, Finder, [Shifted(2.0**40, [(0, 1, 2)], [0.5], 2.0**-60)])
     assert found.values["width_bounded"].high < 1e-5
     assert found.verdict == "undecided"
-    assert duality.bounded(plain, fast, Finder, [Shifted(2.0**74)]).bounded.roomy
+    assert checker.bounded(plain, fast, Finder, [Shifted(2.0**74)]).bounded.roomy
 
 
 @pytest.mark.parametrize("origin", [0, 100, -100])
@@ -91,14 +88,14 @@ def test_an_outlier_buys_no_room(targets, least, origin):
     pairs = [(0, 1), (0, 2), (0, 3), (0, 4), (0, 5)][: targets + 1]
     X = origin + np.array([[0], [0], [1], [2], [2**30], [4], [3]])
     problem = Problem(X, [0, 0, 0, 0, 0, 0, 1], pairs, 0.5)
-    plain = duality.bracket(problem, fast, Finder, [[0]], [], 0.01)
+    plain = checker.bracket(problem, fast, Finder, [[0]], [], 0.01)
     for limit, roomy in ((least, True), (np.nextafter(least, 0), False)):
-        assert duality.bounded(plain, fast, Finder, [Shifted(limit)]).bounded.roomy == roomy
+        assert checker.bounded(plain, fast, Finder, [Shifted(limit)]).bounded.roomy == roomy
 
 
 def test_a_narrow_bracket_does_not_rest_on_its_limit():
-    plain = duality.bracket(LINE, fast, Finder, [[0.25], [0.25]], [Dual([(0, 1, 2)], [3 / 32])], 0)
-    found = duality.bounded(plain, fast, Finder, [Shifted(0.1), Shifted(1e9)])
+    plain = checker.bracket(LINE, fast, Finder, [[0.25], [0.25]], [Dual([(0, 1, 2)], [3 / 32])], 0)
+    found = checker.bounded(plain, fast, Finder, [Shifted(0.1), Shifted(1e9)])
     assert (found.verdict, found.rests_on_bound, found.bounded.limit) == ("certified", False, 1e9)
     assert found.values["F_star_bounded"] == found.values["F_star"]
 
@@ -110,29 +107,17 @@ def test_the_limit_and_the_shift_are_numbers_from_0(bad):
 
 
 def test_a_weight_above_mu_is_refuted():
-    found = duality.bounded(
-        duality.bracket(LINE, fast, Finder, [[0]], [], 1), fast, Finder, [Shifted(1, [(0, 1, 2)], [0.3], 9)]
+    found = checker.bounded(
+        checker.bracket(LINE, fast, Finder, [[0]], [], 1), fast, Finder, [Shifted(1, [(0, 1, 2)], [0.3], 9)]
     )
     assert found.first_failure.message == "weights[0] is 0.3, outside 0 to mu = 0.25"
 
 
 def test_the_bounded_bracket_holds_both_enclosures_whole():
     found = nearly_in_line()
-    blurred = replace(found.bounded, lower=Interval.between(Exact.of(0.25), Exact.of(0.375)))
-    wide = replace(found, bounded=blurred, upper=Interval.between(Exact.of(0.5), Exact.of(0.75)))
+    blurred = found.bounded._replace(lower=Interval.between(Exact.of(0.25), Exact.of(0.375)))
+    wide = checker.forged(found, bounded=blurred, upper=Interval.between(Exact.of(0.5), Exact.of(0.75)))
     assert wide.values["F_star_bounded"].fractions() == (0.25, 0.75)
-
-
-def test_an_edited_bound_is_not_believed():
-    found = nearly_in_line()
-    objective = Objective(found.problem, Finder())
-    assert duality.believed(pickle.loads(pickle.dumps(found)), objective).values == found.values
-    for change in ({"lower": Interval.of(0.5)}, {"limit": 2.0**21}, {"shift": 0.0}):
-        with pytest.raises(InputError, match="edited"):
-            duality.believed(replace(found, bounded=replace(found.bounded, **change)), objective)
-    tight = nearly_in_line(limit=1)
-    forged = replace(tight, bounded=replace(tight.bounded, roomy=True))
-    assert duality.believed(forged, objective).verdict == "undecided"
 
 
 @pytest.mark.parametrize("weight", [2.0**31, -(2.0**31)])
@@ -143,22 +128,22 @@ def test_a_model_beyond_the_limit_may_lie_below_the_bracket(weight):
     inside = audited(nearly_in_line(), "components", [[1, 0]])
     low, high = inside.values["relative_gap_bounded"].fractions()
     assert low <= Fraction(7, 4) <= high < low + 1e-9
-    assert repr(inside).startswith("<Audit: among metrics of trace at most 1.04e+6, gap in [0.87")
+    assert repr(inside).startswith("<Audit far: among metrics of trace at most 1.04e+6, gap in [0.87")
 
 
 @pytest.mark.parametrize(("M", "competes"), [([0, 25], True), ([0, 26], False), ([-1e-30, 1], False)])
 def test_only_a_psd_model_within_the_limit_has_a_bounded_gap_of_at_least_zero(M, competes):
     """The bracket's own metric is worse than each of these."""
     problem = Problem([[0, 0], [1, 0], [3, 1]], [0, 0, 1], [(0, 1)], 0.25)
-    plain = duality.bracket(problem, fast, Finder, [[5, 0]], [], 0)
-    found = audited(duality.bounded(plain, fast, Finder, [Shifted(25)]), "metric", np.diag(M))
+    plain = checker.bracket(problem, fast, Finder, [[5, 0]], [], 0)
+    found = audited(checker.bounded(plain, fast, Finder, [Shifted(25)]), "metric", np.diag(M))
     assert (found.values["gap_bounded"].low >= 0) == competes
 
 
 def test_a_nearly_psd_model_beyond_the_limit_is_not_refuted_for_its_low_F():
     problem = Problem([[0, 0, 0], [1, 1, 0], [0.5, 0.5 + OFF, 0]], [0, 0, 1], [(0, 1)], 0.5)
-    plain = duality.bracket(problem, fast, Finder, [[0, 0, 0]], [], 0.01)
-    proved = duality.bounded(plain, fast, Finder, [Shifted(2.0**20, [(0, 1, 2)], [0.5], OFF**2)])
+    plain = checker.bracket(problem, fast, Finder, [[0, 0, 0]], [], 0.01)
+    proved = checker.bounded(plain, fast, Finder, [Shifted(2.0**20, [(0, 1, 2)], [0.5], OFF**2)])
     M = 2.0**59 * np.array([[1, -1, 0], [-1, 1, 0], [0, 0, -1e-30]])
     found = audited(proved, "metric", M)
     assert (found.values["F_model"].high, found.psd) == (0.25, "within_tolerance")

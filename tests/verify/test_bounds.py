@@ -30,7 +30,6 @@ def test_each_operation_gives_the_exact_ends(A, B, c):
     assert ends(a[1:]) == x[:, 1:].tolist()
     assert ends(a.scaled(float(c))) == (x * c).tolist()
     assert ends(a.widened(Exact.of(float(c)))) == [np.maximum(x[0] - c, 0).tolist(), (x[1] + c).tolist()]
-    assert ends(a.running_max()) == np.maximum.accumulate(x, axis=1).tolist()
     assert a.max().fractions() == tuple(x.max(axis=1))
     assert a.sum().fractions() == tuple(x.sum(axis=1))
     assert a[2].interval().fractions() == tuple(x[:, 2])

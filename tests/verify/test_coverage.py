@@ -1,11 +1,10 @@
 """The counts of steps that needed each part of a solver, and what the summary makes of them."""
 
-import pickle
-
 import numpy as np
 import pytest
 
 import lmnncert
+from lmnncert.testing import assert_certified
 from support import oracle
 
 REPLAYS = pytest.mark.parametrize("replay", ["fast", "mpmath"])
@@ -37,7 +36,8 @@ def said(run, **options):
 )
 def test_one_step(replay, M0, eta, mu, needed):
     result = lmnncert.verify(one_step(M0, eta, mu), replay=replay)
-    assert result.coverage == {part: int(part in needed) for part in ("clipping", "hinges", "kinks")}
+    moved = {"columns": int(result.run.M[1][0, 0] != M0)}
+    assert result.coverage == {part: int(part in needed) for part in ("clipping", "hinges", "kinks")} | moved
     assert result.to_json()["coverage"] == result.coverage
 
 
@@ -54,7 +54,7 @@ def test_whole_runs_against_fractions(replay, seed):
         "kinks": sum(0 in one.hinges for one in steps),
     }
     assert all(expected.values())
-    assert lmnncert.verify(run, replay=replay).coverage == expected
+    assert lmnncert.verify(run, replay=replay).coverage == expected | {"columns": 3}
 
 
 def test_a_step_needs_clipping_even_if_the_solver_left_it_out():
@@ -65,10 +65,10 @@ def test_a_step_needs_clipping_even_if_the_solver_left_it_out():
 def test_the_summary_does_not_claim_what_was_never_exercised():
     text = said(one_step(1, 0.125))
     assert "clips the eigenvalues" not in text
-    assert "Never exercised: clipping, hinges and kinks." in text
+    assert "Never tested: clipping and hinges." in text
     text = said(one_step(0.125, 1))
     assert "each step clips the eigenvalues" in text
-    assert "clipping 1, hinges 0, kinks 1. Never exercised: hinges." in text
+    assert "clipping 1, hinges 0, kinks 1." in text and "Never tested: hinges." in text
 
 
 def test_clipping_within_the_tolerance_is_not_denied():
@@ -79,20 +79,27 @@ def test_clipping_within_the_tolerance_is_not_denied():
 
 def test_a_refuted_run_is_not_said_to_hide_bugs():
     text = said(lmnncert.Run(*LINE, [(0, 1)], 0.5, [0.125], [[[1]], [[2]]]))
-    assert "Never exercised: clipping, hinges and kinks." in text
     assert "swap" not in text
 
 
-def test_a_result_pickled_without_coverage_claims_none():
-    result = lmnncert.verify(one_step(1, 0.125))
-    del vars(result)["coverage"]
-    loaded = pickle.loads(pickle.dumps(result))
-    assert loaded.to_json()["coverage"] == {}
-    assert "exercised" not in lmnncert.summary(loaded)
+@REPLAYS
+@pytest.mark.parametrize(("width", "tested"), [(2.0**-10, 2), (2.0**-20, 1), (0, 1)])
+def test_a_column_counts_only_if_standing_still_in_it_would_be_noticed(replay, width, tested):
+    """The second column's weight moves by 2⁻³ width², and the step may miss by about 2⁻³³."""
+    a = np.array([1, width])
+    run = lmnncert.Run([[0, 0], a], [0, 0], [(0, 1)], 0, [0.125], [np.eye(2), np.eye(2) - np.outer(a, a) / 8])
+    result = lmnncert.verify(run, replay=replay)
+    assert (result.coverage["columns"], result.varying_columns) == (tested, 2 if width else 1)
+    if tested == result.varying_columns:
+        assert assert_certified(run, require=("columns",), replay=replay) and "Only" not in said(run)
+    else:
+        assert "Only 1 of 2 columns" in said(run)
+        with pytest.raises(AssertionError, match="tested too little"):
+            assert_certified(run, require=("columns",), replay=replay)
 
 
 def test_the_summary_says_when_mu_hides_a_swap():
-    assert "a swap with 1 - mu" in said(one_step(0, 0.125, mu=0.5))
+    assert "swap" in said(one_step(0, 0.125, mu=0.5))
     assert "swap" not in said(one_step(0, 0.125))
 
 

@@ -7,11 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.kernel.psd import is_psd, lifts, standing
-from lmnn_verify.kernel.witnesses import Direction, Factor
+from lmnn_verify.input.witnesses import Direction, Factor
+from lmnn_verify.kernel.cone import lifts, psd_status
+from lmnn_verify.numbers.bounds import Bounds
 from lmnn_verify.numbers.exact import FALSE, TRUE, Exact, identity
+from lmnn_verify.objective.matrices import Stored
 from support import literal
 from support.cases import psd_matrix, seeds
+from support.checker import is_psd
 from support.tiny_runs import offering
 
 
@@ -54,14 +57,14 @@ def test_wrong_witnesses_change_no_answer_and_leave_the_lift_enough(A, seed):
         factors=lambda A: (R[None], weights[None]),
     )()
     check(A, finder)
-    assert literal.is_psd(literal.from_exact(A + identity(d) * lifts(A[None], Exact.of, finder)[0]))
+    assert literal.is_psd(literal.from_exact(A + identity(d) * lifts(A[None], Exact.of, finder).size[0]))
 
 
 @given(matrices())
 def test_the_shift_is_enough_and_no_more_than_needed(A):
-    found, d = standing(A, None, Finder()), len(A.ints)
-    M, size = literal.from_exact(A), found.shift.fraction()
-    assert literal.is_psd(literal.from_exact(found.lifted.exact))
+    found, d = psd_status(Stored(A), Bounds.of(abs(A).sum() * 2), Finder()), len(A.ints)
+    M, size = literal.from_exact(A), found.shift.size.fraction()
+    assert literal.is_psd(M + np.eye(d, dtype=int) * size)
     assert (size == 0) == (found.status == "proved") == literal.is_psd(M)
     spare = abs(M).max() * Fraction(1, 10**12)
     assert size <= spare or not literal.is_psd(M + np.eye(d, dtype=int) * (size - spare))

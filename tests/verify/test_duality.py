@@ -10,13 +10,15 @@ import pytest
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.duality import Dual, bracket, overclaim, remarked
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.matrices import BLOCK
-from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.input.problem import Problem
+from lmnn_verify.kernel.dual import Dual
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.numbers.interval import Interval
+from lmnn_verify.objective.exact import Objective
+from lmnn_verify.objective.matrices import BLOCK
+from lmnn_verify.stored import overclaim
 from support import cases, literal
+from support.checker import bracket, forged
 from support.literal import fractions, from_exact
 from support.tiny_runs import offering
 
@@ -34,7 +36,7 @@ def with_duals(*duals, L=BEST, gap=0, problem=LINE, search=Finder):
 
 
 def against_claim(found, claim):
-    return remarked(found, flaw=overclaim("F_star", found.values["F_star"], claim))
+    return replace(found, proof=found.lowered(overclaim("F_star", found.values["F_star"], claim)))
 
 
 def test_witnesses_that_meet():
@@ -138,11 +140,11 @@ def test_only_the_outer_ends_of_two_enclosures_count():
         return Interval.between(Exact(low), Exact(high))
 
     hard = Problem(LINE.X, LINE.y, LINE.targets, 1)
-    found = replace(proved(), problem=hard, lower=between(1, 3), upper=between(1, 3), gap=1.5)
+    found = forged(proved(), problem=hard, lower=between(1, 3), upper=between(1, 3), gap=1.5)
     assert found.values["F_star"].fractions() == (1, 3)
     assert (found.values["width"].fractions(), found.verdict) == ((0, 2), "undecided")
     assert found.minimiser == "unknown"
-    assert replace(found, upper=between(1, 1)).minimiser == replace(found, problem=LINE).minimiser == "exists"
+    assert forged(found, upper=between(1, 1)).minimiser == forged(found, problem=LINE).minimiser == "exists"
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,14 @@ import pytest
 
 import lmnncert
 from lmnn_solver.witnesses import Finder
+from lmnn_verify.escalation import ranges
 from lmnn_verify.filter import gradient, hinges, objective
-from lmnn_verify.kernel import ranges
-from lmnn_verify.kernel.duality import Dual, bracket
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
+from lmnn_verify.kernel.dual import Dual
 from lmnn_verify.replays import fast
 from support import cases, literal, oracle
 from support.cases import outcome, parts
+from support.checker import bracket
 from support.soundness import inside
 from support.tiny_runs import LINE, checked, offering
 

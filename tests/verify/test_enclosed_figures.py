@@ -12,19 +12,20 @@ import lmnncert
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter import objective
 from lmnn_verify.filter.ball import Ball
-from lmnn_verify.kernel import sums
-from lmnn_verify.kernel.audit import Model
+from lmnn_verify.input.problem import Problem, Run
 from lmnn_verify.kernel.bounded import Shifted
-from lmnn_verify.kernel.duality import Dual, bounded, bracket
-from lmnn_verify.kernel.hypotheses import Problem, Run
-from lmnn_verify.kernel.matrices import Lifted, Stored, Weighted
-from lmnn_verify.kernel.psd import lift
-from lmnn_verify.kernel.sums import cleared_columns, dual_terms, enclosed_sum, exact_sum
+from lmnn_verify.kernel.cone import lift
+from lmnn_verify.kernel.dual import Dual
+from lmnn_verify.kernel.models import Model
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.numbers.interval import Interval
+from lmnn_verify.objective import sums
+from lmnn_verify.objective.matrices import Lifted, Stored, Weighted
+from lmnn_verify.objective.sums import cleared_columns, dual_terms, enclosed_sum, exact_sum
 from lmnn_verify.replays import fast
 from support import cases, literal, oracle
 from support.cases import holds, parts
+from support.checker import bounded, bracket
 from support.literal import fractions, from_exact
 from support.soundness import inside
 from support.tiny_runs import LINE, ROUNDED, ZIGZAG, replayed
@@ -267,14 +268,14 @@ def test_an_audit_holds_the_literal_gap(M):
 @pytest.mark.parametrize("size", [1e308, 1e-300])
 def test_a_model_of_any_size_raises_no_float_flag(size):
     with np.errstate(all="raise"):
-        assert Model(blobs(), Finder, "metric", np.eye(3) * size, None, fast).standing.status == "proved"
+        assert Model(blobs(), Finder, "metric", np.eye(3) * size, None, fast).psd.status == "proved"
 
 
 @pytest.mark.parametrize("size", [1, 1e-60, 1e-100, 1e-200, 1e200])
 def test_a_lift_is_small_beside_its_matrix(size):
     M = np.array([[1, 1], [1, 1 - 2.0**-50]]) * size
     with np.errstate(all="ignore"):
-        shift = lift(Stored(M), Ball.of, Finder()).fraction()
+        shift = lift(Stored(M), Ball.of, Finder()).size.fraction()
     assert oracle.is_psd_after(fractions(M), shift)
     assert shift < 1e-12 * size
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given, settings
 
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.replays import REPLAYS
 from support import cases, literal

@@ -5,14 +5,14 @@ import pytest
 
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.audit import Model
-from lmnn_verify.kernel.duality import Dual, bracket
-from lmnn_verify.kernel.gate import gate
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.input.problem import Problem
+from lmnn_verify.kernel.dual import Dual
+from lmnn_verify.kernel.models import Model
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.numbers.interval import Interval
+from lmnn_verify.objective.exact import Objective
 from lmnn_verify.replays import fast
+from support.checker import bracket, gate
 from support.redundant import nearly_in_line
 from support.tiny_runs import offering
 
@@ -87,7 +87,7 @@ def test_a_negative_eigenvalue_cannot_buy_a_pass():
     problem = Problem([[0, 0], [1, 2**20], [3, 0], [-3, 2**21]], [0, 0, 1, 1], [(0, 1)], 0.25)
     proved = bracket(problem, fast, Finder, [[1, 0]], [], 0)
     found = judged(proved, [[1, 0], [0, -(2.0**-40)]], 0.01)
-    assert (found.audit.psd, found.audit.values["F_model"].high) == ("within_tolerance", 0)
+    assert (found.audit.psd, found.audit.values["F_model"].high) == ("undecided", 0)
     assert found.verdict == "undecided"
 
 

@@ -9,7 +9,7 @@ import pytest
 from lmnn_verify.input import iterates, limits
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.input.iterates import IterateLog, Iterates
-from lmnn_verify.kernel.hypotheses import Problem, Run
+from lmnn_verify.input.problem import Problem, Run
 from lmnn_verify.kernel.tolerances import TOLERANCES
 
 M = np.arange(12.0).reshape(3, 2, 2)

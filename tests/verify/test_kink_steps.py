@@ -5,8 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from lmnn_verify.kernel.hypotheses import Problem, Run
-from lmnn_verify.kernel.witnesses import Doubted
+from lmnn_verify.input.problem import Problem, Run
 from support.cases import changed, parts
 from support.tiny_runs import LINE, checked, named, offering, replayed, replays
 
@@ -40,16 +39,6 @@ def test_kink_weights_are_paid_for(replay, tolerance, cuts):
 
 
 @replays
-@pytest.mark.parametrize("cuts", [(), (1,)], ids=str)
-def test_weights_that_the_search_doubts_save_a_step_but_certify_nothing(replay, cuts):
-    doubting = offering(kinks=lambda sketch: {1: Doubted([(0, 1, 2)], [1])})
-    result = checked(through_the_kink(), replay, doubting, cuts=cuts)
-    assert (named(result), result.first_failure) == (("undecided", "DOUBTED_KINKS", 1), None)
-    assert result.checks["update"] == "undecided"
-    assert result.reason.startswith("Step 1 passes only with weights fitted to hinges")
-
-
-@replays
 def test_weights_under_which_a_step_misses_are_dropped(replay):
     result = checked(through_the_kink(), replay, weighing(1))  # step 2 is at the kink too, and follows γ
     assert (result.verdict, list(result.kink_weights)) == ("certified", [1])
@@ -78,7 +67,7 @@ def test_the_move_is_the_one_under_the_kink_weights(replay, factor):
     # With a weight of 3/4, G is 3/16: a quarter of the theorem's.
     run = Run(*parts(KINKED), [0.25], [[[KINK]], [[KINK - 3 / 64 * (1 + factor / 100)]]])
     result = checked(run, replay, weighing(0.75), tolerance=0.5)
-    assert named(result) == (("certified",) if factor < 1 else ("undecided", "SWAMPED", 0))
+    assert named(result) == (("certified",) if factor < 1 else ("undecided", "OVER_MOVES", 0))
 
 
 @replays
@@ -104,15 +93,14 @@ def across(h, precision="float32"):
 @replays
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize("beyond", [0, 2.0**-30])
-def test_no_weight_further_than_a_sixteenth_from_its_kink_is_certified(replay, sign, beyond):
-    h = sign * (1 / 16 + beyond)
+def test_no_weight_further_than_the_reach_from_its_kink_is_certified(replay, sign, beyond):
+    h = sign * (2.0**-12 + beyond)
     paid = {0: (np.diag([-sign, sign]) * Fraction(1, 2), abs(Fraction(h)) / 2)}
     result = replayed(across(h), paid, replay=replay, search=weighing(float(h < 0)))
     assert named(result) == (("undecided", "FAR_KINKS", 0) if beyond else ("certified",))
     assert result.first_failure is None
     if beyond:
         assert result.checks["update"] == "undecided"
-        assert result.reason.startswith("Step 0 passes only if hinges over 1/16 from their kink went")
         assert "run the solver in float64, centre and standardise" in result.reason
 
 

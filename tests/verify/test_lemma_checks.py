@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from lmnn_verify.filter.objective import FilteredObjective
-from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.numbers.bounds import Bounds
 from lmnn_verify.numbers.exact import Exact
+from lmnn_verify.objective.exact import Objective
 from support.cases import changed
 from support.tiny_runs import ROUNDED, ZIGZAG, checked, named, pulled
 
@@ -100,8 +100,8 @@ def test_the_ledger_is_checked_on_the_sum_and_on_the_best_iterate():
     class Later(FilteredObjective):
         """Right in its enclosures, and wrong where it is asked for the best iterate."""
 
-        def F(self, M, *, among_iterates=False):
-            return super().F(M) + 1000 * among_iterates
+        def F(self, M, *margin, among_iterates=False):
+            return super().F(M, *margin) + 1000 * (among_iterates and not margin)
 
     assert failed(checked(ROUNDED, Later, comparator=np.eye(2))) == {"guarantee"}
 

@@ -7,15 +7,16 @@ import numpy as np
 import pytest
 
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.findings import Coq
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel import duality
-from lmnn_verify.kernel.audit import Model, audit
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.objective import Objective
-from lmnn_verify.kernel.witnesses import Direction
+from lmnn_verify.input.problem import Problem
+from lmnn_verify.input.witnesses import Direction
+from lmnn_verify.kernel.dual import Dual
+from lmnn_verify.kernel.models import Model
 from lmnn_verify.numbers.exact import Exact
-from support import cases, literal
+from lmnn_verify.objective.exact import Objective
+from lmnncert.results import Coq, Gate
+from support import cases, checker, literal
+from support.checker import audit
 from support.tiny_runs import offering
 
 # F = 3m/4 + [1 − 8m]₊/4 for m = M[0, 0]. The witnesses give [1/16, 3/16] for its least value, 3/32.
@@ -23,7 +24,7 @@ PLANE = Problem([[0, 0], [1, 0], [3, 0]], [0, 0, 1], [(0, 1)], 0.25)
 
 
 def proved(problem, L, *dual, gap=0):
-    return duality.bracket(problem, Objective, Finder, L, [duality.Dual(*dual)], gap)
+    return checker.bracket(problem, Objective, Finder, L, [Dual(*dual)], gap)
 
 
 def bracket(weight=1 / 16, gap=2):
@@ -31,6 +32,8 @@ def bracket(weight=1 / 16, gap=2):
 
 
 BRACKET = bracket()
+#: The shift of a diagonal matrix is then exactly its negative entry.
+NO_FACTORS = offering(factors=lambda A: (None, None))
 
 
 def audited(M, form="metric", against=BRACKET, tolerance=None, search=Finder):
@@ -50,9 +53,12 @@ def test_the_gap_of_a_psd_model(form, given):
         "witness": None,
         "tolerance": 1e-10,
         "notes": [],
-        "values": values | {"gap": ["2.8125", "2.9375"], "relative_gap": ["15", "47"]},
+        "grade": "far",
+        "scale": 0.03125,
+        "values": values
+        | {"F_rescaled": ["0.09375"] * 2, "gap": ["2.8125", "2.9375"], "relative_gap": ["15", "47"]},
     }
-    assert repr(found) == "<Audit: gap in [2.8125, 2.9375]>"
+    assert repr(found) == "<Audit far: gap in [2.8125, 2.9375]>"
     assert (found.minimiser, found.problem.X.tolist(), found.model.form) == ("exists", PLANE.X.tolist(), form)
 
 
@@ -81,7 +87,7 @@ def test_an_audit_of_part_of_a_table_says_so():
 def test_what_the_extracted_checker_does_not_accept_is_undecided():
     for found in (BRACKET, audited(np.eye(2))):
         assert replace(found, coq=Coq.ACCEPTED).to_json()["verdict"] == "certified"
-        doubted = replace(found, coq=Coq.NOT_ACCEPTED, reason="no").to_json()
+        doubted = replace(found, coq=Coq.NOT_ACCEPTED, objection="no").to_json()
         assert [doubted[key] for key in ("verdict", "replay", "reason")] == ["undecided", "fast", "no"]
 
 
@@ -109,7 +115,7 @@ def test_the_default_tolerance_follows_the_floats(dtype, tolerance):
 def test_the_tolerance_on_an_eigenvalue(scale, factor, psd):
     M = np.diag([4, -4e-10 * factor]) * scale
     found = audited(M)
-    assert found.psd == found.model.standing.status == psd
+    assert found.psd == found.model.psd.status == psd
     assert -M[1, 1] <= found.values["shift"].low < 5e-10 * scale
     if psd == "refuted":
         assert (found.to_json()["verdict"], found.first_failure.check) == ("refuted", "psd")
@@ -132,20 +138,47 @@ def test_the_tolerance_on_asymmetry():
 @pytest.mark.parametrize(("d", "psd"), [(9, "proved"), (41, "refuted")])
 def test_larger_matrices_with_no_tolerance(d, psd):
     M = np.ones((d, d)) if psd == "proved" else np.diag([-1e-30] + [1] * (d - 1))
-    model = Model(Problem(np.zeros((1, d)), [0], [], 0.5), Finder, "metric", M, 0).standing
-    assert (model.status, model.shift.fraction() > 0) == (psd, psd == "refuted")
+    model = Model(Problem(np.zeros((1, d)), [0], [], 0.5), Finder, "metric", M, 0).psd
+    assert (model.status, model.shift.size.fraction() > 0) == (psd, psd == "refuted")
 
 
-@pytest.mark.parametrize(("factor", "psd"), [(1 - 1e-9, "within_tolerance"), (1 + 1e-9, "refuted")])
-def test_an_eigenvalue_that_buys_more_than_a_thousandth_is_not_rounding(factor, psd):
-    # F = 2 + 2.5 · 2⁴⁰ M[1, 1], from the pull and four hinges.
-    rows = [[0, 0], [0, 2.0**20], [0, 0], [0, 0], [0, 0], [0, 0]]
-    problem = Problem(rows, [0, 0, 1, 1, 1, 1], [(0, 1)], 0.5)
-    tight = proved(problem, [[1, 0]], [(0, 1, l) for l in range(2, 6)], [0.5] * 4)
-    assert tight.values["F_star"].fractions() == (2, 2)
-    found = audited(np.diag([1, -2e-3 / 2.5 * 2.0**-40 * factor]), against=tight)
-    assert (found.psd, found.verdict) == (psd, "refuted" if psd == "refuted" else "certified")
-    assert psd != "refuted" or np.sign(abs(found.witness)).tolist() == [0, 1]
+@pytest.mark.parametrize("factor", [0.999, 1.001])
+@pytest.mark.parametrize("F", [0, 7])
+@pytest.mark.parametrize(("weights", "beyond"), [([], "undecided"), ([0.5] * 4, "refuted")])
+def test_the_shift_may_add_a_thousandth_to_F_whatever_the_bracket(factor, F, weights, beyond):
+    """F is 2 + 2.5 (M[0, 0] + 2⁴⁰ M[1, 1]). Only an F below the proved optimum shows that M is no metric."""
+    problem = Problem([[0, 0], [1, 2.0**20], *[[0, 0]] * 4], [0, 0, 1, 1, 1, 1], [(0, 1)], 0.5)
+    against = proved(problem, [[0, 0]], [(0, 1, l) for l in range(2, 2 + len(weights))], weights, gap=1e9)
+    rise = (3 + F) / 1001 * factor
+    found = audited(
+        np.diag([F / 2.5, -rise / 2.5 * 2.0**-40]), against=against, tolerance=1, search=NO_FACTORS
+    )
+    expected = "within_tolerance" if factor < 1 else beyond if F == 0 else "undecided"
+    assert (found.psd, found.verdict) == (expected, "certified" if factor < 1 else expected)
+    assert (found.grade == "no_metric") == (expected == "refuted")
+
+
+@pytest.mark.parametrize(
+    ("F", "grade"),
+    [(2, "near"), (2.0199, "near"), (2.0201, "suboptimal"), (3.999, "suboptimal"), (4.001, "far")],
+)
+def test_the_grade_is_the_gates_at_one_per_cent(F, grade):
+    problem = Problem([[0], [1], *[[0]] * 4], [0, 0, 1, 1, 1, 1], [(0, 1)], 0.5)
+    tight, M = proved(problem, [[0]], [(0, 1, l) for l in range(2, 6)], [0.5] * 4), [[(F - 2) / 2.5]]
+    found = audited(M, against=tight)
+    assert (found.grade, found.to_json()["grade"], found.verdict) == (grade, grade, "certified")
+    assert (Gate.of(found, 0.01).verdict == "certified") == (grade == "near")
+
+
+def test_a_wide_bracket_gives_no_grade():
+    assert audited(np.diag([0.125, 0])).grade == "unknown"
+
+
+@pytest.mark.parametrize("offer", [0, -1, 1e9, np.nan, np.inf, "half", [1, 2], 0.5])
+def test_a_multiple_counts_only_if_it_is_positive_and_proved_better(offer):
+    found = audited(np.eye(2), search=offering(scale=lambda problem, M: offer))
+    assert found.scale == (0.5 if offer == 0.5 else 1)
+    assert found.values["F_rescaled"].fractions() == (0.75 * found.scale,) * 2
 
 
 def test_a_witness_is_given_only_if_it_is_one():
@@ -171,9 +204,3 @@ def test_F_sees_only_the_symmetric_part():
 
 def test_the_tolerance_is_on_the_eigenvalue_whatever_its_direction():
     assert audited(np.array([[1, -1], [-1, 1]]) - 3e-10 * np.eye(2)).psd == "refuted"
-
-
-@pytest.mark.parametrize(("deficit", "psd"), [(0.999e-3, "within_tolerance"), (1.001e-3, "refuted")])
-def test_below_an_optimum_of_zero_a_thousandth_is_absolute(deficit, psd):
-    zero = proved(Problem([[0, 0], [0, 2.0**20]], [0, 0], [(0, 1)], 0), [[1, 0]])
-    assert audited(np.diag([1, -deficit * 2.0**-40]), against=zero).psd == psd

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.kernel import kinks, objective
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.objective import Objective, Scatter
+from lmnn_verify.input.problem import Problem
+from lmnn_verify.kernel import kink_weights as kinks
 from lmnn_verify.numbers.exact import Exact
+from lmnn_verify.objective import exact as objective
+from lmnn_verify.objective.exact import Objective, Scatter
 from support import literal
 from support.cases import parts
 from support.literal import fractions, from_exact

@@ -2,17 +2,21 @@
 
 from fractions import Fraction
 from itertools import repeat
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from lmnn_solver.witnesses import Finder, definite
 from lmnn_verify.filter.ball import Ball
-from lmnn_verify.kernel.psd import is_psd, lifts, standing
-from lmnn_verify.kernel.witnesses import Direction, Factor
+from lmnn_verify.input.witnesses import Direction, Factor
+from lmnn_verify.kernel.cone import lifts, psd_status
 from lmnn_verify.numbers.bounds import Bounds
 from lmnn_verify.numbers.exact import FALSE, TRUE, UNKNOWN, Exact, identity
+from lmnn_verify.objective.matrices import Stored
 from support import literal
+from support.checker import is_psd
+from support.claims import is_witness
 from support.literal import from_exact
 from support.tiny_runs import offering
 
@@ -50,7 +54,12 @@ def offered(*witnesses):
 
 
 def lift(A, finder=None):
-    return lifts(Exact.of(A)[None], Exact.of, finder or Finder()).fraction()
+    return lifts(Exact.of(A)[None], Exact.of, finder or Finder()).size.fraction()
+
+
+def as_fractions(factor):
+    R, w, T = (None if part is None else from_exact(Exact.of(part)) for part in factor)
+    return SimpleNamespace(R=R, w=w, T=T)
 
 
 def check(cases, finder):
@@ -160,14 +169,13 @@ def test_each_matrix_of_a_stack_has_a_lift_of_its_own_whatever_the_factors():
     A = [[[1, 4], [4, 2]], [[1, 2], [2, 4]], np.diag([-(2.0**-200), 1]), np.diag([1, -(2.0**200)]), np.eye(2)]
     weights = [[9, 1], [2, 1], [1, 1], [1, 1], [0, 0]]
     finder = offering(factors=lambda A: (np.zeros(A.shape), weights))()
-    assert from_exact(lifts(Exact.of(A), Exact.of, finder)).tolist() == [3, 0, 2.0**-200, 2**200, 0]
+    assert from_exact(lifts(Exact.of(A), Exact.of, finder).size).tolist() == [3, 0, 2.0**-200, 2**200, 0]
 
 
 @pytest.mark.parametrize(
     ("least", "allowed", "status", "shift"),
     [
         (0, (0, 0), "proved", 0),
-        (-1, None, "within_tolerance", 3),
         (-1, (3, 4), "within_tolerance", 3),
         (-1, (4, 5), "within_tolerance", 3),
         (-1, (1, 4), "within_tolerance", 1),
@@ -179,21 +187,21 @@ def test_each_matrix_of_a_stack_has_a_lift_of_its_own_whatever_the_factors():
 )
 def test_how_near_a_matrix_is_to_the_cone(least, allowed, status, shift):
     M = Exact.of(np.array([[1, 3], [3, 9]]) + least * np.eye(2))  # with no factor, its lift is 2 − least
-    found = standing(M, allowed and Bounds(*map(Exact.of, allowed)), offering(factors=lambda A: (0, 0))())
-    assert (found.status, found.shift.fraction()) == (status, shift)
-    assert (from_exact(found.lifted.exact) == from_exact(M) + shift * np.eye(2, dtype=int)).all()
+    found = psd_status(Stored(M), Bounds(*map(Exact.of, allowed)), offering(factors=lambda A: (0, 0))())
+    assert (found.status, found.shift.size.fraction()) == (status, shift)
+    assert is_witness(from_exact(M) + shift * np.eye(2, dtype=int), as_fractions(found.shift.witness))
     assert (found.eigenvalue is None) == (status != "refuted")
     assert status != "refuted" or -1 <= found.eigenvalue.high < -0.99
 
 
 def test_the_bound_on_an_eigenvalue_does_not_depend_on_the_length_of_its_direction():
-    found = standing(Exact.of(np.diag([1, -2])), Bounds.of(Exact(1)), offered(Direction([0, 8])))
+    found = psd_status(Stored(np.diag([1.0, -2])), Bounds.of(Exact(1)), offered(Direction([0, 8])))
     assert found.eigenvalue.fractions() == (-2, -2)
 
 
 def test_the_lift_of_an_enclosure_is_enough_for_every_matrix_in_it():
     finder = offering(factors=lambda A: (None, None))()
-    assert 3 <= lifts(Ball(np.array([[[-1.0]]]), np.array([[[2.0]]])), Ball.of, finder).fraction() < 9
+    assert 3 <= lifts(Ball(np.array([[[-1.0]]]), np.array([[[2.0]]])), Ball.of, finder).size.fraction() < 9
 
 
 @pytest.mark.parametrize("R", [np.ones((1, 2)), np.ones((2, 3)), np.full((2, 2), np.nan), "R", None], ids=str)

@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter.ball import Ball
 from lmnn_verify.filter.objective import FilteredObjective
-from lmnn_verify.findings import Cause
-from lmnn_verify.kernel.hypotheses import Problem, Run
-from lmnn_verify.kernel.verdict import check_run
+from lmnn_verify.input.problem import Problem, Run
+from lmnn_verify.kernel.status import Cause
 from lmnn_verify.replays import REPLAYS
 from lmnncert import optimum, verify
 from support import cases, literal, oracle
+from support.checker import check_run
 
 PROBLEMS = 8
 FAULTS = ("none", "none", "drifts", "climbs", "stands still", "late half step", "no margin", "skewed")

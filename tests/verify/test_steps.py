@@ -9,11 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.kernel.kinks import Kinks
-from lmnn_verify.kernel.matrices import Stored
-from lmnn_verify.kernel.objective import Point
+from lmnn_verify.input.witnesses import Spectrum
+from lmnn_verify.kernel.kink_weights import Kinks
 from lmnn_verify.kernel.step import Checked, Setting, Steps, step_distance
 from lmnn_verify.numbers.exact import Exact
+from lmnn_verify.objective.exact import Point
+from lmnn_verify.objective.matrices import Stored
 from support import cases, literal
 from support.literal import fractions, from_exact
 from support.tiny_runs import checked, offering, plane, replays
@@ -49,7 +50,11 @@ def arbitrary(rng, d=2):
 def test_the_formulas(seed):
     steps, (M, P, G), (eta, terms, kappa, F, F_next) = arbitrary(np.random.default_rng(seed))
     Z = fractions([[2, 0.3], [0.3, 1]])
-    found = Checked(steps, Setting(0.25, "float64", Exact(5), Stored(Z.astype(float)), Exact(7)), Finder())
+    found = Checked(
+        steps,
+        Setting("", 0.25, "float64", Exact(5), Exact([1, 1]), Stored(Z.astype(float)), Exact(7)),
+        Finder(),
+    )
     Y, eps = M - eta * G, found.distance.eps.high.fraction()
     w = eta**2 * inner(G, G) + inner(P, P) - inner(Y, Y) + 2 * eta * kappa
     assert steps.w.fraction() == w
@@ -59,9 +64,11 @@ def test_the_formulas(seed):
         "convexity_next": F_next - F - inner(G, P - M) + kappa,
         "descent": w + 2 * eps * Z.trace() - 2 * eta * (F - 7) - inner(P - Z, P - Z) + inner(M - Z, M - Z),
     }
-    for A, shift in ((P - Y, eps), (P, found.lift.fraction())):
+    for A, shift in ((P - Y, eps), (M, found.shift.size.fraction())):
         assert literal.is_psd(A + shift * np.eye(2, dtype=int))
-    assert float(found.lift.fraction()) == pytest.approx(max(-np.linalg.eigvalsh(P.astype(float))[0], 0))
+    assert float(found.shift.size.fraction()) == pytest.approx(
+        max(-np.linalg.eigvalsh(M.astype(float))[0], 0)
+    )
     s = size(M) + float(eta * terms)
     assert ends(found.scale) + ends(found.allowed) == pytest.approx([s, s, s / 4, s / 4])
 
@@ -76,7 +83,7 @@ def test_the_distance_under_any_witness_is_the_lemmas(signs, error):
     Y, stored = M - eta * G, fractions(steps.stored[1])
     values, U = np.linalg.eigh(Y.astype(float))
     U, values = U + rng.normal(size=(3, 3)) * error, abs(values) * signs
-    found = step_distance(steps, Exact.of(U[None]), Exact.of(values[None]))
+    found = step_distance(steps, Spectrum(U[None], values[None]))
     P1, N1 = (fractions(U) * fractions(np.maximum(sign * values, 0)) @ fractions(U).T for sign in (1, -1))
     r = size(Y - P1 + N1) + float(inner(P1, N1)) ** 0.5
     for bounds, A, radius in (

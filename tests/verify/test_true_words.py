@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from lmnn_verify.kernel.objective import Objective
 from lmnn_verify.numbers.bounds import Bounds
 from lmnn_verify.numbers.exact import Exact
+from lmnn_verify.objective.exact import Objective
 from lmnncert import InputError, Run, load, summary, verify, write_report
 from lmnncert.testing import assert_certified
 from support.cases import holds
@@ -18,10 +18,9 @@ def test_steps_too_short_to_test_are_counted_and_said(replay, tmp_path):
     with pytest.warns(UserWarning, match="1 of 3 steps"):
         result = assert_certified(run, replay=replay)
     assert result.to_json()["steps_below_tolerance"] == 1
-    assert "8.1e-11" in summary(result).splitlines()[0]
-    assert "1 of 3 steps" in " ".join(summary(result).split())
+    assert result.to_json()["steps_untested"] == 1 and "2 of 3 steps" in summary(result).splitlines()[0]
     write_report(result, tmp_path / "page.html")
-    assert "1 of 3 steps" in (tmp_path / "page.html").read_text("utf-8")
+    assert "2 of 3 steps" in (tmp_path / "page.html").read_text("utf-8")
     strict = verify(run, replay=replay, tolerance=1e-14)
     assert (strict.first_failure.step, strict.steps_below_tolerance) == (1, 0)
 

@@ -1,22 +1,23 @@
-"""Nobody can change what the kernel reads, and a bracket is believed only if its witnesses prove it."""
+"""Nobody can change what the kernel reads, and only the kernel makes a result."""
 
 import copy
 import pickle
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from lmnn_solver.witnesses import Finder
-from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.audit import Model, audit
-from lmnn_verify.kernel.duality import Dual, bracket, remarked
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.kernel.dual import Dual
+from lmnn_verify.kernel.models import Model
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.numbers.interval import Interval
+from lmnn_verify.objective.exact import Objective
+from lmnncert.results import Gate
 from support.cases import arrays_in
-from support.tiny_runs import LINE, ZIGZAG, checked, offering
+from support.checker import audit, bracket
+from support.tiny_runs import LINE, ZIGZAG, checked, offering, plane
 
 COPIES = {
     "itself": lambda value: value,
@@ -87,54 +88,69 @@ def test_no_attribute_can_be_set_or_removed(make, name, copied):
         delattr(value, name)
 
 
-def test_a_problem_that_was_pickled_as_its_attributes_is_frozen_and_checked():
-    def unpickled(**changes):
-        class Old:
-            def __reduce__(self):
-                return object.__new__, (Problem,), vars(LINE) | changes
-
-        return pickle.loads(pickle.dumps(Old(), 4))
-
-    assert not any(array.flags.writeable for array in arrays_in(unpickled()))
-    assert unpickled().X.tolist() == LINE.X.tolist()
-    with pytest.raises(InputError, match="0 <= mu <= 1"):
-        unpickled(mu=2)
-
-
 @uses
-@pytest.mark.parametrize("copied", [*COPIES.values(), replace], ids=[*COPIES, "replace"])
-def test_a_bracket_that_is_not_edited_is_believed(use, copied):
+@copies
+def test_a_copy_of_a_bracket_proves_the_same(use, copied):
     assert use(copied(proved())) == (1 / 16, 3 / 16)
     assert use(copied(proved(0.25))) == (0, 3 / 16)
 
 
-@uses
-@pytest.mark.parametrize("copied", [*COPIES.values(), remarked], ids=[*COPIES, "remarked"])
-@pytest.mark.parametrize(
-    "edit",
-    [
-        {"lower": Interval.of(0.25), "upper": Interval.of(0.25)},
-        {"lower": Interval.of(1 / 16) + 2.0**-200},
-        {"upper": Interval.of(3 / 16) - 2.0**-200},
-        {"components": np.array([[0.25]])},
-        {"weights": np.array([1 / 32])},
-        {"weights": np.array([0.25]), "lower": Interval.of(0.25)},
-    ],
-    ids=" ".join,
-)
-def test_an_edited_bracket_is_refused(use, copied, edit):
-    with pytest.raises(InputError, match="the bracket has been edited"):
-        use(copied(replace(proved(), **edit)))
+def results():
+    found = audit(Model(LINE, Finder, "components", [[1]]), proved(), Objective, Finder)
+    return [checked(ZIGZAG, comparator=proved()), proved(), found, Gate.of(found, 0.5)]
 
 
-def test_a_flaw_cannot_be_edited_out_of_a_bracket():
-    cleaned = replace(proved(0.25), first_failure=None, gap=1e9)
-    assert audit(Model(LINE, Finder, "components", [[1]]), cleaned, Objective, Finder).verdict == "refuted"
+@copies
+@pytest.mark.parametrize("result", results(), ids=type)
+def test_a_copy_of_any_result_says_the_same(copied, result):
+    assert copied(result).to_json() == result.to_json()
+
+
+@pytest.mark.parametrize("result", results(), ids=type)
+def test_only_the_kernel_makes_a_result(result):
+    proof = result.proof
+    for forge in (
+        lambda: replace(result, verdict="certified"),
+        lambda: replace(result, proof=SimpleNamespace(**vars(proof))),
+        lambda: replace(proof),
+        lambda: replace(proof, seal=object()),
+        lambda: type(proof)(**vars(proof)),
+        lambda: copy.copy(proof),
+        lambda: pickle.dumps(proof),
+    ):
+        with pytest.raises((TypeError, ValueError)):
+            forge()
+
+
+def test_nobody_else_makes_a_summary():
+    with pytest.raises((TypeError, ValueError)):
+        replace(checked(ZIGZAG).total, steps=range(9))
+
+
+def test_what_a_result_hands_out_does_not_change_it():
+    result = checked(plane(np.diag([2, 1]), np.diag([5, 1])))
+    before = result.to_json()
+    result.checks["update"], result.values["W"] = "proved", Interval.of(0)
+    with pytest.raises(TypeError):
+        result.proof.outcomes["update"] = result.proof.outcomes["descent"]
+    assert result.to_json() == before and result.verdict == "refuted"
+
+
+def test_a_pickle_that_is_edited_is_checked_again():
+    data = pickle.dumps(proved())
+    assert data.count(np.float64(1 / 16).tobytes()) == 1
+    assert (
+        pickle.loads(data.replace(np.float64(1 / 16).tobytes(), np.float64(0.25).tobytes())).verdict
+        == "refuted"
+    )
+
+
+def test_an_objection_survives_a_pickle():
+    assert pickle.loads(pickle.dumps(replace(proved(), objection="no"))).verdict == "undecided"
 
 
 def test_the_kernels_own_bracket_is_not_proved_twice():
-    blind = offering(definite=lambda A, relations: [])
-    assert in_audit(proved(), blind) == in_audit(remarked(proved(), notes=("wide",)), blind)
+    assert in_audit(proved(), offering(definite=lambda A, relations: [])) == (1 / 16, 3 / 16)
 
 
 def test_a_bracket_keeps_copies_of_its_witnesses():

@@ -10,12 +10,13 @@ from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter.ball import Ball
 from lmnn_verify.filter.gradient import MOST_SEEN, union
 from lmnn_verify.filter.objective import FilteredObjective
-from lmnn_verify.kernel.duality import Dual, bracket
-from lmnn_verify.kernel.hypotheses import Problem, Run
-from lmnn_verify.kernel.objective import Objective
+from lmnn_verify.input.problem import Problem, Run
+from lmnn_verify.kernel.dual import Dual
 from lmnn_verify.numbers.bounds import Bounds
+from lmnn_verify.objective.exact import Objective
 from support import literal
 from support.cases import changed, holds, honest, parts
+from support.checker import bracket
 from support.tiny_runs import LINE, ROUNDED, ZIGZAG, checked, plane, pulled, replayed, replays, roomy
 
 pytestmark = pytest.mark.usefixtures("probed_elsewhere")
@@ -56,7 +57,11 @@ def test_an_exact_run(replay):
         "not_psd": [],
         "steps": 3,
         "steps_checked": 3,
-        "coverage": {"clipping": 0, "hinges": 2, "kinks": 0},
+        "coverage": {"clipping": 0, "hinges": 2, "kinks": 0, "columns": 1},
+        "varying_columns": 1,
+        "steps_untested": 0,
+        "miss_share": "0",
+        "grade": "unknown",
         "tolerance": 0,
         "steps_below_tolerance": 0,
         "precision": "float64",
@@ -85,7 +90,11 @@ def test_an_exact_run(replay):
         "F_Z": 51 / 256,
         "comparator": [[7 / 64]],
     } | {name: [0, 0, 0] for name in ("miss", "epsilon", "lift", "kappa")}
-    assert [name for name, shown in figures.items() if not np.allclose(result.trace[name], shown)] == []
+    assert [
+        name
+        for name, shown in figures.items()
+        if not np.allclose((result.trace | result.matrices)[name], shown)
+    ] == []
 
 
 @pytest.mark.parametrize("replay", ["mpmath", "fast", blurred(1e-6), blurred(0.9)])
@@ -206,10 +215,8 @@ def test_the_bounds_on_the_gap_hold_however_poor_the_bracket(replay, L):
         ([(3, 1), (2, 1), (1, -1)], ()),
         ([(3, 1), (2, -1), (1, 1), (0, 1)], ("average",)),
         ([(3, 1), (2, 1), (1, -1), (0, 1)], ("best", "average")),
-        ([(1, 1), (-1e-30, 1), (0, 1)], ("best",)),
-        ([(-1e-30, 1), (0, 1)], ("best", "average")),
     ],
-    ids=["the last", "one on the way", "the best", "the best, below inf F", "both below inf F"],
+    ids=["the last", "one on the way", "the best"],
 )
 def test_what_is_no_metric_has_no_gap(replay, M, not_psd):
     result = against(plane(*map(np.diag, M)), [[0, 1]], replay)

@@ -6,36 +6,15 @@ import numpy as np
 import pytest
 
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel import tolerances
-from lmnn_verify.kernel.hypotheses import Run
+from lmnn_verify.input.problem import Run
 from support import literal
-from support.cases import changed, honest, parts
-from support.tiny_runs import LINE, ZIGZAG, checked, named, offering, plane, pulled, replayed, replays, roomy
+from support.cases import changed, honest
+from support.tiny_runs import ZIGZAG, checked, named, offering, plane, pulled, replayed, replays, roomy
+from support.whole_runs import missing
 
 pytestmark = pytest.mark.usefixtures("probed_elsewhere")
 CERTIFIED = ("certified",)
 sides = pytest.mark.parametrize("factor", [0.999, 1.001], ids=["inside", "outside"])
-
-
-def missing(moves, misses, start=2.0**12):
-    """Step t should move by moves[t], and misses by misses[t] at a right angle to that."""
-    first, second = start - np.cumsum([0, *moves]), 1 + np.cumsum([0, *misses])
-    return roomy([np.diag(pair) for pair in zip(first, second, strict=True)], moves)
-
-
-def test_the_thresholds_are_the_documented_ones():
-    assert {name: value for name, value in vars(tolerances).items() if name.isupper()} == {
-        "TOLERANCES": {"float64": 1e-10, "float32": 2e-5},
-        "MOVE_PARTS": 100,
-        "PATH_PARTS": 20,
-        "LIMIT_PARTS": 1000,
-        "ROUNDING": {"float64": (2.0**-49, 2.0**-24), "float32": (2.0**-20, 2.0**-8)},
-        "KINK_REACH": 1 / 16,
-        "MODEL_TOLERANCES": {2: 1e-2, 4: 1e-5, 8: 1e-10},
-        "UNDERCUT": 1e-3,
-        "WIDTH_FLOOR": 1e-6,
-        "TRACE_ROOM": 10_000,
-    }
 
 
 # The tolerance on the distance from the exact step
@@ -66,7 +45,7 @@ def test_a_step_is_refuted_just_when_it_misses_by_more_than_the_tolerance(replay
         assert "Residual 1.0e-10, tolerance 1e-10" in result.first_failure.message
     else:  # a step that is clipped to where it began has no move to be measured by
         stands = miss in ("clipped too little", "clipped to a floor")
-        assert named(result) == (("undecided", "SWAMPED", 0) if stands else CERTIFIED)
+        assert named(result) == (("undecided", "OVER_MOVES", 0) if stands else CERTIFIED)
 
 
 @replays
@@ -163,106 +142,6 @@ def test_a_step_that_no_witness_decides_is_undecided(replay):
     )
 
 
-# One per cent of the longest move so far
-
-
-@replays
-@pytest.mark.parametrize(("beyond", "expected"), [(0, CERTIFIED), (2.0**-52, ("undecided", "SWAMPED", 0))])
-def test_a_certified_step_misses_by_at_most_a_hundredth_of_its_move(replay, beyond, expected):
-    result = checked(missing([100 / 128], [1 / 128 + beyond]), replay, tolerance=1e-3)
-    assert (named(result), result.first_failure) == (expected, None)
-    assert result.checks["update"] == ("undecided" if beyond else "within_tolerance")
-
-
-@pytest.mark.parametrize("precision", ["float64", "float32"])
-def test_the_reason_for_a_swamped_step_has_its_figures_and_a_remedy(precision):
-    result = checked(missing([1, 0.5], [0, 0.25]), tolerance=1e-3, precision=precision)
-    assert result.to_json()["reason"] == (
-        "Step 1 is within the tolerance, but it may miss the exact step by 2.5e-1, and the longest exact "
-        "move up to there may be as short as 9.9e-1. A miss of over 1% of that could hide a wrong solver. "
-        f"To test it, {'run the solver in float64, ' * (precision == 'float32')}standardise the columns, "
-        "or take longer steps."
-    )
-
-
-@replays
-@sides
-@pytest.mark.parametrize("cuts", [(), (1,), (2,), (3,), (1, 2, 3)], ids=str)
-def test_the_longest_move_so_far_counts_in_every_later_range(replay, factor, cuts):
-    run = missing([2.0**-10, 1, 2.0**-10, 2.0**-10], [0, 0, 0, 0.01 * factor])
-    expected = CERTIFIED if factor < 1 else ("undecided", "SWAMPED", 3)
-    assert named(checked(run, replay, tolerance=1e-3, cuts=cuts)) == expected
-
-
-@replays
-@pytest.mark.parametrize("cuts", [(), (1,), (2,), (1, 2, 3)], ids=str)
-def test_the_later_moves_of_a_diverging_run_excuse_nothing(replay, cuts):
-    run = missing([0.5, 1, 32, 1024], [0, 0.0101, 0, 0])
-    assert named(checked(run, replay, tolerance=1e-3, cuts=cuts)) == ("undecided", "SWAMPED", 1)
-
-
-@replays
-@pytest.mark.parametrize("cuts", [(), (2,)], ids=str)
-def test_many_short_moves_are_not_one_long_one(replay, cuts):
-    run = missing([1] * 4, [0.0099, 0.0099, 0.0101, 0.02])
-    assert named(checked(run, replay, tolerance=1e-3, cuts=cuts)) == ("undecided", "SWAMPED", 2)
-
-
-@replays
-@sides
-def test_the_move_is_measured_after_clipping(replay, factor):
-    run = roomy([np.diag([2.0**-10, 1]), np.diag([0, 1 + 2.0**-10 / 100 * factor])], [1])
-    assert checked(run, replay, tolerance=1e-3).certified == (factor < 1)
-
-
-@replays
-def test_a_miss_that_only_exact_arithmetic_can_weigh_does_not_hide_the_next(replay):
-    moves, M = [2.0**-50] * 3, [np.diag([1 - t * 2.0**-50, 1]) for t in (0, 1, 2, 2)]
-    assert checked(roomy(M[:3], moves[:2]), replay).certified
-    assert named(checked(roomy(M, moves), replay)) == ("undecided", "SWAMPED", 2)
-
-
-def test_a_doubt_of_the_filter_is_settled_by_the_exact_moves_before_it():
-    u = 2.0**-53  # the second step stands still, and misses by u
-    for move, status in ((101, "within_tolerance"), (99, "undecided")):
-        run = roomy([np.diag([1 - k * u, 1]) for k in (0, move, move)], [move * u, u])
-        assert checked(run).checks["update"] == status
-
-
-@replays
-def test_a_run_that_drifts_uphill_within_the_tolerance_is_not_certified(replay):
-    run = Run(*parts(LINE), [1e-20] * 3, [[[0.125 * (1 + 5e-11 * t)]] for t in range(4)])
-    result = replayed(run, replay=replay, comparator=[[0.125]])
-    values = result.values
-    assert (values["F_average"] - values["F_comparator"]).low > values["theorem_bound"].high
-    assert (named(result), result.checks["guarantee"]) == (("undecided", "SWAMPED", 0), "undecided")
-
-
-@replays
-@sides
-@pytest.mark.parametrize("precision", ["float64", "float32"])
-def test_where_G_is_zero_only_the_rounding_of_M_excuses_a_miss(replay, factor, precision):
-    miss = 4 * tolerances.TOLERANCES[precision] * factor
-    run = Run(*parts(LINE)[:3], 1, [1], [[[4]], [[4 + miss]]], precision)
-    loose, default = (named(checked(run, replay, tolerance=tolerance)) for tolerance in (1e-2, None))
-    assert loose == (CERTIFIED if factor < 1 else ("undecided", "SWAMPED", 0))
-    assert default == (CERTIFIED if factor < 1 else ("refuted", "MISSED", 0))
-
-
-@replays
-@sides
-def test_terms_of_G_that_cancel_excuse_no_larger_miss(replay, factor):
-    # With the hinge active G is 3/4 − 3/4, while η times its terms makes s thousands of times ‖M‖.
-    run = Run([[0], [1], [2]], [0, 0, 1], [(0, 1)], 0.25, [2.0**10], [[[0.25]], [[0.25 + 2.5e-11 * factor]]])
-    assert named(checked(run, replay)) == (CERTIFIED if factor < 1 else ("undecided", "SWAMPED", 0))
-
-
-@replays
-def test_a_G_that_is_nearly_zero_is_not_exempt(replay):
-    run = Run(*parts(LINE)[:3], 1 - 2.0**-53, [1], [[[4]], [[4 + 2.0**-50]]])
-    assert named(checked(run, replay)) == ("undecided", "SWAMPED", 0)
-
-
 # The limit on W
 
 
@@ -357,18 +236,13 @@ def test_a_long_way_out_of_the_cone_and_back(replay, cuts):
 
 
 @replays
-@pytest.mark.parametrize(
-    ("corners", "t", "not_psd"),
-    [((2.5, 2), 0, ("best", "average")), ((4, 3, 2), 2, ()), ((4, 2.5, 2), 1, ("best", "average"))],
-)
-def test_an_iterate_that_no_witness_shows_psd_is_undecided(replay, corners, t, not_psd):
-    run = pulled([[[m, 3], [3, 6]] for m in corners], -np.diff(corners))  # dominant while m ≥ 3
+def test_a_start_that_no_witness_shows_psd_is_undecided(replay):
+    run = pulled([[[m, 3], [3, 6]] for m in (2.5, 2)], [0.5])
     blind = offering(factors=lambda A: (None, None), definite=lambda A, relations: [])
     assert checked(run, replay).certified
     result = checked(run, replay, blind)
-    assert (named(result), result.checks["psd"]) == (("undecided", "NOT_SHOWN_PSD", t), "undecided")
-    assert (result.not_psd, result.first_failure) == (not_psd, None)
-    assert result.reason.startswith(f"No witness shows that M_{t} is PSD within the tolerance.")
+    assert (result.verdict, result.checks["psd"]) == ("undecided", "undecided")
+    assert (result.not_psd, result.first_failure) == (("best", "average"), None)
 
 
 @replays
@@ -386,7 +260,7 @@ def test_the_hypothesis_on_a_start_or_a_comparator(replay, name, miss, cause):
         start, comparator = (miss(x), None) if name == "M_0" else (np.diag([4, 0]), miss(x))
         return checked(plane(start, np.diag([3, 0])), replay, comparator=comparator)
 
-    assert literal.is_psd(literal.fractions(result(3.999e-10).trace["comparator"]))
+    assert literal.is_psd(literal.fractions(result(3.999e-10).matrices["comparator"]))
     with pytest.raises(InputError, match=f"{name} {cause}"):
         result(4.001e-10)
 
@@ -395,8 +269,8 @@ def test_the_hypothesis_on_a_start_or_a_comparator(replay, name, miss, cause):
 def test_the_best_and_the_last_iterate_are_lifted_into_the_cone_to_be_compared_with(replay):
     result = checked(plane(np.diag([4, 1]), [[1, 3], [3, 1]], [[1, 5], [5, 1]]), replay)
     assert named(result) == ("refuted", "MISSED", 0)
-    assert result.trace["comparator"] == pytest.approx(np.full((2, 2), 3))
-    assert result.trace["Z"] == pytest.approx(np.full((2, 2), 5))
+    assert result.matrices["comparator"] == pytest.approx(np.full((2, 2), 3))
+    assert result.matrices["Z"] == pytest.approx(np.full((2, 2), 5))
 
 
 @replays
@@ -444,4 +318,4 @@ def test_a_step_away_from_nothing(replay):
 
 @replays
 def test_a_refutation_comes_before_an_earlier_doubt(replay):
-    assert named(checked(missing([1, 1], [0.5, 8]), replay, tolerance=1e-3)) == ("refuted", "MISSED", 1)
+    assert named(checked(missing([1, 1], [0.5, 8]), replay, tolerance=1e-6)) == ("refuted", "MISSED", 1)

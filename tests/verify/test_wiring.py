@@ -10,12 +10,12 @@ import pytest
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter import probe
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.duality import bracket
-from lmnn_verify.kernel.objective import Objective
-from lmnn_verify.kernel.summary import Summary
+from lmnn_verify.kernel.summary import merge
+from lmnn_verify.objective.exact import Objective
 from lmnn_verify.replays import require_replay
 from support.cases import changed
-from support.tiny_runs import ZIGZAG, checked, named, plane, replays
+from support.checker import bracket
+from support.tiny_runs import ROUNDED, ZIGZAG, checked, named, plane, replays
 
 pytestmark = pytest.mark.usefixtures("probed_elsewhere")
 
@@ -82,7 +82,7 @@ def test_the_ranges_hold_every_step_once(cuts, starts):
         (lambda first, rest: [rest], 0),
         (lambda first, rest: [rest, first, rest], 0),
         (lambda first, rest: [first, first, rest], 1),
-        (lambda first, rest: [first, replace(rest, token="another run")], 1),
+        (lambda first, rest: [first, replace(rest, summary=checked(ZIGZAG).total)], 1),
     ],
 )
 def test_a_step_that_nobody_checked_is_never_certified(replay, mangle, done):
@@ -108,7 +108,7 @@ def test_workers_that_are_lost_in_the_exact_pass_cost_the_certificate():
 
 def test_a_W_that_is_clear_of_its_limit_takes_one_pass():
     passes = []
-    assert checked(ZIGZAG, mapper=lambda *work: passes.append(work) or map(*work)).certified
+    assert checked(ROUNDED, mapper=lambda *work: passes.append(work) or map(*work)).certified
     assert len(passes) == 1
 
 
@@ -129,6 +129,9 @@ def test_the_first_of_several_bad_steps_is_named(replay, t, cuts):
     assert named(checked(plane(*M), replay, cuts=cuts)) == ("refuted", "MISSED", t)
 
 
-def test_summaries_merge_only_in_order():
-    with pytest.raises(RuntimeError, match="step 2 was due"):
-        Summary(0, 2).absorb(Summary(3, 4))
+def test_summaries_merge_only_in_order_and_within_one_check():
+    one, other = checked(ZIGZAG), checked(ZIGZAG)
+    assert merge(one.setting, 0, [one.total]).steps == range(3)
+    for start, parts in ((1, [one.total]), (0, [one.total] * 2), (0, [other.total])):
+        with pytest.raises(RuntimeError, match="was due"):
+            merge(one.setting, start, parts)

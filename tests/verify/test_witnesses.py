@@ -11,15 +11,15 @@ from lmnn_solver.witnesses import Finder
 from lmnn_verify import stored
 from lmnn_verify.input.archive import Archive
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.audit import Model, audit
-from lmnn_verify.kernel.duality import Dual, bracket
-from lmnn_verify.kernel.hypotheses import Problem, Run
-from lmnn_verify.kernel.verdict import check_run
+from lmnn_verify.input.problem import Problem, Run
+from lmnn_verify.kernel.dual import Dual
+from lmnn_verify.kernel.models import Model
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.replays import REPLAYS
-from lmnncert import optimum, save
+from lmnncert import Audit, optimum, save
 from support import finders, literal, oracle
 from support.cases import changed, clip, honest, parts
+from support.checker import audit, bracket, check_run
 from support.finders import QUESTIONS, SPOILERS, Spoiling, Vandal, scribble
 
 replays = pytest.mark.parametrize("replay", REPLAYS.values(), ids=list(REPLAYS))
@@ -316,7 +316,7 @@ def proof(tmp_path_factory):
 def judged_file(arrays, path, replay, search):
     np.savez(path, **arrays)
     with Archive(path) as archive:
-        result = attempt(stored.check_proof, archive, replay, search)
+        result = attempt(lambda: Audit(proof=stored.check_proof(stored.read_proof(archive), replay, search)))
     if result is None:
         return "error"
     oracle.judge_audit(result, PROBLEM, literal.symmetric(arrays["metric"]))

@@ -5,9 +5,9 @@ import warnings
 from .filter import probe
 from .filter.objective import FilteredObjective
 from .input.errors import InputError
-from .kernel.hypotheses import Problem
-from .kernel.objective import Objective, Replay
-from .kernel.witnesses import Finder
+from .input.problem import Problem
+from .input.witnesses import Finder
+from .objective.exact import Objective, Replay
 
 
 def fast(problem: Problem, finder: Finder) -> Objective:

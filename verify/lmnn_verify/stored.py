@@ -1,26 +1,38 @@
 """Stored runs and proofs, from an open archive to the kernel."""
 
-from dataclasses import replace
+import re
+from collections.abc import Mapping
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from .input import limits
 from .input.archive import Archive
-from .input.arrays import real_array
+from .input.arrays import nonnegative, real_array
 from .input.errors import InputError
 from .input.iterates import Iterates
-from .kernel.audit import RESTRICTIONS, Audit, Model, audit
+from .input.problem import Problem, Run, precision_of, require_shape
+from .input.witnesses import Search
 from .kernel.bounded import Shifted
-from .kernel.duality import Dual, bounded, bracket, overclaim, remarked
-from .kernel.hypotheses import Problem, Run, precision_of, require_shape
-from .kernel.objective import Replay, with_exact_figures
-from .kernel.results import Bracket
-from .kernel.witnesses import Search
+from .kernel.dual import Dual
+from .kernel.duality import ProvedBracket, bounded, bracket
+from .kernel.models import Model, ProvedAudit, audit
+from .kernel.status import Rejection
+from .kernel.tolerances import STORED_GAP
 from .numbers.exact import Exact
+from .numbers.interval import Interval
+from .objective.exact import Replay, with_exact_figures
 
 DIGIT = 32  #: bits in each stored digit of a relation
+DECIMAL = re.compile(r"-?[0-9]{1,60}(\.[0-9]{1,60})?(e[-+]?[0-9]{1,4})?")
+PROBLEM = ("X", "y", "targets", "mu")
+BOUNDED = ("trace_limit", "bounded_triples", "bounded_weights", "bounded_shift")
+
+#: A proof by the keys of its file. One of "metric" and "components" makes it an audit.
+Arrays = Mapping[str, Any]
 
 
 def read_problem(archive: Archive) -> Problem:
@@ -33,7 +45,7 @@ def read_problem(archive: Archive) -> Problem:
     ):
         for noun, size, limit in zip(nouns, archive.header(name).shape, sizes, strict=False):
             limits.require(noun, size, limit)
-    return Problem(*(archive.array(name) for name in ("X", "y", "targets", "mu")))
+    return Problem(*map(archive.array, PROBLEM))
 
 
 def read_run(archive: Archive) -> Run:
@@ -50,52 +62,73 @@ def read_run(archive: Archive) -> Run:
     return Run(problem.X, problem.y, problem.targets, problem.mu, eta, iterates, precision)
 
 
-def check_proof(archive: Archive, replay: Replay, search: Search) -> Bracket | Audit:
-    """It is refuted unless it proves all that it claims. A claim may be narrower than an enclosure."""
-    found = _check_proof(archive, replay, search)
+def read_proof(archive: Archive) -> Arrays:
+    if (kind := archive.kind()) not in ("optimum", "audit"):
+        raise InputError(f"{archive.path} is of kind {kind!r:.40}, not a proof from `optimum` or `audit`")
+    problem, names = read_problem(archive), ["L", "triples", "weights", "gap", "F_star"]
+    names += ["relations"] * ("relations" in archive) + [*BOUNDED, "F_star_bounded"] * (BOUNDED[0] in archive)
+    if kind == "audit":
+        if ("metric" in archive) == ("components" in archive):
+            raise InputError(
+                f"{archive.path} must hold one model: an array named metric, or one named components"
+            )
+        names += ["metric" if "metric" in archive else "components", "tolerance", "F_model"]
+    return {name: getattr(problem, name) for name in PROBLEM} | {name: archive.array(name) for name in names}
+
+
+def check_proof(
+    arrays: Arrays,
+    replay: Replay,
+    search: Search,
+    *,
+    gap: float | None = None,
+    tolerance: float | None = None,
+) -> ProvedBracket | ProvedAudit:
+    """It is refuted unless it proves all that it claims. A claim may be narrower than an enclosure.
+
+    `gap` and `tolerance` are the reader's pass marks. The proof's own serve only if they are strict.
+    """
+    found = _check_proof(arrays, replay, search, gap, tolerance)
     if found.first_failure and found.first_failure.check == "claim":
-        return _check_proof(archive, partial(with_exact_figures, replay), search)
+        return _check_proof(arrays, partial(with_exact_figures, replay), search, gap, tolerance)
     return found
 
 
-def _check_proof(archive: Archive, replay: Replay, search: Search) -> Bracket | Audit:
-    kind, array = archive.kind(), archive.array
-    if kind not in ("optimum", "audit"):
-        raise InputError(f"{archive.path} is of kind {kind!r:.40}, not a proof from `optimum` or `audit`")
-    problem = read_problem(archive)
-    relations = _relations(array("relations"), problem.d) if "relations" in archive else None
-    dual = Dual(array("triples"), array("weights"), relations)
-    proved = bracket(problem, replay, search, array("L"), [dual], array("gap"))
-    proved = remarked(proved, flaw=overclaim("F_star", proved.values["F_star"], array("F_star")))
-    if "trace_limit" in archive:
-        proved = _bounded(archive, proved, replay, search)
-    if kind == "optimum":
+def _check_proof(
+    arrays: Arrays, replay: Replay, search: Search, gap: float | None, tolerance: float | None
+) -> ProvedBracket | ProvedAudit:
+    problem, own_gap = Problem(*(arrays[name] for name in PROBLEM)), nonnegative("gap", arrays["gap"])
+    relations = _relations(arrays["relations"], problem.d) if "relations" in arrays else None
+    dual = Dual(arrays["triples"], arrays["weights"], relations)
+    proved = bracket(problem, replay, search, arrays["L"], [dual], own_gap if gap is None else gap)
+    lax: tuple[str, ...] = ("gap",) if gap is None and own_gap > STORED_GAP else ()
+    proved = proved.lowered(overclaim("F_star", proved.values["F_star"], arrays["F_star"]), lax)
+    if BOUNDED[0] in arrays:
+        proved = bounded(proved, replay, search, [Shifted(*(arrays[name] for name in BOUNDED))])
+    if proved.bounded:
+        name = "F_star_bounded"
+        proved = proved.lowered(overclaim(name, proved.values[name], arrays[name]))
+    if (form := next((name for name in ("metric", "components") if name in arrays), None)) is None:
         return proved
-    if ("metric" in archive) == ("components" in archive):
-        raise InputError(
-            f"{archive.path} must hold one model: an array named metric, or one named components"
-        )
-    form = "metric" if "metric" in archive else "components"
-    model = Model(problem, search, form, array(form), array("tolerance"), replay)
+    model = Model(
+        problem, search, form, arrays[form], arrays["tolerance"] if tolerance is None else tolerance, replay
+    )
     found = audit(model, proved, replay, search)
-    flaw = overclaim("F_model", found.values["F_model"], array("F_model"))
-    return replace(found, first_failure=found.first_failure or flaw, restricted_to=_restriction(archive))
+    lax = ("tolerance",) if tolerance is None and model.tolerance > model.rounding else ()
+    return found.lowered(overclaim("F_model", found.values["F_model"], arrays["F_model"]), lax)
 
 
-def _restriction(archive: Archive) -> str | None:
-    word = archive.setting("restricted_to", None)
-    if word is not None and word not in RESTRICTIONS:
-        raise InputError(f"restricted_to is {word!r:.40}, but it must be one of {', '.join(RESTRICTIONS)}")
-    return None if word is None else str(word)
-
-
-def _bounded(archive: Archive, plain: Bracket, replay: Replay, search: Search) -> Bracket:
-    names = ("trace_limit", "bounded_triples", "bounded_weights", "bounded_shift")
-    proved = bounded(plain, replay, search, [Shifted(*map(archive.array, names))])
-    if proved.bounded is None:
-        return proved
-    claim = archive.array("F_star_bounded")
-    return remarked(proved, flaw=overclaim("F_star_bounded", proved.values["F_star_bounded"], claim))
+def overclaim(name: str, proved: Interval, claim: ArrayLike) -> Rejection | None:
+    """None if the claim, two decimal strings, follows from what was proved."""
+    ends = np.asarray(claim)
+    if ends.shape != (2,) or not all(
+        isinstance(end, str) and DECIMAL.fullmatch(end) for end in ends.tolist()
+    ):
+        raise InputError(f"{name} must be two decimal strings, the ends of the claimed interval")
+    low, high = proved.fractions()
+    if Fraction(ends[0]) <= low and high <= Fraction(ends[1]):
+        return None
+    return Rejection("claim", f"the file claims {name} in [{ends[0]}, {ends[1]}], but proves only {proved}")
 
 
 def _relations(digits: NDArray[Any], d: int) -> Exact:

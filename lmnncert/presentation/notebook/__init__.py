@@ -6,13 +6,12 @@ The checker's classes hold no wording, so their displays are attached to them fr
 from collections.abc import Callable
 from typing import Any
 
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.hypotheses import Run
-from lmnn_verify.kernel.results import Bracket, Result
+from lmnn_verify.input.problem import Run
 from lmnn_verify.numbers.interval import Interval
 
 from ...data import Data
 from ...model import Model
+from ...results import Audit, Bracket, Result
 from . import inputs, verdicts
 from .card import Card
 

@@ -9,7 +9,7 @@ from ...text import plain
 #: Only the stripe has a colour, which the heading repeats in words. The text takes the notebook's own, so it
 #: can be read in any theme.
 GOOD, BAD, DOUBTFUL, NEUTRAL = "#2e9e5b", "#e0483e", "#d9930d", "#8888"
-LIMITED = "#3b82d6"  #: in place of GOOD, for what holds only under a trace limit
+LIMITED = "#3b82d6"  #: in place of GOOD, for what holds with a caveat, such as a trace limit
 TABLE = "border:0;border-collapse:collapse;table-layout:auto;margin:0.4em 0;color:inherit;font-size:inherit"
 CELL = "text-align:left;vertical-align:top;padding:0.15em 1.2em 0.15em 0;border:0"
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lmnn_verify.kernel.hypotheses import Problem, Run
+from lmnn_verify.input.problem import Problem, Run
 
 from ...data import Data
 from ...data.model import cut, listed

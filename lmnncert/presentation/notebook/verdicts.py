@@ -1,27 +1,32 @@
 """What was proved, as cards. The sentences and the rounding are those of the terminal's summary."""
 
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.results import Bracket, Result
 from lmnn_verify.numbers.interval import Interval
 
+from ...results import Audit, Bracket, Result
 from ...text import count
 from .. import coq_words, coverage, gap_words, words
-from ..excess import bracket_of
+from ..excess import has_gap
+from ..headline import NOT_NEAR, headline
 from ..rounding import at_least, at_most, enclosure
-from .card import BAD, DOUBTFUL, GOOD, LIMITED, NEUTRAL, Card
+from .card import BAD, DOUBTFUL, GOOD, LIMITED, Card
 from .inputs import sizes
 
-COLOURS = {"certified": GOOD, "refuted": BAD, "undecided": DOUBTFUL}
-#: An audit's colour is that of its finding: "certified" only says that the gap is known well.
-GRADES = {"near": GOOD, "above": DOUBTFUL, "far": BAD, "not_psd": BAD, "unknown": NEUTRAL}
+COLOURS = {
+    "certified": GOOD,
+    "limited": LIMITED,
+    "above": DOUBTFUL,
+    "undecided": DOUBTFUL,
+    "far": BAD,
+    "refuted": BAD,
+}
 MORE = "lmnncert.summary(...) says more."
 
 
 def result_line(result: Result) -> str:
-    failure, problem = result.first_failure, result.run.problem
-    where = f" at step {failure.step} ({failure.check})" if failure else ""
+    problem = result.run.problem
     size = f"{count(result.run.T, 'step')} on {count(problem.n, 'row')} and {count(problem.d, 'feature')}"
-    return f"<Result {result.verdict}{where}: {size}>"
+    grade = f", {NOT_NEAR[result.grade]}" if result.certified and result.grade in NOT_NEAR else ""
+    return f"<Result {headline(result).label}{grade}: {size}>"
 
 
 def of_result(result: Result) -> Card:
@@ -33,7 +38,7 @@ def of_result(result: Result) -> Card:
         *((f"checks {status}", ", ".join(checks)) for status, checks in by_status.items()),
     ]
     notes = [result.diagnosis or "", coq_words.note(result), *words.tolerance_warnings(result)]
-    notes += coverage.remarks(result)
+    notes += coverage.counts(result) + coverage.remarks(result)
     if inequality := words.inequality(result):
         rows += _figures(result)
         lead = "Proved" if result.certified else "Still proved, for any sequence"
@@ -43,7 +48,7 @@ def of_result(result: Result) -> Card:
             inequality,
             f"Not proved: anything about F at the last iterate M_{run.T}, or about test error. {MORE}",
         ]
-    return Card(words.headline(result), rows, notes, COLOURS[result.verdict])
+    return _card(result, rows, notes)
 
 
 def _figures(result: Result) -> list[tuple[str, str]]:
@@ -64,15 +69,14 @@ def _figures(result: Result) -> list[tuple[str, str]]:
 
 def of_gap(result: Bracket | Audit) -> Card:
     notes = [coq_words.note(result), " ".join(gap_words.remarks(result))]
-    if isinstance(result, Audit):
-        colour = BAD if result.first_failure else GRADES[gap_words.grade(result)]
-        notes += [gap_words.JUDGED_BY_F] if gap_words.has_gap(result) else []
-    else:
-        colour = COLOURS[result.verdict]
-    if colour == GOOD and bracket_of(result).rests_on_bound:
-        colour = LIMITED
+    notes += [gap_words.JUDGED_BY_F] if isinstance(result, Audit) and has_gap(result) else []
     rows = [("problem", sizes(result.problem)), *gap_words.figures(result)]
-    return Card(gap_words.headline(result), rows, [*notes, "Not proved: anything about test error."], colour)
+    return _card(result, rows, [*notes, "Not proved: anything about test error."])
+
+
+def _card(result: Result | Bracket | Audit, rows: list[tuple[str, str]], notes: list[str]) -> Card:
+    found = headline(result)
+    return Card(str(found), rows, notes, COLOURS[found.tone])
 
 
 def of_interval(value: Interval) -> Card:

@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable
 
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.results import Bracket, Result
 from lmnncert.io.endings import PAGE
 from lmnncert.io.files import atomic
+
+from ...results import Audit, Bracket, Result
 
 
 def write_report(

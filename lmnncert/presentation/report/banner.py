@@ -1,32 +1,16 @@
-"""The top of a page: its heading and colour, the verdict in everyday words, and the bars of a proof."""
+"""The top of a page: the verdict in everyday words, and the bars of a proof."""
 
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
-from lmnn_verify.findings import Cause
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.results import Bracket, Result
 from lmnn_verify.numbers.interval import Interval
-from lmnncert.text import count
 
-from .. import gap_words, words
-from ..excess import among, bracket_of, size
-from ..rounding import at_most
-from . import outcomes
-from .typeset import capital
+from ...results import Audit, Bracket, Result
+from ..excess import among, has_gap
 
-TONES = {"near": "certified", "above": "above", "far": "far", "unknown": "undecided"}
 COLOURS = {"certified": "green", "limited": "blue", "far": "red"}
 DIGITS = 6
-STEP = "the step that LMNN's convergence theorem prescribes"
-
-
-@dataclass(frozen=True)
-class Face:
-    heading: str
-    tone: str  # its class in the style sheet, which also chooses the icon
-    plainly: str = ""  # for a reader who knows only the words of the page's opening
 
 
 @dataclass(frozen=True)
@@ -45,57 +29,32 @@ class Level:
         return self.pale - self.solid > 0.2
 
 
-def of_run(result: Result) -> Face:
-    if result.certified:
-        return Face("Certified", "certified", _certified(result))
-    plainly = "The run is shown neither to be right nor to be wrong. Here is why, and what to try."
-    if result.finding is None:  # the extracted checker disagreed
-        return Face("Undecided", "undecided", plainly)
-    named = result.first_failure or (outcomes.flag(result) and result.finding.check == "update")
-    heading = f"{capital(result.verdict)}{f' at step {result.finding.step}' if named else ''}"
-    if result.finding.cause is Cause.MISSED:
-        plainly = f"The solver strayed from {STEP}, by more than is allowed for rounding."
-    return Face(heading, result.verdict, plainly)
-
-
-def _certified(result: Result) -> str:
-    """It names each allowance that was used, as the exact finding further down the page does."""
-    error = result.values["step_error"]
-    how = "exactly" if error.high == 0 else f"within {at_most(error, 2)} of"
-    ties = f", with {count(result.kinks, 'near-tie')} decided the other way" if result.kinks else ""
-    holds = "for this run" if result.checks["guarantee"] == "proved" else f"to within {words.LIMIT_SHARE}"
-    return f"Each step is {how} {STEP}{ties}. The theorem holds {holds}."
-
-
-def excess_of_run(result: Result) -> str:
-    """An upper bound on the best iterate's gap, as a share of the optimum. It is "" if none is proved."""
-    values = result.values
-    if "gap_best" not in values or values["F_star"].low <= 0:
-        return ""
-    return gap_words.percent(values["gap_best"] / values["F_star"])
-
-
-def of_proof(result: Bracket | Audit) -> Face:
+def plainly(result: Result | Bracket | Audit) -> str:
+    """The verdict in the words of the page's opening, where the headline needs more than those."""
+    if isinstance(result, Result):
+        if result.verdict == "refuted":
+            return (
+                "The solver strayed from the step that LMNN's convergence theorem prescribes, by more than "
+                "is allowed for rounding."
+            )
+        return (
+            ""
+            if result.certified
+            else "The run is shown neither to be right nor to be wrong. Here is why, and what to try."
+        )
     if isinstance(result, Audit) and result.psd == "refuted":
-        return Face("The model is no metric", "refuted", "It would make some squared distances negative.")
+        return "It would make some squared distances negative."
     if result.first_failure:
-        return Face("Refuted", "refuted", "The file does not prove what it claims.")
-    bounded = bracket_of(result).rests_on_bound
-    if isinstance(result, Audit):
-        if not gap_words.has_gap(result):
-            return Face("The model cannot be measured against the optimum", "undecided")
-        tone = TONES[gap_words.grade(result)]
-        heading = f"The model's objective is {size(result, bounded=bounded)}"
-        return Face(heading, "limited" if bounded and tone == "certified" else tone)
-    if result.verdict != "certified":
-        return Face("Undecided", "undecided", "The optimum is not pinned down as was asked.")
-    if bounded:
-        return Face(f"Certified only {among(result)}", "limited")
-    return Face("Certified", "certified", "The optimum is pinned down as closely as was asked.")
+        return "The file does not prove what it claims."
+    if isinstance(result, Audit) or result.rests_on_bound:
+        return ""
+    if result.verdict == "certified":
+        return "The optimum is pinned down as closely as was asked."
+    return "The optimum is not pinned down as was asked."
 
 
 def levels(result: Bracket | Audit, tone: str) -> list[Level]:
-    if result.reason or result.first_failure or (isinstance(result, Audit) and not gap_words.has_gap(result)):
+    if result.reason or result.first_failure or (isinstance(result, Audit) and not has_gap(result)):
         return []
     values = result.values
     rows = [("The optimum", values["F_star"], "grey")]

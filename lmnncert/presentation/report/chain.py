@@ -36,7 +36,7 @@ def chain(series: Series) -> list[Link]:
     trace, eta, values = series.trace, series.run.eta, series.result.values
     weights, twice_A, eps = eta / series.A[-1], 2 * series.A[-1], float(values["epsilon"])
     last = series.run.M[series.run.T]
-    to_go = last / 2 + last.T / 2 - trace["comparator"]
+    to_go = last / 2 + last.T / 2 - series.result.matrices["comparator"]
     moves = np.square(eta * trace["G_norm"]).sum()
 
     mean = weights @ (trace["F"] - series.F_comparator)
@@ -100,7 +100,7 @@ def _steps(series: Series, mean: float) -> list[Link]:
 def _steps_as_one(series: Series, mean: float, to_go: Floats) -> list[Link]:
     """The steps' own slacks are at another matrix. At this one, only their sum is known."""
     trace = series.trace
-    charged = trace["w"].sum() + 2 * trace["epsilon"].sum() * np.trace(trace["comparator"])
+    charged = trace["w"].sum() + 2 * trace["epsilon"].sum() * np.trace(series.result.matrices["comparator"])
     slack = (series.R_squared - np.square(to_go).sum() + charged) / (2 * series.A[-1]) - mean
     return [Link(MEAN, mean, "descent", f"{TANGENTS}. {CLIPPING}.", slack)]
 

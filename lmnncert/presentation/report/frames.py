@@ -9,10 +9,9 @@ import numpy as np
 from lmnn_solver.descent.subgradient import Subgradient
 from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import InputError
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.results import Bracket, Result
 from lmnncert.execution import cost
 
+from ...results import Audit, Bracket, Result
 from ..excess import bracket_of
 from .geometry import scan_seconds, spectrum
 from .packing import doubles, spread

@@ -1,44 +1,26 @@
-"""The state of each step: which one the page opens at, and the badge on each card.
-
-A badge that names the checker repeats what it decided. It keeps no decision for the steps around a failure,
-so their badges come from the rounded figures, and say that they are measured.
-"""
+"""The state of each step: which one the page opens at, and the checker's own answer on each card."""
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lmnn_verify.findings import Cause
 from lmnn_verify.input.arrays import Floats, Indices
-from lmnn_verify.kernel.results import Result
+from lmnn_verify.kernel.status import ACCEPTED, Cause
+
+from ...results import Result
 
 #: Each has its class in the style sheet, and its words.
 BADGES = (
     ("holds", "the checker: holds"),
     ("within_tolerance", "the checker: within tolerance"),
-    ("within_tolerance", "the checker: holds, or G is 0"),
     ("fails", "the checker: fails"),
     ("undecided", "the checker: undecided"),
-    ("measured", "measured: holds"),
-    ("measured fails", "measured: fails"),
-    ("measured undecided", "measured: in doubt"),
-    ("measured", "measured: G is 0"),
-    ("measured", "only the last step counts"),
-    ("measured", "too large to measure"),
+    ("undecided", "the checker: untested"),
+    ("unasked", "only the last step counts"),
+    ("unasked", "not examined"),
 )
-(
-    HOLDS,
-    WITHIN,
-    OR_AT_REST,
-    FAILS,
-    UNDECIDED,
-    SEEMS_TO_HOLD,
-    SEEMS_TO_FAIL,
-    IN_DOUBT,
-    AT_REST,
-    EARLY,
-    HUGE,
-) = range(len(BADGES))
+HOLDS, WITHIN, FAILS, UNDECIDED, UNTESTED, EARLY, UNASKED = range(len(BADGES))
 DECIDED = {"proved": HOLDS, "within_tolerance": WITHIN, "refuted": FAILS, "undecided": UNDECIDED}
 
 FAILURE = {
@@ -59,9 +41,14 @@ DOUBT = {
 
 def flagged_step(result: Result) -> int | None:
     """The checked step that kept the run from being certified."""
-    finding = result.finding
+    finding = result.proof.finding
     if finding is None or finding.cause is Cause.UNCHECKED:
         return None
+    if finding.cause in (
+        Cause.OVER_MARGIN,
+        Cause.OVER_MOVES,
+    ):  # these are sums, so the first term stands for them
+        return int((result.trace["is_tested"] <= 0).argmax())
     if finding.cause is Cause.NOT_SHOWN_PSD:  # it names an iterate, which the step before made
         return max(finding.step - 1, 0)
     return finding.step
@@ -73,69 +60,27 @@ def flag(result: Result) -> dict[str, Any] | None:
     return {"step": step, **(FAILURE if result.first_failure else DOUBT)}
 
 
-def of_cards(result: Result, columns: dict[str, Floats]) -> dict[str, Indices]:
-    """For each card, its place in BADGES at each of the steps that the columns hold."""
-    cards = _Cards(result, columns)
+def of_cards(result: Result, kept: Indices) -> dict[str, Indices]:
+    """For each card, its place in BADGES at each of these steps."""
+    answer: dict[str, Floats] = {
+        name[3:]: x[kept] for name, x in result.trace.items() if name.startswith("is_")
+    }
+    wrong, exact = answer["update"] < 0, result.checks["update"] == "proved"
+    lemmas = ("gradient_bound", "convexity", "convexity_next", "descent")
     return {
-        "update": cards.update(),
-        "move": cards.move(),
-        "psd": cards.psd(),
-        "gradient_bound": cards.lemma("gradient_bound", float(result.values["B_data"]) - columns["G_norm"]),
-        "convexity": cards.lemma("convexity", columns["convexity"]),
-        "convexity_next": cards.lemma("convexity", columns["convexity_next"]),
-        "descent": cards.lemma("descent", columns["descent"]),
-        "guarantee": np.where(columns["step"] < result.run.T - 1, EARLY, DECIDED[result.checks["guarantee"]]),
+        "update": np.select([wrong, answer["update"] == 0], [FAILS, UNDECIDED], HOLDS if exact else WITHIN),
+        "move": np.select([answer["tested"] > 0, wrong], [HOLDS, FAILS], UNTESTED),
+        "psd": _psd(result, kept, answer["update"] > 0),
+        **{name: np.where(answer[name] < 0, FAILS, HOLDS) for name in lemmas},
+        "guarantee": np.where(kept < result.run.T - 1, EARLY, DECIDED[result.checks["guarantee"]]),
     }
 
 
-class _Cards:
-    def __init__(self, result: Result, columns: dict[str, Floats]) -> None:
-        self.result, self.columns, self.finding = result, columns, result.finding
-        self.cause = result.finding.cause if result.finding else None
-        self.flagged = columns["step"] == flagged_step(result)
-
-    def _everywhere(self, badge: int) -> Indices:
-        return np.full(len(self.flagged), badge)
-
-    def _measured(self, slack: Floats, can_fail: bool = True) -> Indices:
-        """Nothing is said to fail in a run of which no failure is proved."""
-        broken = SEEMS_TO_FAIL if can_fail and self.result.first_failure else IN_DOUBT
-        return np.select([slack >= 0, slack < 0], [SEEMS_TO_HOLD, broken], HUGE)
-
-    def _check(self, check: str, slack: Floats) -> Indices:
-        badge = DECIDED[self.result.checks[check]]
-        if badge in (HOLDS, WITHIN):
-            return self._everywhere(badge)
-        named = self.finding is not None and self.finding.check == check
-        return np.where(self.flagged & named, badge, self._measured(slack))
-
-    def lemma(self, check: str, slack: Floats) -> Indices:
-        """A finding does not say which card of a check it is about, so the figures must agree."""
-        badges = self._check(check, slack)
-        return np.where((badges == FAILS) & (slack >= 0), SEEMS_TO_HOLD, badges)
-
-    def update(self) -> Indices:
-        if self.cause in (Cause.SWAMPED, Cause.DRIFTED):  # these count only if every step is within it
-            return self._everywhere(WITHIN)
-        return self._check("update", self.columns["allowed"] - self.columns["miss"])
-
-    def move(self) -> Indices:
-        """This test never refutes, but a step that fails the tolerance is not merely in doubt."""
-        columns, status = self.columns, self.result.checks["update"]
-        slack = columns["share"] - columns["miss"]
-        # Unless the figures leave clear room, a step may have passed only because its G is 0.
-        passed = np.where(slack >= columns["miss"] / 100, HOLDS, OR_AT_REST)
-        if status in ("proved", "within_tolerance") or self.cause is Cause.DRIFTED:
-            return passed
-        refuted = columns["miss"] > columns["allowed"]
-        measured = np.where(refuted, self._measured(slack), self._measured(slack, can_fail=False))
-        measured[(columns["G_norm"] == 0) & ~refuted & (slack < 0)] = AT_REST
-        if self.cause is Cause.SWAMPED:
-            earlier = np.cumsum(self.flagged) == 0
-            return np.select([earlier, self.flagged], [passed, UNDECIDED], measured)
-        return measured
-
-    def psd(self) -> Indices:
-        badges = self._check("psd", self.columns["lowest"] + self.columns["allowed"])
-        shown = self.finding is not None and "eigenvalue" in self.finding.figures
-        return np.where(self.flagged & shown, FAILS, badges)
+def _psd(result: Result, kept: Indices, sound: NDArray[np.bool_]) -> Indices:
+    """Of the iterate after each step. Past the first that is not PSD, the checker examines no wrong step."""
+    status, finding, _ = result.proof.outcomes["psd"]
+    if not finding or finding.cause is not Cause.NOT_SHOWN_PSD:
+        return np.full(len(kept), DECIDED[status] if status in ACCEPTED else WITHIN)
+    shifted = np.isin(kept + 1, [t for t, shift in result.proof.shifts.items() if shift.size.sign() > 0])
+    cases = [kept + 1 == finding.step, ~shifted, sound | (kept + 1 < finding.step)]
+    return np.select(cases, [DECIDED[status], HOLDS, WITHIN], UNASKED)

@@ -14,12 +14,13 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from lmnn_solver.advice import option
-from lmnn_verify.kernel.audit import Audit
-from lmnn_verify.kernel.results import Bracket, Result
 from lmnncert.text import count, plain
 
+from ...results import Audit, Bracket, Result
+from ...results.reasons import MISS_SHARE
 from .. import coq_words, coverage, gap_words, words
-from ..excess import beyond, bracket_of
+from ..excess import beyond, has_gap
+from ..headline import headline
 from ..rounding import at_least, at_most
 from . import banner, frames, lemmas, outcomes, statements, typeset
 from .chain import bar_lengths, chain
@@ -70,6 +71,8 @@ def render(result: Result | Bracket | Audit, title: str | None, progress: Callab
         "glossary": Glossary(),
         "tex": typeset.tex,
         "words": words,
+        "headline": headline(result),
+        "plainly": banner.plainly(result),
         "coq_note": coq_words.note(result),
         "at_most": at_most,
         "count": count,
@@ -106,13 +109,11 @@ def _run(result: Result, progress: Callable[[int, int], None]) -> dict[str, Any]
     check = result.finding.check if result.finding else "theorem"
     shown = {
         "problem": result.run.problem,
-        "finding": words.finding(result),
         "option": option,
-        "face": banner.of_run(result),
-        "excess": banner.excess_of_run(result) if words.inequality(result) else "",
         "trace_limit": "",
-        "coverage": [(PARTS[part], steps) for part, steps in result.coverage.items() if result.trace],
-        "coverage_remarks": coverage.remarks(result)[1:],
+        "coverage": _coverage(result) if result.trace else [],
+        "coverage_remarks": coverage.remarks(result),
+        "miss_share": MISS_SHARE,
         "opening": "step_distance" if check == "update" else check,
         "flag": outcomes.flag(result),
         "data": {},
@@ -137,18 +138,26 @@ def _run(result: Result, progress: Callable[[int, int], None]) -> dict[str, Any]
     }
 
 
+def _coverage(result: Result) -> list[tuple[str, int, int, str]]:
+    """Each part of a solver, and in how many of how many steps or columns it was tested."""
+    found, T = result.coverage, result.steps
+    rows = [(name, found[part], T, "step") for part, name in PARTS.items()]
+    return rows + [("Moving a column's weight", found["columns"], result.varying_columns, "column")] * bool(
+        result.varying_columns
+    )
+
+
 def _proof(result: Bracket | Audit) -> dict[str, Any]:
-    face, bounded = banner.of_proof(result), bracket_of(result).rests_on_bound
+    bounded = result.rests_on_bound
     return {
-        "face": face,
-        "beyond": beyond(result) if bounded else "",
         "trace_limit": at_least(result.values["trace_limit"]) if "trace_limit" in result.values else "",
+        "beyond": beyond(result) if bounded else "",
         "problem": result.problem,
-        "finding": gap_words.finding(result),
+        "has_gap": isinstance(result, Audit) and has_gap(result),
         "gap_words": gap_words,
         "is_audit": isinstance(result, Audit),
         "opening": "bounded_duality" if bounded else "weak_duality",
-        "levels": banner.levels(result, face.tone),
+        "levels": banner.levels(result, headline(result).tone),
         "data": {"scene": frames.of_proof(result)},
     }
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from lmnn_verify.input.arrays import Floats, Indices
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 from lmnncert.text import plain
 
 from .geometry import Embedding, Space

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from lmnn_verify.input.arrays import Floats, Indices
-from lmnn_verify.kernel.results import Result
-from lmnn_verify.kernel.tolerances import MOVE_PARTS
+from lmnn_verify.kernel.status import Cause
+from lmnn_verify.kernel.tolerances import MISS_PARTS
 
-from ..short_steps import longest_moves
+from ...results import Result
 from . import outcomes
 from .geometry import Space, scan_seconds, spectrum
 from .packing import doubles, finite, shorts, spread
@@ -29,7 +29,7 @@ class Series:
 
     def __init__(self, result: Result) -> None:
         self.result, self.run, self.trace = result, result.run, result.trace
-        values, run, Z = result.values, result.run, result.trace["Z"]
+        values, run, Z = result.values, result.run, result.matrices["Z"]
         self.F_comparator, self.R_squared = float(values["F_comparator"]), np.square(float(values["R"]))
         #: Gaps are measured from here: the lower end of the optimum if that is known.
         self.base = float(values["F_star"].low) if "F_star" in values else self.F_comparator
@@ -55,13 +55,10 @@ class Series:
     @cached_property
     def with_gap(self) -> int:
         """For how many steps from the start the iterates are PSD, and so have a gap to draw."""
-        result, trace = self.result, self.trace
-        if not result.not_psd:
+        finding = self.result.proof.outcomes["psd"].finding
+        if not self.result.not_psd or not finding:
             return self.run.T
-        outside = np.append(False, trace["lift"] > result.tolerance * trace["scale"])[:-1]
-        if "F_star" in result.values:
-            outside |= trace["F"] < self.base
-        return int(outside.argmax()) if outside.any() else 0
+        return finding.step if finding.cause is Cause.NOT_SHOWN_PSD else 0
 
     @cached_property
     def landmarks(self) -> list[int]:
@@ -103,7 +100,7 @@ class Series:
         result, excess = self.result, self.F_comparator - self.base
         columns = {name: self.trace[name] for name in TRACED + SLACKS} | {
             "allowed": result.tolerance * self.trace["scale"],
-            "share": longest_moves(result) / MOVE_PARTS,
+            "share": self.trace["move"] / MISS_PARTS,
             "step": np.arange(self.run.T),
             "eta": self.run.eta,
             "distance": self.distance[:-1],
@@ -113,8 +110,6 @@ class Series:
             "best": np.minimum.accumulate(self.trace["F"]),
             "ledger": self.bound(self.W) + excess,
         }
-        if result.values["step_error"].high == 0:  # the trace may hold a looser enclosure
-            columns["miss"] = np.zeros(self.run.T)
         if result.checks["guarantee"] == "proved":
             columns["theorem"] = self.bound(self.limit) + excess
         columns = {name: column[self.kept] for name, column in columns.items()} | {"lowest": self.lowest()}
@@ -125,11 +120,11 @@ class Series:
             "base": finite(self.base),
             "optimum": "F_star" in result.values,
             "with_gap": self.with_gap,
-            "F_Z": finite(float(self.trace["F_Z"])),
-            "trace_Z": finite(np.trace(self.trace["Z"])),
+            "F_Z": finite(float(result.proof.setting.F_Z.floats())),
+            "trace_Z": finite(np.trace(result.matrices["Z"])),
             "B": finite(float(result.values["B_data"])),
             "best": result.best_index,
             "flag": outcomes.flag(result),
             "badges": outcomes.BADGES,
-            "outcomes": {card: shorts(each) for card, each in outcomes.of_cards(result, columns).items()},
+            "outcomes": {card: shorts(each) for card, each in outcomes.of_cards(result, self.kept).items()},
         }

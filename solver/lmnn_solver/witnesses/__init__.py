@@ -6,12 +6,12 @@ from numpy.typing import ArrayLike
 
 from lmnn_verify.filter.ball import Ball
 from lmnn_verify.input.arrays import Floats, Indices
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.witnesses import Direction, Factor, Offer, Sketch
+from lmnn_verify.input.problem import Problem
+from lmnn_verify.input.witnesses import Direction, Factor, Offer, RoundedSteps
 from lmnn_verify.numbers.bounds import Number
 from lmnn_verify.numbers.exact import Exact
 
-from . import definite, factors, spectra, windows
+from . import definite, factors, scale, spectra, windows
 from .kinks import KinkSearch
 
 #: One finder spends at most this Σ d³ on spectra that are finer than floats.
@@ -52,8 +52,11 @@ class Finder:
             return definite.witnesses(A, relations)
         return definite.by_floats(A)
 
-    def kinks(self, sketch: Sketch) -> dict[int, tuple[ArrayLike, ArrayLike]]:
-        return self._kinks.offers(sketch) if self._kinks else {}
+    def kinks(self, steps: RoundedSteps) -> dict[int, tuple[ArrayLike, ArrayLike]]:
+        return self._kinks.offers(steps) if self._kinks else {}
+
+    def scale(self, problem: Problem, M: Floats) -> float:
+        return scale.best_multiple(problem, M)
 
     def windows(self, Z: Floats, labels: Indices, M: Floats, reach: Floats) -> list[tuple[int, Floats]]:
         return [(window.steps.stop, window.Ref) for window in windows.plan(Z, labels, M, reach)]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lmnn_verify.kernel.witnesses import Direction, Factor
+from lmnn_verify.input.witnesses import Direction, Factor
 from lmnn_verify.numbers.exact import Exact, identity
 
 from .factors import of_definite

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lmnn_verify.filter.ball import COLUMNS
 from lmnn_verify.input.arrays import Floats
-from lmnn_verify.kernel.witnesses import Factor
+from lmnn_verify.input.witnesses import Factor
 from lmnn_verify.numbers.exact import Exact
 
 from .rounding import U, balanced, fixed, unit

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..input.arrays import Floats, Indices, frozen
-from ..kernel.objective import forms
-from ..kernel.psd import lifts
-from ..kernel.witnesses import Finder, own
+from ..input.witnesses import Finder, own
+from ..kernel.cone import lifts
 from ..numbers.exact import TRUE, UNKNOWN, Exact
+from ..objective.exact import forms
 from .ball import Ball
 from .rows import BLOCK, Rows
 from .scan import close_pairs
@@ -146,7 +146,7 @@ def _below(M: Ball, guess: Floats, finder: Finder) -> Ball:
     if len(M.mid) == 1:
         return M[0]
     Ref = Ball(guess).symmetric()
-    lift = lifts(M - Ref, Ball.of, finder)
+    lift = lifts(M - Ref, Ball.of, finder).size
     Ref = Ref - Ball(np.eye(len(guess))) * Ball.of(lift[int(lift.ints.argmax())])
     if not Ref.moderate():
         raise OverflowError("the matrices are too large to screen")

@@ -6,12 +6,12 @@ from math import isqrt
 import numpy as np
 
 from ..input.arrays import Floats, Indices
-from ..kernel.hypotheses import Problem
-from ..kernel.matrices import Convert, Matrix
-from ..kernel.objective import ONE, Objective, Point, Scatter
-from ..kernel.witnesses import Finder
+from ..input.problem import Problem
+from ..input.witnesses import Finder
 from ..numbers.bounds import Bounds
 from ..numbers.exact import Exact
+from ..objective.exact import ONE, Objective, Point, Scatter
+from ..objective.matrices import Convert, Matrix
 from .ball import Ball
 from .bounds import EXTENT
 from .gradient import LENGTH, Gradient, union

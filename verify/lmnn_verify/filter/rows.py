@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..input.arrays import Floats, Indices
-from ..kernel.hypotheses import Problem
+from ..input.problem import Problem
 from . import bounds
 from .ball import Ball
 

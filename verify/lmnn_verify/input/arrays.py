@@ -16,6 +16,16 @@ def frozen(array: NDArray[Any]) -> NDArray[Any]:
     return np.ndarray(array.shape, array.dtype, array.tobytes())
 
 
+def bits_of(floats: Floats | float) -> Indices:
+    """To compare by: a processor that flushes subnormals takes them for 0 in comparisons too. −0 is 0."""
+    bits = np.asarray(floats).view(np.int64)
+    return np.where(bits << 1 == 0, 0, bits)
+
+
+def is_negative(number: float) -> bool:
+    return bool(bits_of(number) < 0)
+
+
 def as_array(name: str, value: ArrayLike) -> NDArray[Any]:
     if np.ma.is_masked(value):
         raise InputError(f"{name} has masked entries")
@@ -43,7 +53,7 @@ def real_array(name: str, value: ArrayLike, ndim: int) -> Floats:
         wanted = f"have {ndim} dimension{'s' * (ndim > 1)}" if ndim else "be a single number"
         raise InputError(f"{name} must {wanted}, but its shape is {given.shape}")
     with np.errstate(all="ignore"):
-        array = np.asarray(given, dtype=np.float64)
+        array = _widened(given)
         for bad, cause in (
             (~np.isfinite(given), "every number must be finite"),
             (array.astype(given.dtype) != given, "float64 cannot hold it exactly"),
@@ -52,6 +62,19 @@ def real_array(name: str, value: ArrayLike, ndim: int) -> Floats:
                 at = [int(i) for i in np.argwhere(bad)[0]]
                 raise InputError(f"{name}{at or ''} is {given[tuple(at)]}: {cause}")
     return frozen(array)
+
+
+def _widened(given: NDArray[Any]) -> Floats:
+    """As float64. The subnormals of a narrower type are read from their bits, as a cast may flush them."""
+    array = np.asarray(given, dtype=np.float64)
+    if given.dtype.kind != "f" or given.itemsize >= 8:
+        return array
+    kind, bits = np.finfo(given.dtype), given.view(given.dtype.str.replace("f", "i"))
+    magnitude = bits & np.iinfo(bits.dtype).max
+    subnormal = (magnitude > 0) & (magnitude >> kind.nmant == 0)
+    signed = np.where(bits < 0, -magnitude, magnitude)[subnormal]
+    array[subnormal] = np.ldexp(signed.astype(np.float64), kind.minexp - kind.nmant)
+    return array
 
 
 def index_array(name: str, value: ArrayLike, width: int, n: int) -> Indices:
@@ -91,6 +114,6 @@ def label_array(value: ArrayLike, n: int) -> NDArray[Any]:
 
 def nonnegative(name: str, number: ArrayLike) -> float:
     checked = float(real_array(name, number, 0))
-    if checked < 0:
+    if is_negative(checked):
         raise InputError(f"{name} is {checked}, but it cannot be negative")
     return checked

@@ -1,20 +1,18 @@
-"""The rules. Untrusted code offers witnesses, and these modules accept or reject them.
+"""The rules, under the names of proofs/coq/Statements.v and checker/Acceptance.v.
 
-They use the names of proofs/coq/Statements.v, and each builds only on those before it:
+Untrusted code offers witnesses, and these modules accept or reject them. Each builds on those before it:
 
-    tolerances   every threshold that a verdict depends on
-    hypotheses   Problem and Run: `valid` and `steps`
-    witnesses    what a search is asked for, and the copies that cross the border
-    psd          the one PSD test
-    objective    F, G and B_data
-    kinks        weights other than γ, and their price κ
-    step         the checks on a step
-    summary      what is kept of checked steps
-    ranges       a range of steps, on any worker
-    results      what was found
-    duality      the bracket on the optimum
-    audit        the gap of a model
-    conclusion   what a summary leaves open
-    guarantee    from the sums to the theorem's bound
-    verdict      `check_run`, which reads like the proof
+    tolerances     every threshold that a verdict depends on
+    status         what a rule can answer, and the seal that only the kernel puts on a result
+    cone           the one PSD test, and the one rule for a matrix that is nearly PSD
+    dual, bounded  weak duality, with and without a limit on the trace
+    duality        the bracket on the optimum
+    excess         how far an F is above the optimum
+    models         the audit of a model, and the gate
+    kink_weights   weights other than γ, and their price κ
+    step           the rules for a step
+    summary        the sums over checked steps
+    checks         the rules for a whole run
+    iterates       the rule that its iterates are PSD
+    verdict        `check_run`, which reads like the proof
 """

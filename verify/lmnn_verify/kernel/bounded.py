@@ -12,11 +12,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..input.arrays import Floats, Indices, nonnegative
+from ..input.problem import Problem
+from ..input.witnesses import Factor
 from ..numbers.exact import Exact
+from ..numbers.interval import Interval
+from ..objective.exact import Objective
 from .dual import hinges, no_relations, total, weak_duality
-from .hypotheses import Problem
-from .objective import Objective
-from .results import Bounded, Bracket, Rejection
+from .status import Rejection
 from .tolerances import TRACE_ROOM
 
 
@@ -29,18 +31,31 @@ class Shifted(NamedTuple):
     shift: ArrayLike = 0.0
 
 
-def lower_end(objective: Objective, proved: Bracket, offer: Shifted) -> Bounded | Rejection:
-    """What the offer proves beside the factor of a bracket that is already proved."""
+class Bounded(NamedTuple):
+    """The lower end of a second bracket, which holds only among metrics whose trace is at most `limit`."""
+
+    triples: Indices
+    weights: Floats
+    shift: float  #: their dual matrix is PSD once this multiple of I is added
+    witness: Factor | None
+    limit: float
+    lower: Interval  #: Σ a_k − shift · limit, or the lower end among all metrics if that is higher
+    roomy: bool  #: whether the limit is wide enough for a verdict to rest on. See TRACE_ROOM.
+
+
+def lower_end(objective: Objective, L: Floats, plain: Interval, offer: Shifted) -> Bounded | Rejection:
+    """What the offer proves beside the factor L and the `plain` lower end of a bracket."""
     problem = objective.problem
     limit, shift = nonnegative("trace_limit", offer.limit), nonnegative("shift", offer.shift)
     triples, a = hinges(problem, offer.triples, offer.weights)
-    rho, trace = Exact.of(limit), trace_of_gram(proved.components)
+    rho, trace = Exact.of(limit), trace_of_gram(L)
     if (rho - trace).sign() < 0:
         return Rejection("bounded_duality", f"the trace of L'L is above the limit of {limit}")
-    if flaw := weak_duality(objective, triples, a, no_relations(problem), shift):
-        return flaw
-    lower = (total(a) - rho * Exact.of(shift)).max(proved.lower)
-    return Bounded(triples, a, shift, limit, lower, _is_roomy(problem, trace, rho))
+    witness = weak_duality(objective, triples, a, no_relations(problem), shift)
+    if isinstance(witness, Rejection):
+        return witness
+    lower = (total(a) - rho * Exact.of(shift)).max(plain)
+    return Bounded(triples, a, shift, witness, limit, lower, _is_roomy(problem, trace, rho))
 
 
 def trace_of_gram(L: Floats) -> Exact:

@@ -11,14 +11,15 @@ from numpy.typing import ArrayLike
 
 from ..input.arrays import Floats, Indices, real_array
 from ..input.errors import InputError
-from ..numbers.exact import FALSE, TRUE, Exact, identity
+from ..input.problem import Problem
+from ..input.witnesses import Factor
+from ..numbers.exact import Exact, identity
 from ..numbers.interval import Interval
-from .hypotheses import Problem
-from .matrices import BLOCK
-from .objective import Objective
-from .psd import is_psd, lifts
-from .results import Rejection
-from .sums import cleared_columns, dual_terms, enclosed_sum, exact_sum
+from ..objective.exact import Objective
+from ..objective.matrices import BLOCK
+from ..objective.sums import cleared_columns, dual_terms, enclosed_sum, exact_sum
+from .cone import lifts, psd_witness
+from .status import Rejection
 
 
 class Dual(NamedTuple):
@@ -43,8 +44,11 @@ def no_relations(problem: Problem) -> Exact:
 
 def weak_duality(
     objective: Objective, triples: Indices, a: Floats, relations: Exact, shift: float = 0.0
-) -> Rejection | None:
-    """None if distinct hinges with these weights meet the lemma's hypotheses, with e = `shift` ≥ 0."""
+) -> Rejection | Factor | None:
+    """Rejects unless these hinges meet the lemma's hypotheses, with e = `shift` ≥ 0.
+
+    The dual matrix's witness is given back, if the exact matrix was needed.
+    """
     problem, lemma = objective.problem, "bounded_duality" if shift else "weak_duality"
     if not len(a):
         return None  # the dual matrix is (1 − μ) S, a sum of squares
@@ -58,10 +62,10 @@ def weak_duality(
     matrix = exact_sum(objective.X, dual_terms(problem, triples, a))
     if shift:
         matrix += identity(problem.d) * Exact.of(shift)
-    answer = is_psd(matrix, objective.finder, relations)[0]
-    if answer == TRUE:
-        return None
-    said = "is not PSD" if answer == FALSE else "has no witness that it is PSD"
+    witness = psd_witness(matrix, objective.finder, relations)
+    if isinstance(witness, Factor):
+        return witness
+    said = "is not PSD" if witness else "has no witness that it is PSD"
     added = f" + {shift} I" if shift else ""
     return Rejection(lemma, f"the dual matrix (1 - mu) S + sum a_k A_k{added} {said}")
 
@@ -77,7 +81,7 @@ def _clearly_psd(objective: Objective, triples: Indices, a: Floats, relations: E
     if shift:
         matrix = matrix + of(np.eye(problem.d)) * of(shift)
     try:
-        return bool(lifts(matrix[None], of, objective.finder).sign()[0] == 0)
+        return bool(lifts(matrix[None], of, objective.finder).size.sign()[0] == 0)
     except OverflowError:
         return False
 

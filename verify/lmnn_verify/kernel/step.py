@@ -1,9 +1,10 @@
-"""The checks on a step, written once for any arithmetic. Each evaluates the lemma that it names.
+"""The rules for a step, written once for any arithmetic. Each evaluates the lemma that it names.
 
-Every quantity has a leading axis over consecutive steps.
+Every quantity has a leading axis over consecutive steps, and no step depends on another.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
@@ -11,41 +12,52 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..input.arrays import Floats
+from ..input.witnesses import OFFERS, Factor, Finder, Spectrum, own
 from ..numbers.bounds import Bounds, Number, norm
-from ..numbers.exact import TRUE, UNKNOWN, Exact, Truth
-from .kinks import Kinks
-from .matrices import Convert, Matrix
-from .objective import Point
-from .psd import is_psd, lifts
-from .tolerances import TOLERANCES
-from .witnesses import OFFERS, Finder, own
+from ..numbers.exact import FALSE, TRUE, UNKNOWN, Exact, Truth
+from ..objective.exact import ONE, Point
+from ..objective.matrices import Convert, Matrix
+from .cone import lifts, psd_witness
+from .kink_weights import Kinks
+from .tolerances import MISS_PARTS
+
+#: Eigenpairs of Y; or, for an exact step, the witnesses that P and P − Y are PSD.
+Projection = Spectrum | tuple[Factor, Factor]
 
 
 @dataclass(frozen=True)
 class Setting:
     """What all the steps of a run are checked against."""
 
+    token: str  #: tells this check's summaries from any other's
     tolerance: float
     precision: str
     B_data: Exact  #: or a little more
+    ranges: Exact  #: of the columns
     Z: Matrix  #: any PSD matrix that is known beforehand
     F_Z: Exact  #: F(Z), or a little more
+    keep_witnesses: bool = False
+
+    @cached_property
+    def squared_diameter(self) -> Exact:
+        """D². A miss of δ changes no squared distance between rows by more than δ D²."""
+        return (self.ranges * self.ranges).sum()
 
 
 class Steps:
     """Steps from M = M_t to P = M_{t+1}, which should be the projection Π(Y) of Y = M − ηG.
 
-    `stored` and `F` have one entry more than there are steps. Only a single step can have `kinks`.
+    `stored` and `point` have one entry more than there are steps. Only a single step can have `kinks`.
     """
 
     def __init__(
         self, of: Convert, start: int, stored: Floats, eta: Floats, point: Point[Any], kinks: Kinks | None
     ) -> None:
         self.of, self.start, self.stored, self.eta, self.kinks = of, start, stored, of(eta), kinks
-        iterates = of(stored).symmetric()
+        iterates, self.point = of(stored).symmetric(), point[:-1]
         self.M, self.P = iterates[:-1], iterates[1:]
-        self.F, self.F_next = point.F[:-1], point.F[1:]
-        self.G, self.terms, self.kappa = point.G[:-1], point.terms[:-1], of(np.zeros(len(eta)))
+        self.F, self.F_next = self.point.F, point.F[1:]
+        self.G, self.terms, self.kappa = self.point.G, self.point.terms, of(np.zeros(len(eta)))
         if kinks:
             self.G += of(kinks.G)
             self.terms += of(kinks.terms)
@@ -60,21 +72,28 @@ class Steps:
 
 @dataclass(frozen=True)
 class Distance:
+    """From a PSD matrix P′ within `radius` of Π(Y)."""
+
+    witness: Projection
+    radius: Exact
+    end: Number  #: P′
+    off: Number  #: M_{t+1} − P′
     miss: Bounds  #: δ = ‖M_{t+1} − Π(Y)‖, for M_{t+1} as it is stored
     move: Bounds  #: ‖Π(Y) − M‖
     eps: Bounds  #: the ledger's ε: N + εI is PSD
     clipped: Bounds  #: ‖Π(Y) − Y‖
 
 
-def step_distance(steps: Steps, U: Number, spectrum: Number) -> Distance:
+def step_distance(steps: Steps, witness: Spectrum) -> Distance:
     """Lemma step_distance: for any U and λ, P′ = U diag(λ₊) Uᵀ is within r of Π(Y)."""
+    U, spectrum = map(steps.of, witness)
     (A, plus), (B, minus) = _positive_part(U, spectrum), _positive_part(U, -spectrum)
     P1, N1, cosines = A.gram(plus), B.gram(minus), A.mT @ B
     overlap = (plus @ (cosines * cosines) @ minus.mT)[:, 0, 0]  # ⟨P′, N′⟩
-    r = (norm(steps.Y - P1 + N1) + Bounds.of(overlap).root()).high
-    miss, move = norm(steps.of(steps.stored[1:]) - P1), norm(steps.M - P1)
+    r, off = (norm(steps.Y - P1 + N1) + Bounds.of(overlap).root()).high, steps.of(steps.stored[1:]) - P1
+    miss, move = norm(off).widened(r), norm(steps.M - P1).widened(r)
     # Π(Y) − Y − N′ = (Π(Y) − P′) − (Y − P′ + N′), and neither part is longer than r.
-    return Distance(miss.widened(r), move.widened(r), norm(steps.N - N1), norm(N1).widened(r * 2))
+    return Distance(witness, r, P1, off, miss, move, norm(steps.N - N1), norm(N1).widened(r * 2))
 
 
 def _positive_part(U: Number, spectrum: Number) -> tuple[Number, Number]:
@@ -85,26 +104,45 @@ def _positive_part(U: Number, spectrum: Number) -> tuple[Number, Number]:
     return U[:, :, columns], plus[:, None, columns]
 
 
-def is_exact_step(stored: Floats, N: Exact, finder: Finder) -> bool:
+def exact_step(stored: Floats, N: Exact, finder: Finder) -> tuple[Factor, Factor] | None:
     """Lemma update: the stored P is Π(Y) just when P and N = P − Y are PSD and ⟨P, N⟩ = 0."""
     P = Exact.of(stored)
     if not (P - P.mT).known_zero().all() or P.inner(N).sign() != 0:
-        return False
-    return is_psd(P, finder)[0] == TRUE and is_psd(N, finder)[0] == TRUE
+        return None
+    if isinstance(of_P := psd_witness(P, finder), Factor) and isinstance(
+        of_N := psd_witness(N, finder), Factor
+    ):
+        return of_P, of_N
+    return None
 
 
 def _distance(steps: Steps, allowed: Bounds, finder: Finder) -> Distance:
     """By the first witness that decides whether each miss is allowed."""
-    if isinstance(steps.N, Exact) and is_exact_step(steps.stored[1], steps.N[0], finder):
-        zero = Bounds.of(Exact([0]))
-        return Distance(zero, norm(steps.change), zero, norm(steps.N))
+    if isinstance(steps.N, Exact) and (exact := exact_step(steps.stored[1], steps.N[0], finder)):
+        zero, P = Bounds.of(Exact([0])), steps.P
+        return Distance(exact, zero.high, P, P - P, zero, norm(steps.change), zero, norm(steps.N))
     offers = iter(finder.spectra(steps.start, steps.Y.copy()))
     for U, spectrum in chain([next(offers, (None, None))], islice(offers, OFFERS)):
-        witness = own(U, steps.Y.shape), own(spectrum, steps.Y.shape[:-1])
-        distance = step_distance(steps, *map(steps.of, witness))
+        distance = step_distance(steps, Spectrum(own(U, steps.Y.shape), own(spectrum, steps.Y.shape[:-1])))
         if (distance.miss.at_most(allowed) != UNKNOWN).all():
             break
     return distance
+
+
+def on_the_data(distance: Distance, setting: Setting, of: Convert) -> tuple[Bounds, Bounds]:
+    """The most that the miss can change a squared distance, and Σ Π(Y)_cc r_c², for the columns' ranges r."""
+    r, blur = of(setting.ranges), distance.radius * setting.squared_diameter
+    effect = ((abs(distance.off) @ r[:, None])[..., 0] * r).sum(-1)
+    return Bounds.of(effect).widened(blur), Bounds.of((distance.end.diagonal() * r * r).sum(-1)).widened(blur)
+
+
+def tested(miss: Bounds, length: Bounds, effect: Bounds, extent: Bounds) -> Truth:
+    """The miss is small beside the step's own move. So is its effect beside the margin and the data's extent.
+
+    Without the second part, one long step down to nearly 0 could land on any metric of ordinary size.
+    """
+    small = miss.scaled(MISS_PARTS).at_most(length)
+    return np.asarray(np.minimum(small, effect.scaled(MISS_PARTS).at_most(extent + Bounds.of(ONE))))
 
 
 def _slacks(steps: Steps, setting: Setting, eps: Number) -> dict[str, Number]:
@@ -127,15 +165,24 @@ class Checked:
     """All that is proved of each of some steps."""
 
     def __init__(self, steps: Steps, setting: Setting, finder: Finder) -> None:
-        self.steps, size = steps, norm(steps.M)
-        #: s, the size of the numbers that a step adds up, and τ s.
-        self.scale = size + Bounds.of(steps.eta * steps.terms)
+        self.steps, self.setting = steps, setting
+        #: s, the size of the numbers that a step adds up, and τ s. A step that misses by more is wrong.
+        self.scale = norm(steps.M) + Bounds.of(steps.eta * steps.terms)
         self.allowed = self.scale.scaled(setting.tolerance)
-        #: P + lift·I is PSD.
-        self.lift = lifts(steps.P, steps.of, finder)
-        self.distance = _distance(steps, self.allowed, finder)
-        self.update: Truth = self.distance.miss.at_most(self.allowed)
-        #: Where G = 0 there is no move to measure by, and only the rounding of M itself excuses a miss.
-        only_rounding = self.distance.miss.at_most(size.scaled(TOLERANCES[setting.precision])) == TRUE
-        self.at_rest: NDArray[np.bool_] = steps.G_squared.known_zero() & only_rounding
-        self.slacks = _slacks(steps, setting, steps.of(self.distance.eps.high))
+        self.distance = distance = _distance(steps, self.allowed, finder)
+        self.update: Truth = distance.miss.at_most(self.allowed)
+        #: A negative eigenvalue of M lengthens the move by at most ‖shift·I‖, which is taken off.
+        self.shift, root_d = lifts(steps.M, steps.of, finder), Bounds.of(Exact(steps.M.shape[-1])).root().high
+        self.length = Bounds((distance.move.low - self.shift.size * root_d).positive(), distance.move.high)
+        self.effect, extent = on_the_data(distance, setting, steps.of)
+        self.tested = tested(distance.miss, self.length, self.effect, extent)
+        self.slacks = _slacks(steps, setting, steps.of(distance.eps.high))
+
+    @cached_property
+    def moved_columns(self) -> NDArray[np.bool_]:
+        """For each step and column: whether leaving its diagonal entry alone would have been noticed."""
+        of, distance = self.steps.of, self.distance
+        beyond = abs(distance.end.diagonal() - self.steps.M.diagonal()) - of(distance.radius)[:, None]
+        wrong = (of(self.allowed.high)[:, None] - beyond).nonnegative() == FALSE
+        large = (of(self.length.high)[:, None] - beyond * MISS_PARTS).nonnegative() == FALSE
+        return np.asarray(wrong | (large & (self.tested == TRUE)[:, None]))

@@ -1,152 +1,147 @@
-"""All that is kept of checked steps. Summaries merge, so a run is checked by a map and a reduce."""
+"""The sums over checked steps. Summaries merge, so a run is checked by a map and a reduce."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from ..findings import Cause, Finding
-from ..input.arrays import Floats
+from ..input.witnesses import Spectrum
 from ..numbers.bounds import Bounds
 from ..numbers.exact import FALSE, TRUE, UNKNOWN, Exact
 from ..numbers.interval import Interval
-from .kinks import Kinks
-from .objective import Point
-from .step import Checked
-from .tolerances import MOVE_PARTS, PATH_PARTS
+from .cone import Shift
+from .kink_weights import Kinks
+from .status import SEAL, Cause, Finding, Sealed
+from .step import Checked, Projection, Setting
 
 ZERO = Interval.of(0)
+SUMS = ("F", "w", "eps", "path", "untested", "astray")
+TABLES = ("rivals", "allowed", "shifts", "kinks", "projections")
 
 
-@dataclass(frozen=True)
-class Doubt:
-    """A step that is not proved to miss by a small part of the longest move so far."""
-
-    t: int
-    miss: Interval
-    longest: Interval
-
-    def remains(self) -> bool:
-        return (self.longest - self.miss * MOVE_PARTS).nonnegative() != TRUE
-
-
-@dataclass
-class Summary:
-    """Of the steps from `start` up to `stop`."""
-
-    start: int
-    stop: int
-    F: Interval = ZERO  #: Σ η_t F(M_t)
-    w: Interval = ZERO  #: Σ w_t
-    eps: Interval = ZERO  #: Σ ε_t
-    miss: Interval = ZERO  #: the largest
-    move: Interval = ZERO  #: the longest
-    drift: Interval = ZERO  #: the sum of the misses, but for steps at rest
-    path: Interval = ZERO  #: the sum of the exact moves
-    lift: Interval = ZERO  #: the largest
-    doubts: list[Doubt] = field(default_factory=list)
-    rivals: dict[int, Interval] = field(default_factory=dict)  #: F at the iterates that may be the best
-    lifted: list[int] = field(default_factory=list)  #: the iterates that are not yet proved PSD ...
-    far_lifted: dict[int, Bounds] = field(default_factory=dict)  #: ... even within their tolerance, τ s
-    findings: dict[tuple[Cause, str], Finding] = field(default_factory=dict)  #: the first of each kind
-    kinks: dict[int, Kinks] = field(default_factory=dict)
-    coverage: Counter[str] = field(default_factory=Counter)  #: how many steps needed each part of a solver
-    figures: list[dict[str, Floats]] = field(default_factory=list)  #: rounded, for pictures
-
-    def absorb(self, later: "Summary") -> None:
-        if later.start != self.stop:
-            raise RuntimeError(f"step {self.stop} was due, but the next summary starts at {later.start}")
-        self.stop = later.stop
-        doubts = (replace(doubt, longest=doubt.longest.max(self.move)) for doubt in later.doubts)
-        self.doubts += filter(Doubt.remains, doubts)
-        self.F += later.F
-        self.w, self.eps = self.w + later.w, self.eps + later.eps
-        self.miss, self.move = self.miss.max(later.miss), self.move.max(later.move)
-        self.drift, self.path = self.drift + later.drift, self.path + later.path
-        self.lift = self.lift.max(later.lift)
-        self.rivals |= later.rivals
-        self.lifted += later.lifted
-        self.far_lifted |= later.far_lifted
-        self.findings = later.findings | self.findings
-        self.kinks |= later.kinks
-        self.coverage += later.coverage
-        self.figures += later.figures
-
-    def count_hinges(self, at_starts: Point[Any]) -> None:
-        """Of the iterates that some of these steps start from."""
-        self.coverage["hinges"] += int(np.count_nonzero(at_starts.active))
-        self.coverage["kinks"] += int(np.count_nonzero(at_starts.at_kink))
-
-    def keeps_to_path(self) -> int:
-        """TRUE, FALSE or UNKNOWN."""
-        return (self.path - self.drift * PATH_PARTS).nonnegative()
-
-    def note(self, cause: Cause, t: int, check: str, **figures: Interval) -> None:
-        self.findings.setdefault((cause, check), Finding(cause, t, check, figures))
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Summary(Sealed):
+    token: str
+    steps: range
+    F: Interval  #: Σ η_t F(M_t)
+    w: Interval  #: Σ w_t
+    eps: Interval  #: Σ ε_t
+    path: Interval  #: the sum of the steps' lengths
+    untested: Interval  #: the sum of the misses of the steps that are not tested ...
+    astray: Interval  #: ... and of those among them whose G is not 0
+    miss: Interval  #: the largest
+    effect: Interval  #: the most that one miss can change a squared distance
+    share: Fraction  #: no tested step misses by more than this share of its length
+    counts: Counter[str]  #: how many steps are untested, and how many needed each part of a solver
+    columns: frozenset[int]  #: those that some step moved enough to test
+    findings: tuple[Finding, ...]  #: the first of each kind
+    rivals: dict[int, Interval]  #: F at the iterates that may be the best
+    allowed: dict[int, Bounds]  #: τ s of the steps that are not proved to keep to it
+    shifts: dict[int, Shift]  #: of the iterates that need one, or of all if witnesses are kept
+    kinks: dict[int, Kinks]
+    projections: dict[int, Projection]  #: if witnesses are kept
 
 
 def summarise(checked: Checked, part: slice) -> Summary:
     """Some of these steps, counted from the first."""
-    steps, distance, eta = checked.steps, checked.distance, checked.steps.eta[part]
-    miss, longest, F = distance.miss[part], distance.move[part].running_max(), Bounds.of(steps.F[part])
-    allowed, lift, first = checked.allowed[part], Bounds.of(checked.lift[part]), steps.start + part.start
-    # An enclosure of G can leave open whether a step is at rest.
-    at_rest, moving = checked.at_rest[part], (-steps.G_squared[part]).nonnegative() == FALSE
-    summary = Summary(
-        first,
-        steps.start + part.stop,
-        F=Bounds.of(steps.F[part] * eta).sum(),
+    steps, distance, keep = checked.steps, checked.distance, checked.setting.keep_witnesses
+    first, numbers = steps.start, range(part.start, part.stop)
+    miss, length, tested, F = (
+        distance.miss[part],
+        checked.length[part],
+        checked.tested[part],
+        Bounds.of(steps.F),
+    )
+
+    def where(holds: Any) -> list[int]:
+        return [part.start + int(k) for k in np.flatnonzero(holds[part])]
+
+    def misses(surely: Any, perhaps: Any) -> Interval:
+        return Bounds(miss.low * Exact.of(surely), miss.high * Exact.of(perhaps)).sum()
+
+    at_rest = (-steps.G_squared[part]).nonnegative()
+    measured = (tested == TRUE) & ~miss.high.known_zero()
+    share = max(map(Fraction, miss.high.ints[measured], length.low.ints[measured]), default=Fraction(0))
+    ceiling = Exact(F.high.ints[part].min(), F.high.exp)
+    return Summary(
+        seal=SEAL,
+        token=checked.setting.token,
+        steps=range(first + part.start, first + part.stop),
+        F=Bounds.of(steps.F[part] * steps.eta[part]).sum(),
         w=Bounds.of(steps.w[part]).sum(),
         eps=distance.eps[part].sum(),
+        path=length.sum(),
+        untested=misses(tested == FALSE, tested != TRUE),
+        astray=misses((tested == FALSE) & (at_rest == FALSE), (tested != TRUE) & (at_rest != TRUE)),
         miss=miss.max(),
-        move=longest.max(),
-        drift=Bounds(miss.low * Exact.of(moving), miss.high * Exact.of(~at_rest)).sum(),
-        path=distance.move[part].sum(),
-        lift=lift.max(),
-        figures=[{name: column[part].copy() for name, column in _figures(checked).items()}],
+        effect=checked.effect[part].max(),
+        share=share * Fraction(2) ** (miss.high.exp - length.low.exp),
+        counts=Counter(
+            untested=len(where((checked.tested != TRUE) & (checked.update != FALSE))),
+            # Clipping within the tolerance tests nothing: a solver that left it out would not be refuted.
+            clipping=len(where(distance.clipped.at_most(checked.allowed) == FALSE)),
+            hinges=len(where(steps.point.active)),
+            kinks=len(where(steps.point.at_kink)),
+        ),
+        columns=frozenset(np.flatnonzero(checked.moved_columns[part].any(axis=0)).tolist()),
+        findings=_firsts(_findings(checked, numbers)),
+        rivals={first + k: F[k].interval() for k in where((ceiling - F.low).sign() >= 0)},
+        allowed={first + k: checked.allowed[k] for k in where(checked.update != TRUE)},
+        shifts={first + k: checked.shift[k] for k in numbers}
+        if keep
+        else {first + k: Shift(checked.shift.size[k]) for k in where(checked.shift.size.sign())},
+        kinks={first: steps.kinks} if steps.kinks else {},
+        projections={first + k: _one(distance.witness, k) for k in numbers if keep},
     )
-    for k in _where((miss.scaled(MOVE_PARTS).at_most(longest) != TRUE) & ~at_rest):
-        summary.doubts.append(Doubt(first + k, miss[k].interval(), longest[k].interval()))
-    # Clipping within the tolerance tests nothing: a solver that left it out would not be refuted.
-    summary.coverage["clipping"] = len(_where(distance.clipped[part].at_most(allowed) == FALSE))
-    ceiling = F.high[int(F.high.ints.argmin())]
-    summary.rivals = {first + k: F[k].interval() for k in _where((ceiling - F.low).sign() >= 0)}
-    summary.lifted = [first + k + 1 for k in _where(lift.high.sign() > 0)]
-    summary.far_lifted = {first + k + 1: allowed[k] for k in _where(lift.at_most(allowed) != TRUE)}
 
+
+def _one(witness: Projection, k: int) -> Projection:
+    return Spectrum(witness.U[k], witness.values[k]) if isinstance(witness, Spectrum) else witness
+
+
+def _findings(checked: Checked, numbers: range) -> Iterator[Finding]:
+    start, kinks = checked.steps.start, checked.steps.kinks
+    figures = {"miss": checked.distance.miss, "allowed": checked.allowed, "scale": checked.scale}
     for cause, answer in ((Cause.MISSED, FALSE), (Cause.UNRESOLVED, UNKNOWN)):
-        for k in _where(checked.update[part] == answer)[:1]:
-            figures = {"miss": miss[k], "allowed": allowed[k], "scale": checked.scale[part][k]}
-            summary.note(cause, first + k, "update", **{name: x.interval() for name, x in figures.items()})
+        for k in [k for k in numbers if checked.update[k] == answer][:1]:
+            yield Finding(cause, start + k, "update", {name: x[k].interval() for name, x in figures.items()})
     for name, slack in checked.slacks.items():
-        for k in _where(slack[part].nonnegative() == FALSE)[:1]:
-            summary.note(Cause.LEMMA_FAILED, first + k, name.removesuffix("_next"))
-    if steps.kinks:
-        summary.kinks[first] = steps.kinks
-        if steps.kinks.far:
-            summary.note(Cause.FAR_KINKS, first, "update")
-        if steps.kinks.doubted:
-            summary.note(Cause.DOUBTED_KINKS, first, "update")
-    return summary
+        for k in np.flatnonzero(slack[numbers.start : numbers.stop].nonnegative() == FALSE)[:1]:
+            yield Finding(Cause.LEMMA_FAILED, start + numbers[k], name.removesuffix("_next"))
+    if kinks and kinks.far:
+        yield Finding(Cause.FAR_KINKS, start, "update")
 
 
-def _where(holds: Any) -> list[int]:
-    return [int(k) for k in np.flatnonzero(holds)]
+def _firsts(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    latest_first = sorted(findings, key=lambda finding: -finding.step)
+    return tuple({(finding.cause, finding.check): finding for finding in latest_first}.values())
 
 
-def _figures(checked: Checked) -> dict[str, Floats]:
-    steps, distance = checked.steps, checked.distance
-    numbers = checked.slacks | {
-        "F": steps.F,
-        "F_next": steps.F_next,
-        "G_norm": Bounds.of(steps.G_squared).root().high,
-        "w": steps.w,
-        "kappa": steps.kappa,
-        "lift": checked.lift,
-        "scale": checked.scale.high,
-        "miss": distance.miss.high,
-        "move": distance.move.low,
-        "epsilon": distance.eps.high,
+def merge(setting: Setting, start: int, parts: Sequence[Summary]) -> Summary:
+    """The summaries must be of this check, and follow each other from `start`."""
+    stop = start
+    for part in parts:
+        if (part.token, part.steps.start) != (setting.token, stop):
+            raise RuntimeError(f"step {stop} of this check was due, but the next summary is of other steps")
+        stop = part.steps.stop
+    sums: dict[str, Any] = {name: sum((getattr(p, name) for p in parts), ZERO) for name in SUMS}
+    tables: dict[str, Any] = {
+        name: {t: x for p in parts for t, x in getattr(p, name).items()} for name in TABLES
     }
-    return {name: number.floats() for name, number in numbers.items()}
+    return Summary(
+        seal=SEAL,
+        token=setting.token,
+        steps=range(start, stop),
+        miss=reduce(Interval.max, (p.miss for p in parts), ZERO),
+        effect=reduce(Interval.max, (p.effect for p in parts), ZERO),
+        share=max((p.share for p in parts), default=Fraction(0)),
+        counts=sum((p.counts for p in parts), Counter()),
+        columns=frozenset[int]().union(*(p.columns for p in parts)),
+        findings=_firsts(finding for p in parts for finding in p.findings),
+        **sums,
+        **tables,
+    )

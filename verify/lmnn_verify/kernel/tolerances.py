@@ -4,12 +4,8 @@
 #: by 1e-7 s, and by up to 1e-5 s where long sums cancel. One lost triple on iris misses by 1e-4 s.
 TOLERANCES = {"float64": 1e-10, "float32": 2e-5}
 
-#: A certified step also misses by at most one part in this many of the longest exact move so far.
-MOVE_PARTS = 100
-
-#: The misses of a certified run add up to at most one part in this many of its exact moves. Otherwise
-#: one long step would excuse any number of short wrong ones.
-PATH_PARTS = 20
+#: A miss is small beside a move, a matrix or the margin if it is at most one part in this many of it.
+MISS_PARTS = 100
 
 #: In a certified run, W exceeds its limit by at most one part in this many.
 LIMIT_PARTS = 1000
@@ -21,14 +17,20 @@ LIMIT_PARTS = 1000
 ROUNDING = {"float64": (2.0**-49, 2.0**-24), "float32": (2.0**-20, 2.0**-8)}
 
 #: The margin is 1. Where rounding reaches past this |h|, it cannot be told from a wrong margin.
-KINK_REACH = 1 / 16
+#: At 2⁻¹⁰, fitted weights let a float32 solver pass with a margin of 1.005.
+KINK_REACH = 2.0**-12
 
 #: How far a model may be from PSD, relative to its norm, by the bytes in one entry.
 MODEL_TOLERANCES = {2: 1e-2, 4: 1e-5, 8: 1e-10}
 
-#: On badly scaled data a tiny negative eigenvalue can buy an F that no PSD matrix has. If F is this far
-#: below a lower bound on the optimum, relative to that bound or to 1, the eigenvalue is not rounding.
-UNDERCUT = 1e-3
+#: The shift that makes a matrix PSD may raise its F by one part in this many of F + 1.
+SHIFT_PARTS = 1000
+
+#: A model is near the optimum within this share of it, and far from it at this multiple.
+NEAR, FAR = 0.01, 2
+
+#: The widest relative gap that a stored proof may ask of itself.
+STORED_GAP = 0.1
 
 #: An optimum of 0 has no relative width, so widths are relative to at least this. One hinge at M = 0 is μ.
 WIDTH_FLOOR = 1e-6

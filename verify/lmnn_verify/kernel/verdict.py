@@ -1,35 +1,74 @@
 """The check of a whole run. It reads like the proof, and it alone makes a verdict on a run."""
 
 import secrets
-from collections.abc import Callable, Iterable
-from dataclasses import replace
-from itertools import pairwise
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial, reduce
+from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..facts import CHECKS
-from ..findings import Cause, Finding, Status, Verdict
 from ..input.arrays import Floats, nonnegative, real_array
 from ..input.errors import InputError
-from ..numbers.exact import UNKNOWN
+from ..input.problem import Run, require_precision
+from ..input.witnesses import Factor, Search
+from ..numbers.bounds import Bounds
+from ..numbers.exact import Exact
 from ..numbers.interval import Interval
-from . import duality
-from .conclusion import Conclusion
-from .guarantee import Ledger, best, gaps
-from .hypotheses import Run, require_precision
-from .matrices import Gram, Lifted, Matrix, Stored
-from .objective import ONE, Objective, Replay, with_exact_figures
-from .psd import lift, require_psd, standing
-from .ranges import Answer, Task, check_range
-from .results import COVERAGE, Bracket, Result, pictures
+from ..objective.exact import ONE, Objective, Replay
+from ..objective.matrices import Convert, Gram, Lifted, Matrix, Stored, Weighted
+from ..objective.sums import column_ranges
+from .checks import Outcome, best, first, guarantee, ledger, lemma, update
+from .cone import Shift, lift, require_psd
+from .duality import ProvedBracket
+from .excess import Grade, grade
+from .iterates import NONE, Candidates
+from .status import ACCEPTED, SEAL, Cause, Finding, Proved, Status, Verdict
 from .step import Setting
-from .summary import ZERO, Summary
+from .summary import ZERO, Summary, merge
 from .tolerances import TOLERANCES
-from .witnesses import Search
 
-#: Gives the answers to the tasks, in order. If it stops early, the run is not certified.
-Mapper = Callable[[Callable[[Task], Answer], Iterable[Task]], Iterable[Answer]]
+
+class Comparator(NamedTuple):
+    """An exactly PSD matrix Z, and F(Z)."""
+
+    Z: Matrix
+    F: Interval
+    witness: Factor | None = None
+    given: Floats | None = None  #: the user's own matrix, before any shift
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CheckedRun(Proved):
+    """What is proved of a run. docs/reference.md lists the values."""
+
+    run: Run
+    setting: Setting
+    total: Summary
+    outcomes: Mapping[str, Outcome]
+    values: Mapping[str, Interval]
+    varying: frozenset[int]  #: the columns that are not constant
+    optimum: ProvedBracket | None  #: if that is the comparator
+    #: The rest is known once every step is checked.
+    best_index: int | None = None
+    comparator: Comparator | None = None
+    shifts: Mapping[int, Shift] = field(default_factory=dict)
+    not_psd: tuple[str, ...] = ()  #: of "best" and "average", those that are no metric, and so have no gap
+    grade: Grade = Grade.UNKNOWN  #: of the best iterate
+
+    @property
+    def finding(self) -> Finding | None:
+        """What keeps the run from being certified."""
+        return first(*(outcome.finding for outcome in self.outcomes.values() if outcome.finding))
+
+    @property
+    def verdict(self) -> Verdict:
+        if all(self.outcomes[check].status in ACCEPTED for check in CHECKS):
+            return Verdict.CERTIFIED
+        return Verdict.REFUTED if self.finding and self.finding.cause is Cause.MISSED else Verdict.UNDECIDED
 
 
 @np.errstate(all="ignore")
@@ -37,144 +76,126 @@ def check_run(
     given: Run,
     replay: Replay,
     search: Search,
+    check_steps: Callable[[Run, Objective, Setting], Sequence[Summary]],
     *,
     tolerance: float | None = None,
     precision: str | None = None,
-    comparator: Bracket | ArrayLike | None = None,
-    cuts: Iterable[int] = (),
-    mapper: Mapper = map,
-) -> Result:
-    """Check every step, in ranges that start at the `cuts`. The comparator is by default the best iterate."""
-    # 1. The hypotheses, on a copy of the run that nobody else holds.
+    comparator: ProvedBracket | ArrayLike | None = None,
+    keep_witnesses: bool = False,
+) -> CheckedRun:
+    """`check_steps` summarises ranges of steps, in order. The comparator is by default the best iterate."""
+    # 1. The hypotheses `valid`, `steps` and PSD M_0, on a copy of the run that nobody else holds.
     run = Run(given.X, given.y, given.targets, given.mu, given.eta, given.M)
     precision = require_precision(given.precision if precision is None else precision)
     tolerance = TOLERANCES[precision] if tolerance is None else nonnegative("tolerance", tolerance)
     objective = replay(run.problem, search())
     start = require_psd("M_0", run.M[0], tolerance, objective.finder, objective.of)
-    optimum = duality.believed(comparator, objective) if isinstance(comparator, Bracket) else None
-    chosen = _comparator(objective, optimum or comparator, tolerance)
+    optimum = comparator if isinstance(comparator, ProvedBracket) else None
+    chosen = None if comparator is None else _comparator(objective, comparator, tolerance)
 
-    # 2. Every step: update, gradient_bound, convexity and descent.
-    Z, F_Z = chosen or _last_lifted(run, objective)
-    setting = Setting(tolerance, precision, objective.B_data.high, Z, F_Z.ends()[1])
-    task = Task(secrets.token_hex(8), run.problem, setting, replay, search, False, 0, run.M[:0], run.eta[:0])
-    ranges = list(pairwise(sorted({0, run.T, *(t for t in cuts if 0 < t < run.T)})))
-    total = _all_steps(run, objective, task, ranges, mapper)
-    if total.stop == run.T and objective.name == "fast" and _too_wide(run, objective, total):
-        objective = with_exact_figures(replay, run.problem, search()) if objective.encloses else objective
-        total = _all_steps(run, objective, replace(task, exact=True), ranges, mapper)
-    conclusion = Conclusion(run, objective, setting, total)
-    conclusion.settle_update()
+    # 2. `checked_run`: every step, with its lemmas evaluated at some PSD matrix.
+    last = lift(Stored(run.M[run.T]), objective.of, objective.finder)
+    Z = chosen.Z if chosen else Lifted(Stored(run.M[run.T]), last.size)
+    F_Z = chosen.F.ends()[1] if chosen else objective.enclose_F(Z, ONE, among_iterates=False).high
+    B_data, ranges = objective.B_data, column_ranges(run.problem)
+    token = secrets.token_hex(8)
+    setting = Setting(token, tolerance, precision, B_data.high, ranges, Z, F_Z, keep_witnesses)
+    total = merge(setting, 0, check_steps(run, objective, setting))
+    varying = frozenset(np.flatnonzero(ranges.sign()).tolist())
+    result = partial(
+        CheckedRun, seal=SEAL, run=given, setting=setting, total=total, varying=varying, optimum=optimum
+    )
+    values = {"B_data": B_data.interval()}
+    if len(total.steps) < run.T:
+        outcomes = dict.fromkeys(CHECKS, Outcome(Status.UNDECIDED))
+        outcomes |= {f.check: lemma(f.check, total) for f in total.findings if f.cause is Cause.LEMMA_FAILED}
+        outcomes["update"] = update(run, setting, total, Status.UNDECIDED)
+        return result(outcomes=MappingProxyType(outcomes), values=MappingProxyType(values))
 
-    checks, values = dict.fromkeys(CHECKS, Status.UNDECIDED), {"B_data": objective.B_data.interval()}
-    b, not_psd, trace = None, set[str](), {}
-    if total.stop < run.T:
-        total.note(Cause.UNCHECKED, total.stop, "update")
-    else:
-        # 3. The best iterate and the average are PSD.
-        b, F_best = best(run, objective, total)
-        checks = dict.fromkeys(CHECKS, Status.PROVED)
-        checks["psd"], not_psd = conclusion.psd(start, b)
-        exact = checks["psd"] == Status.PROVED and conclusion.all_exact(b)
-        checks["update"] = Status.PROVED if exact else Status.WITHIN_TOLERANCE
-        values["step_error"] = ZERO if exact else total.miss
-        values["psd_shift"] = ZERO if checks["psd"] == Status.PROVED else total.lift.max(start.shift)
+    # 3. `best` and `average`, and both sides of `ledger_bound` at the comparator.
+    eta = Exact.of(run.eta)
+    A_T, (b, F_best) = eta.sum(), best(run, objective, total)
+    F_sum = objective.F(Weighted(run), A_T, among_iterates=True)  # A_T F(average)
+    shifts = total.shifts | {0: start.shift, run.T: last}
+    psd, not_psd, shifts, F_lifted = Candidates(run, objective, b, F_best, F_sum).psd(
+        start, shifts, total.allowed
+    )
+    shift = shifts.get(b, NONE)
+    at = chosen or Comparator(Lifted(Stored(run.M[b]), shift.size), F_lifted, shift.witness)
+    W, limit = ledger(run, total, values["B_data"]), values["B_data"] * values["B_data"] * (eta * eta).sum()
+    R_squared = _squared_distance(objective, start.M, at.Z)
+    slacks = (R_squared + W - (F - at.F * A_T) * 2 for F in (total.F, F_sum, F_best * A_T))
 
-        # 4. The guarantee, and its figures at the comparator.
-        ledger = Ledger(run, objective, total)
-        Z, F_Z = chosen or _best_lifted(run.M[b], F_best, objective, checks["psd"])
-        checks["guarantee"] = ledger.status()
-        values |= ledger.at(Z, F_Z, F_best)
-        not_psd |= conclusion.below_optimum(values, optimum, b)
-        if optimum:
-            values["F_star"] = optimum.values["F_star"]
-            values |= gaps(values, checks, not_psd)
-        trace = pictures(total.figures, setting, Z, objective.of)
+    # 4. The six checks.
+    steps, bound = update(run, setting, total, psd.status), lemma("guarantee", total, *slacks)
+    outcomes = {
+        "psd": psd,
+        "update": steps,
+        "gradient_bound": lemma("gradient_bound", total),
+        "convexity": lemma("convexity", total, total.F - F_sum),  # with lemma jensen
+        "descent": lemma("descent", total),
+        "guarantee": bound if bound.finding else guarantee(total, W, limit, steps.status),
+    }
 
-    # 5. The verdict.
-    verdict, finding = _verdict(total, checks)
-    return Result(
-        verdict=verdict,
-        checks=checks,
-        first_failure=finding.failure(tolerance, precision) if finding else None,
-        reason=finding.reason(tolerance, precision) if finding else None,
-        finding=finding,
+    # 5. The values.
+    values |= {
+        "step_error": total.miss,
+        "psd_shift": reduce(Interval.max, (shift.size for shift in shifts.values()), ZERO),
+        "F_best": F_best,
+        "F_average": F_sum / A_T,
+        "W": W,
+        "W_limit": limit,
+        "A_T": Interval.of(A_T),
+        "epsilon": total.eps,
+        "F_comparator": at.F,
+        "R": R_squared.sqrt(),
+        "ledger_bound": (R_squared + W) / (A_T * 2),
+        "theorem_bound": (R_squared + limit) / (A_T * 2),
+    }
+    if optimum:
+        values |= _gaps(values, optimum.values["F_star"], outcomes, not_psd)
+    return result(
+        outcomes=MappingProxyType(outcomes),
+        values=MappingProxyType(values),
         best_index=b,
-        values=values,
-        tolerance=tolerance,
-        precision=precision,
-        replay=objective.name,
-        steps_checked=total.stop,
-        escalations=objective.escalations if objective.name == "fast" else 0,
-        run=given,
-        comparator=None if b is None else "optimum" if optimum else "given" if chosen else "best",
-        minimiser=optimum.minimiser if optimum else "exists" if run.mu < 1 else "unknown",
-        not_psd=tuple(sorted(not_psd, reverse=True)),
-        coverage={part: total.coverage[part] for part in COVERAGE},
-        kink_weights=total.kinks,
-        trace=trace,
+        comparator=at,
+        shifts=MappingProxyType(shifts),
+        not_psd=not_psd,
+        grade=grade(F_best, F_lifted, optimum) if optimum and "best" not in not_psd else Grade.UNKNOWN,
     )
 
 
-def _verdict(total: Summary, checks: dict[str, Status]) -> tuple[Verdict, Finding | None]:
-    """Enters each finding in the status of its check. Only a run with no finding is certified."""
-    findings = sorted(total.findings.values(), key=lambda finding: (finding.cause.value, finding.step))
-    missed = (Cause.MISSED, "update") in total.findings
-    for finding in findings:
-        # Only a run that is wrong anyway is blamed for a W over its limit.
-        refutes = finding.cause in (Cause.MISSED, Cause.LEMMA_FAILED) or (
-            finding.cause is Cause.OVER_LIMIT and missed
-        )
-        if checks[finding.check] != Status.REFUTED:
-            checks[finding.check] = Status.REFUTED if refutes else Status.UNDECIDED
-    if not findings:
-        return Verdict.CERTIFIED, None
-    return Verdict.REFUTED if findings[0].cause is Cause.MISSED else Verdict.UNDECIDED, findings[0]
-
-
-def _all_steps(
-    run: Run, objective: Objective, task: Task, ranges: list[tuple[int, int]], mapper: Mapper
-) -> Summary:
-    """An answer that is missing, repeated, out of order or to another check ends the count."""
-    tasks = (replace(task, start=a, M=run.M[a : b + 1], eta=run.eta[a:b]) for a, b in ranges)
-    total = Summary(0, 0)
-    for answer in mapper(check_range, tasks):
-        if answer.token != task.token or answer.summary.start != total.stop:
-            break
-        objective.learn(answer.seen, first=total.stop == 0)
-        objective.escalations += answer.escalations
-        total.absorb(answer.summary)
-    return total
-
-
-def _too_wide(run: Run, objective: Objective, total: Summary) -> bool:
-    """Whether the enclosures leave a rule on the sums open."""
-    return Ledger(run, objective, total).is_open or (not total.findings and total.keeps_to_path() == UNKNOWN)
-
-
-def _comparator(
-    objective: Objective, choice: Bracket | ArrayLike | None, tolerance: float
-) -> tuple[Matrix, Interval] | None:
-    """An exactly PSD matrix Z, and F(Z)."""
-    if choice is None:
-        return None
-    if isinstance(choice, Bracket):
-        return Gram(choice.components), choice.upper
+def _comparator(objective: Objective, choice: ProvedBracket | ArrayLike, tolerance: float) -> Comparator:
+    if isinstance(choice, ProvedBracket):
+        choice.require_problem(objective.problem)
+        return Comparator(Gram(choice.components), choice.upper)
     matrix, d = real_array("the comparator", choice, 2), objective.problem.d
     if matrix.shape != (d, d):
         raise InputError(f"the comparator has shape {matrix.shape}, but the run has {d} features")
-    Z = require_psd("the comparator", matrix, tolerance, objective.finder, objective.of).lifted
-    return Z, objective.F(Z)
+    found = require_psd("the comparator", matrix, tolerance, objective.finder, objective.of)
+    Z = Lifted(found.M, found.shift.size)
+    return Comparator(Z, objective.F(Z), found.shift.witness, matrix)
 
 
-def _last_lifted(run: Run, objective: Objective) -> tuple[Matrix, Interval]:
-    last = Stored(run.M[run.T])
-    Z = Lifted(last, lift(last, objective.of, objective.finder))
-    return Z, objective.enclose_F(Z, ONE, among_iterates=False).interval()
+def _squared_distance(objective: Objective, A: Matrix, B: Matrix) -> Interval:
+    def formula(of: Convert) -> Bounds:
+        difference = A.under(of) - B.under(of)
+        return Bounds.of(difference.inner(difference))
+
+    return objective.figure(formula).interval()
 
 
-def _best_lifted(M: Floats, F: Interval, objective: Objective, psd: Status) -> tuple[Matrix, Interval]:
-    if psd == Status.PROVED:
-        return Stored(M), F
-    found = standing(M, None, objective.finder, objective.of)
-    return found.lifted, F if found.status == Status.PROVED else objective.F(found.lifted)
+def _gaps(
+    values: dict[str, Interval], F_star: Interval, outcomes: dict[str, Outcome], not_psd: tuple[str, ...]
+) -> dict[str, Interval]:
+    """How far above inf F the best iterate, the average and both bounds are. Only metrics have a gap."""
+    found = {"F_star": F_star}
+    for name in sorted({"best", "average"} - {*not_psd}):
+        gap = values[f"F_{name}"] - F_star
+        found[f"gap_{name}"] = gap.max(0) if outcomes["psd"].status == Status.PROVED else gap
+    if not not_psd:
+        excess = values["F_comparator"] - F_star  # the bounds are on F − F(Z)
+        found["ledger_gap"] = values["ledger_bound"] + excess
+        if outcomes["guarantee"].status == Status.PROVED:
+            found["theorem_gap"] = values["theorem_bound"] + excess
+    return found

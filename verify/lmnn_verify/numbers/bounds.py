@@ -72,11 +72,8 @@ class Bounds:
         cases = [(other.low - self.high).sign() >= 0, (other.high - self.low).sign() < 0]
         return np.select(cases, [TRUE, FALSE], UNKNOWN).astype(np.int8)
 
-    def running_max(self) -> "Bounds":
-        return Bounds(*(Exact(np.maximum.accumulate(end.ints), end.exp) for end in (self.low, self.high)))
-
     def max(self) -> Interval:
-        return self.running_max()[-1].interval()
+        return Interval.between(*(Exact(end.ints.max(), end.exp) for end in (self.low, self.high)))
 
     def sum(self) -> Interval:
         return Interval.between(self.low.sum(), self.high.sum())

@@ -111,3 +111,7 @@ class Interval:
         """Two decimal strings that enclose the number."""
         low, high = self.fractions()
         return _decimal(low, digits, decimal.ROUND_FLOOR), _decimal(high, digits, decimal.ROUND_CEILING)
+
+    def short(self) -> str:
+        """The upper end to two digits, at any magnitude."""
+        return f"{decimal.Decimal(self.decimals(2)[1]):.1e}" if self.high else "0"

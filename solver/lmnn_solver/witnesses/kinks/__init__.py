@@ -12,8 +12,8 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.witnesses import Sketch
+from lmnn_verify.input.problem import Problem
+from lmnn_verify.input.witnesses import RoundedSteps
 
 from .explain import explain
 from .step import Step, suspects
@@ -31,12 +31,12 @@ class KinkSearch:
         self._searching = problem.mu > 0
 
     @np.errstate(all="ignore")
-    def offers(self, sketch: Sketch) -> dict[int, tuple[ArrayLike, ArrayLike]]:
+    def offers(self, steps: RoundedSteps) -> dict[int, tuple[ArrayLike, ArrayLike]]:
         found: dict[int, tuple[ArrayLike, ArrayLike]] = {}
-        for k in suspects(sketch):
-            if self._searching and sketch.start + k not in self._withheld:
-                best = explain(self._problem, Step.of(sketch, k))
+        for k in suspects(steps):
+            if self._searching and steps.start + k not in self._withheld:
+                best = explain(self._problem, Step.of(steps, k))
                 if best.passes and best.offer:
-                    found[sketch.start + k] = best.offer
+                    found[steps.start + k] = best.offer
                 self._searching = best.passes
         return found

@@ -1,8 +1,4 @@
-"""The weights that best explain one step. Formulas come before fits, and near hinges before far ones.
-
-Enough kinks can imitate any small bug, so a fit on hinges that a solver is unlikely to get wrong is
-offered as doubted.
-"""
+"""The weights that best explain one step. Formulas come before fits, and near hinges before far ones."""
 
 from typing import NamedTuple
 
@@ -10,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lmnn_verify.input.arrays import Floats
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.witnesses import Doubted
+from lmnn_verify.input.problem import Problem
 
 from .fit import fit
 from .formulas import usual_weights
@@ -43,15 +38,15 @@ def explain(problem: Problem, step: Step) -> Explanation:
     if best.miss <= step.goal:
         return best
     may_fit = not everything.other_step_size([near.flips(g) for g in usual])
-    if may_fit and (likely := near.only(near.likely & ~near.far)):
-        best = _likely_fit(Misfit(likely, step, problem.mu), step, best)
+    if may_fit and (reached := near.only(~near.far)):
+        best = _near_fit(Misfit(reached, step, problem.mu), step, best)
 
     # What follows costs the certificate, so it is worth it only to avoid a refutation.
     if not best.passes and near.far.any():
         best = _first_good([best, *(_explanation(everything, step, g) for g in usual)], step)
-    if not best.passes and may_fit and (near.far | ~near.likely).any():
+    if not best.passes and may_fit and near.far.any():
         g = near.weights(fit(everything, step.tolerance, step.tolerance + NOISE))
-        best = _explanation(everything, step, g)._replace(offer=Doubted(*near.proposal(g)))
+        best = _explanation(everything, step, g)
     return best
 
 
@@ -62,7 +57,7 @@ def _first_good(found: list[Explanation], step: Step) -> Explanation:
     return next(one for one in found if one.miss <= enough)
 
 
-def _likely_fit(misfit: Misfit, step: Step, best: Explanation) -> Explanation:
+def _near_fit(misfit: Misfit, step: Step, best: Explanation) -> Explanation:
     """It is kept if it changes the verdict, or explains most of the miss."""
     useful = max(step.goal, best.miss / 4) if best.passes else step.tolerance + NOISE
     fitted = _explanation(misfit, step, misfit.near.weights(fit(misfit, step.goal, useful)))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmnn_verify.input.arrays import Floats
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 
 from .near import Near
 

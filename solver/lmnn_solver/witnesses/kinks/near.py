@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmnn_verify.input.arrays import Floats, Indices
-from lmnn_verify.kernel.hypotheses import Problem
-from lmnn_verify.kernel.kinks import hinges
+from lmnn_verify.input.problem import Problem
+from lmnn_verify.kernel.kink_weights import hinges
 from lmnn_verify.kernel.tolerances import KINK_REACH, ROUNDING
 from lmnn_verify.numbers.exact import Exact
 
@@ -15,7 +15,7 @@ from .scan import BLOCK, Least, blocks, centred, differences, forms, norm, symme
 
 #: The most triples considered, times the number of features. Past it, those nearest to zero are kept.
 MOST = 1 << 23
-BY_TRIPLE = ("triples", "gamma", "exact_kink", "far", "likely")
+BY_TRIPLE = ("triples", "gamma", "exact_kink", "far")
 BY_GROUP = ("a", "b", "count", "direction")
 
 
@@ -27,7 +27,6 @@ class Near:
     gamma: Floats
     exact_kink: NDArray[np.bool_]
     far: NDArray[np.bool_]  #: past KINK_REACH
-    likely: NDArray[np.bool_]  #: within what the usual formulas lose in float32
     group: Indices
     #: For each group: x_i − x_j, x_i − x_l, its size, and the change in a weight that is flipped, ±1.
     a: Floats
@@ -71,21 +70,13 @@ def near_zero(problem: Problem, stored: Floats, precision: str) -> Near | None:
     if not allowed.any():
         return None
     triples, sign, far = triples[allowed], sign[allowed], far[allowed]
-    gamma, likely = (sign > 0).astype(float), _likely(problem, symmetric(stored), triples)
+    gamma = (sign > 0).astype(float)
     a, b = map(_unsigned, differences(problem, triples))
-    keys = np.column_stack([a, b, gamma, far, likely])
+    keys = np.column_stack([a, b, gamma, far])
     whole_rows = keys.view(np.dtype((np.void, keys[0].nbytes))).ravel()
     _, first, group, count = np.unique(whole_rows, return_index=True, return_inverse=True, return_counts=True)
     a, b, direction = a[first], b[first], 1 - 2 * gamma[first]
-    return Near(triples, gamma, sign == 0, far, likely, group, a, b, count.astype(float), direction)
-
-
-def _likely(problem: Problem, M: Floats, triples: Indices) -> NDArray[np.bool_]:
-    """The checker allows for ‖M‖‖x‖². On badly scaled data, that is far more than the terms of xᵀMx."""
-    h, local = _hinges(problem, M, triples)
-    sizes = np.abs(forms(M, problem.X)) + problem.X**2 @ np.abs(M.diagonal())
-    unlikely: NDArray[np.bool_] = np.abs(h) > 2.0**-22 * (local + sizes[triples].sum(axis=1))
-    return ~unlikely
+    return Near(triples, gamma, sign == 0, far, group, a, b, count.astype(float), direction)
 
 
 def _in_floats(

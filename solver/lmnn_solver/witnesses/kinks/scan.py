@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmnn_verify.input.arrays import Floats, Indices
-from lmnn_verify.kernel.hypotheses import Problem
+from lmnn_verify.input.problem import Problem
 
 BLOCK = 1 << 17
 

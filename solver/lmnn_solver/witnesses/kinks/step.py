@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmnn_verify.input.arrays import Floats
-from lmnn_verify.kernel.tolerances import MOVE_PARTS, TOLERANCES
-from lmnn_verify.kernel.witnesses import Sketch
+from lmnn_verify.input.witnesses import RoundedSteps
+from lmnn_verify.kernel.tolerances import MISS_PARTS, TOLERANCES
 
 from .scan import clip, norm, symmetric
 
@@ -19,28 +19,24 @@ def rounding(precision: str) -> float:
     return float(np.finfo(precision).eps)
 
 
-def suspects(sketch: Sketch) -> list[int]:
+def suspects(steps: RoundedSteps) -> list[int]:
     """The steps, counted from the first, that may be refuted or left undecided unless kinks are found."""
-    trace = np.abs(np.trace(sketch.M[1:], axis1=1, axis2=2))
+    trace = np.abs(np.trace(steps.M[1:], axis1=1, axis2=2))
     # A miss of δ adds up to 4δ tr M to W, while the step adds (η B_data)² to its limit.
-    affordable = (sketch.eta * sketch.B_data / sketch.scale) ** 2 * sketch.scale / (4 * trace)
-    # A miss that is small beside the longest move of these steps is so in the whole run too.
-    goal = _goal(sketch, np.maximum.accumulate(sketch.move) / sketch.scale)
-    wanted = np.minimum(goal, np.fmax(affordable, _unavoidable(sketch)))
-    return np.flatnonzero(sketch.miss / sketch.scale > wanted).tolist()
+    affordable = (steps.eta * steps.B_data / steps.scale) ** 2 * steps.scale / (4 * trace)
+    goal = _goal(steps, steps.move / steps.scale)
+    wanted = np.minimum(goal, np.fmax(affordable, _unavoidable(steps)))
+    return np.flatnonzero(steps.miss / steps.scale > wanted).tolist()
 
 
-def _unavoidable(sketch: Sketch) -> float:
-    return 4 * rounding(sketch.precision)
+def _unavoidable(steps: RoundedSteps) -> float:
+    return 4 * rounding(steps.precision)
 
 
-def _goal(sketch: Sketch, move: Floats | float) -> Floats:
-    """A step is held to its own move, since the longest so far may lie in another range.
-
-    A loose tolerance must not hide kinks, or W would depend on it.
-    """
-    strict = min(sketch.tolerance, TOLERANCES[sketch.precision])
-    return np.asarray(np.minimum(strict, np.maximum(move / (MOVE_PARTS + 1), rounding(sketch.precision))))
+def _goal(steps: RoundedSteps, move: Floats | float) -> Floats:
+    """A loose tolerance must not hide kinks, or W would depend on it."""
+    strict = min(steps.tolerance, TOLERANCES[steps.precision])
+    return np.asarray(np.minimum(strict, np.maximum(move / (MISS_PARTS + 1), rounding(steps.precision))))
 
 
 @dataclass(frozen=True)
@@ -54,14 +50,14 @@ class Step:
     eta_G: Floats
     root_eta: float  #: √(η/s), since η/s may be out of range
     tolerance: float
-    goal: float  #: a miss that passes both the tolerance and the 1% rule
+    goal: float  #: a miss with which the step is within the tolerance, and tested
 
     @staticmethod
-    def of(sketch: Sketch, k: int) -> "Step":
-        s, eta = sketch.scale[k], sketch.eta[k]
-        M, P, eta_G = symmetric(sketch.M[k]) / s, sketch.M[k + 1] / s, eta * sketch.G[k] / s
-        root_eta, goal = float(np.sqrt(eta) / np.sqrt(s)), float(_goal(sketch, norm(P - M)))
-        return Step(sketch.M[k], sketch.precision, P, M - eta_G, eta_G, root_eta, sketch.tolerance, goal)
+    def of(steps: RoundedSteps, k: int) -> "Step":
+        s, eta = steps.scale[k], steps.eta[k]
+        M, P, eta_G = symmetric(steps.M[k]) / s, steps.M[k + 1] / s, eta * steps.G[k] / s
+        root_eta, goal = float(np.sqrt(eta) / np.sqrt(s)), float(_goal(steps, norm(P - M)))
+        return Step(steps.M[k], steps.precision, P, M - eta_G, eta_G, root_eta, steps.tolerance, goal)
 
     def miss(self, Y: Floats) -> float:
         """‖P − Π(Y)‖."""

@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..input.arrays import Floats, Indices, real_array
 from ..input.errors import InputError
+from ..input.problem import Problem
 from ..numbers.bounds import norm
 from ..numbers.exact import Exact
-from .hypotheses import Problem
-from .objective import ONE, forms
+from ..objective.exact import ONE, forms
 from .tolerances import KINK_REACH, ROUNDING
 
 
@@ -25,7 +25,6 @@ class Kinks:
     G: Exact  # G(g) − G(γ)
     terms: Exact
     kappa: Exact
-    doubted: bool = False  # by the search that offered them
 
 
 def hinges(

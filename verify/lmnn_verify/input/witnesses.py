@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..input.arrays import Floats, Indices, real_array
 from ..numbers.bounds import Number
 from ..numbers.exact import Exact
+from .arrays import Floats, Indices, real_array
+from .problem import Problem
 
 Offer = Exact | ArrayLike
 #: The most witnesses that are tried for one claim.
@@ -19,9 +20,9 @@ OFFERS = 16
 class Factor(NamedTuple):
     """Shows that A is PSD: TᵀAT − RRᵀ is diagonally dominant, with these weights on its columns."""
 
-    R: Offer
-    weights: Offer
-    T: Offer | None = None
+    R: Exact | Floats
+    weights: Exact | Floats
+    T: Exact | Floats | None = None
 
 
 class Direction(NamedTuple):
@@ -30,15 +31,15 @@ class Direction(NamedTuple):
     v: Offer
 
 
-class Doubted(NamedTuple):
-    """Kink weights that may only imitate a bug. They can save a step from refutation, but certify nothing."""
+class Spectrum(NamedTuple):
+    """Shows how far a step is from the exact one: U diag(values) Uᵀ is nearly its Y."""
 
-    triples: ArrayLike
-    weights: ArrayLike
+    U: Exact | Floats
+    values: Exact | Floats
 
 
 @dataclass(frozen=True)
-class Sketch:
+class RoundedSteps:
     """Consecutive steps under the theorem's γ, in rounded figures."""
 
     tolerance: float
@@ -63,8 +64,11 @@ class Finder(Protocol):
     def definite(self, A: Exact, relations: Exact | None) -> Iterable[Factor | Direction]:
         """Witnesses for or against A being PSD. Rows of `relations` may lie in its null space."""
 
-    def kinks(self, sketch: Sketch) -> dict[int, tuple[ArrayLike, ArrayLike]]:
+    def kinks(self, steps: RoundedSteps) -> dict[int, tuple[ArrayLike, ArrayLike]]:
         """Triples and their weights, for those steps of the run that need them."""
+
+    def scale(self, problem: Problem, M: Floats) -> float:
+        """A c > 0 for which F(cM) is low."""
 
     def windows(self, Z: Floats, labels: Indices, M: Floats, reach: Floats) -> Iterable[tuple[int, Floats]]:
         """For the filter: where each group of steps that shares a scan stops, and a matrix below them."""

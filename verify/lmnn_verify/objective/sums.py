@@ -1,4 +1,4 @@
-"""Sums over pairs of rows that no metric enters: B_data and the dual matrix."""
+"""Sums over pairs of rows that no metric enters: B_data, the columns' ranges and the dual matrix."""
 
 from collections.abc import Iterable, Iterator
 from math import isqrt
@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..input.arrays import Floats, Indices
+from ..input.problem import Problem
 from ..numbers.bounds import Bounds
 from ..numbers.exact import Exact
-from .hypotheses import Problem
 from .matrices import BLOCK, Convert
 
 
@@ -36,6 +36,14 @@ def data_bound(problem: Problem, of: Convert) -> Bounds:
         far = far - (starts * (total - own)).sum(0) * 2
         B += near.scaled(Exact(1) - mu + mu * others) + Bounds.of(far).scaled(mu)
     return B
+
+
+def column_ranges(problem: Problem) -> Exact:
+    """Max − min of each column. Floats of one sign are ordered as their bits, which no processor flushes."""
+    signed, unsigned = problem.X.view(np.int64), problem.X.view(np.uint64)
+    extremes = np.stack([signed.min(axis=0), signed.max(axis=0), unsigned.max(axis=0).view(np.int64)])
+    ends = Exact.of(extremes.view(np.float64))
+    return Exact(ends.ints.max(axis=0) - ends.ints.min(axis=0), ends.exp)
 
 
 class Terms(NamedTuple):

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..input import limits
-from ..input.arrays import Indices, as_array, frozen, index_array, label_array, real_array
-from ..input.errors import InputError
-from ..input.iterates import Iterates
-from .tolerances import TOLERANCES
+from . import limits
+from .arrays import Indices, as_array, bits_of, frozen, index_array, is_negative, label_array, real_array
+from .errors import InputError
+from .iterates import Iterates
+
+PRECISIONS = ("float64", "float32")
 
 
 class Frozen:
@@ -42,7 +43,7 @@ class Problem(Frozen):
         #: The labels as 0, 1, 2, ...
         self.labels: Indices = frozen(np.unique(self.y, return_inverse=True)[1].astype(np.int64))
         self.mu = float(real_array("mu", mu, 0))
-        if not 0 <= self.mu <= 1:
+        if is_negative(self.mu) or self.mu > 1:
             raise InputError(f"mu is {self.mu}, but the theorem needs 0 <= mu <= 1")
         self.targets = index_array("targets", targets, 2, self.n)
         limits.require("target pairs", len(self.targets), limits.TARGETS)
@@ -62,9 +63,10 @@ class Problem(Frozen):
         """An unpickled array would be writable, and unchecked."""
         return Problem, (self.X, self.y, self.targets, self.mu)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickle of format 1 holds the attributes themselves."""
-        Problem.__init__(self, state["X"], state["y"], state["targets"], state["mu"])
+    def is_same(self, other: "Problem") -> bool:
+        """Whether the two have one F."""
+        ours, theirs = ((bits_of(p.X), bits_of(p.mu), p.labels, p.targets) for p in (self, other))
+        return all(map(np.array_equal, ours, theirs))
 
     def triples(self, name: str, value: ArrayLike) -> Indices:
         """Rows (i, j, l) from an untrusted source, checked to be distinct hinges of F."""
@@ -127,8 +129,8 @@ class Run(Frozen):
 
 
 def require_precision(precision: str) -> str:
-    if precision not in tuple(TOLERANCES):
-        raise InputError(f"precision is {precision!r:.40}, but it must be {' or '.join(TOLERANCES)}")
+    if precision not in PRECISIONS:
+        raise InputError(f"precision is {precision!r:.40}, but it must be {' or '.join(PRECISIONS)}")
     return precision
 
 

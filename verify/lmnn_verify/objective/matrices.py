@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from ..input.arrays import Floats
+from ..input.problem import Run
 from ..numbers.exact import Exact
-from .hypotheses import Run
 
 #: Takes floats or an Exact into the arithmetic at hand.
 Convert = Callable[[Any], Any]
@@ -54,6 +54,15 @@ class Lifted(Matrix):
     def formed(self, of: Convert) -> Any:
         M = self.M.under(of)
         return M if self.shift.sign() == 0 else M + of(np.eye(M.shape[0])) * of(self.shift)
+
+
+@dataclass(frozen=True, eq=False)
+class Scaled(Matrix):
+    M: Matrix
+    factor: Exact
+
+    def formed(self, of: Convert) -> Any:
+        return self.M.under(of) * of(self.factor)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,13 +9,13 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from ..input.arrays import Floats, Indices
+from ..input.problem import Problem
+from ..input.witnesses import Finder
 from ..numbers.bounds import Bounds, Number
 from ..numbers.exact import TRUE, Exact
 from ..numbers.interval import Interval
-from .hypotheses import Problem
 from .matrices import BLOCK, Convert, Matrix
 from .sums import data_bound
-from .witnesses import Finder
 
 N = TypeVar("N", bound=Number)
 ONE = Exact(1)
@@ -87,13 +87,17 @@ class Objective:
                     return found
         return formula(Exact.of)
 
-    def F(self, M: Matrix, *, among_iterates: bool = False) -> Interval:
-        """Narrow, or exact."""
-        if self.encloses:
-            found = self.enclose_F(M, ONE, among_iterates=among_iterates).interval()
+    def F(self, M: Matrix, margin: Exact = ONE, *, among_iterates: bool = False) -> Interval:
+        """c·F(M/c) for a margin c: narrow, or exact. An average is too long a sum to be exact by choice."""
+        if self.encloses or margin is not ONE:
+            found = self.enclose_F(M, margin, among_iterates=among_iterates).interval()
             if is_narrow(found):
                 return found
-        return Interval.of(self.at(M.exact, among_iterates=among_iterates).F)
+            self.escalations += 1
+        return self.exact_F(M, margin, among_iterates=among_iterates)
+
+    def exact_F(self, M: Matrix, margin: Exact = ONE, *, among_iterates: bool = False) -> Interval:
+        return Interval.of(self.at(M.exact, margin, among_iterates=among_iterates).F)
 
     def at(self, M: Exact, margin: Exact = ONE, *, among_iterates: bool = False) -> Point[Exact]:
         """The objective at a symmetric M. With a margin c > 0 it gives c·F(M/c), and G at M/c.

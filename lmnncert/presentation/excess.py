@@ -52,12 +52,14 @@ def size(F: Interval, bracket: ProvedBracket, restricted: str = "", *, bounded: 
     gap, share = F - least, (F - least) / least if least.low > 0 else None
     if bounded and gap.high < 0:
         return f"below {optimum}"
+    if gap.high < 0:
+        return f"up to {at_most(-gap, 2)} below {optimum}, as the matrix is not quite PSD"
     if top.low > 0 and F.low >= (top * 2).high:
         return f"{_times(F / top, share)} times {optimum}"
     if share is None and top.low > 0 and (above := (F / top - 1) * 100).low > 1:
         return f"at least {_plain(Decimal(at_least(above, 4)))}% above {optimum}"
     if share is None:
-        return f"{_span(at_least(gap, 4), at_most(gap.max(0), 4), gap.low > 0)} above {optimum}"
+        return f"{_span(at_least(gap, 4), at_most(gap, 4), gap.low > 0)} above {optimum}"
     low = Decimal(at_least(share * 100, 4))
     return f"{_span(f'{_plain(low)}%', percent(share), low >= FINEST)} above {optimum}"
 

@@ -12,7 +12,7 @@ import numpy as np
 from lmnn_verify.input.arrays import Floats, Indices
 from lmnn_verify.input.problem import Run
 
-#: The 1% rule then allows a miss of 1e-4 of a step's scale, which is far above float32's rounding.
+#: Of a step's scale. 1% of such a move is far above float32's rounding.
 LEAST_MOVE = 0.01
 
 

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from lmnn_verify.input.problem import Run
 
 from ..api.checking import verify
@@ -64,12 +66,20 @@ def assert_certified(
     needed = dict.fromkeys(REMEDIES, 1) | {"columns": result.varying_columns}
     if missing := [part for part in required if result.coverage[part] < needed[part]]:
         raise AssertionError(_too_little(result, missing))
-    if result.steps_untested:
+    if short := _too_short(result):
         warn(
-            f"In {result.steps_untested:,} of {count(result.run.T, 'step')} the move is too short to tell "
-            "from rounding, so a wrong step could have passed. To test the solver there, take longer steps."
+            f"In {short:,} of {count(result.run.T, 'step')} the move is too short to tell from rounding, so "
+            "a wrong step could have passed. To test the solver there, take longer steps."
         )
     return result
+
+
+@np.errstate(all="ignore")
+def _too_short(result: Result) -> int:
+    """Untested steps, but for those that rightly stand still: G is 0, or a long step is clipped back."""
+    trace = result.trace
+    long = result.run.eta * trace["G_norm"] > result.tolerance * trace["scale"]
+    return int(((trace["is_tested"] <= 0) & (trace["G_norm"] > 0) & ((trace["move"] > 0) | ~long)).sum())
 
 
 def _too_little(result: Result, missing: list[str]) -> str:

@@ -37,7 +37,9 @@ def agree_honest_and_faulty(run, rng, verdict="certified"):
 def test_hinges_an_ulp_from_zero(seed, spread):
     rng = np.random.default_rng(seed)
     problem, M = soundness.near_kinks(rng, steps=1, spread=spread)
-    agree_honest_and_faulty(cases.honest(problem, M[0], [1e-3 if not spread else 1e-6, 1e-17, 1e-17]), rng)
+    run = cases.honest(problem, M[0], [1e-3 if not spread else 1e-6, 1e-17, 1e-17])
+    # Across 1e9, the rounding of the two short steps is many margins.
+    agree_honest_and_faulty(run, rng, "certified" if spread < 1e9 else "undecided")
 
 
 def test_exact_kinks_are_escalated_and_counted():

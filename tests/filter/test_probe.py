@@ -1,11 +1,17 @@
 import ctypes
 import ctypes.util
 import platform
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
 
+from lmnn_solver.witnesses import Finder
 from lmnn_verify.filter import probe
+from lmnn_verify.input.arrays import real_array
+from lmnn_verify.input.errors import InputError
+from lmnn_verify.input.problem import Problem
+from lmnn_verify.kernel.models import Model
 from lmnncert import solve, summary, verify
 from support.cases import blobs
 
@@ -133,3 +139,30 @@ def test_under_another_rounding_mode_mpmath_takes_over(mode):
     assert (result.verdict, result.replay) == ("certified", "mpmath")
     assert "Replay: mpmath" in summary(result)
     assert result.values["F_average"] == verify(run, replay="mpmath").values["F_average"]
+
+
+@contextmanager
+def flush_to_zero():
+    """Sets both flags of the SSE control word, as a library built with -ffast-math does when it is loaded."""
+    libm, before = ctypes.CDLL(LIBM), (ctypes.c_uint32 * 8)()
+    libm.fegetenv(before)
+    libm.fesetenv((ctypes.c_uint32 * 8)(*before[:7], before[7] | 0x8040))
+    try:
+        assert np.float32(1e-30) * np.float32(1e-10) == 0
+        yield
+    finally:
+        libm.fesetenv(before)
+
+
+@on_x86
+@pytest.mark.filterwarnings("ignore:underflow is not gradual")
+@pytest.mark.parametrize(("dtype", "tiny"), [("<f4", 1e-40), (">f4", 1e-45), ("f2", 1e-7), ("f8", 1e-320)])
+def test_no_subnormal_is_lost_under_flush_to_zero(dtype, tiny):
+    M, data = np.array([[-tiny]], dtype), ([[0], [1]], [0, 0], [(0, 1)])
+    with flush_to_zero():
+        read = real_array("M", M, 2)
+        model = Model(Problem(*data, 0.5), Finder, "metric", M)
+        with pytest.raises(InputError, match="0 <= mu"):
+            Problem(*data, M[0, 0])
+    assert read.tolist() == M.tolist() != [[0]]
+    assert model.psd.status == "refuted"

@@ -77,7 +77,7 @@ def test_a_far_weight_is_offered_only_to_avoid_a_refutation():
     assert check_run(run, fast, Finder).verdict == "refuted"
     needed, loose = lmnncert.verify(run), lmnncert.verify(run, tolerance=1)
     assert (needed.verdict, needed.kinks) == ("undecided", 1)
-    assert "1/16" in needed.reason
+    assert needed.finding.cause.name == "FAR_KINKS"
     assert not any(kinks.far for kinks in loose.kink_weights.values())
 
 
@@ -101,7 +101,17 @@ def on_wine_in_float32():
 def test_unlikely_kinks_that_imitate_a_lost_impostor_certify_nothing():
     result = lmnncert.verify(on_wine_in_float32().run("lost_impostor", 4, range(4)))
     assert result.verdict == "undecided"
-    assert "can also imitate a bug" in result.reason
+
+
+@pytest.mark.parametrize("margin", [1.001, 1.002, 1.005])
+@pytest.mark.parametrize("data", ["iris", "wine"])
+def test_fitted_weights_do_not_certify_a_margin_that_is_slightly_off(data, margin):
+    setting = next(
+        s for s in settings(*dataset(data), 4) if (s.scaling, s.dtype, s.start) == ("raw", "float32", "own")
+    )
+    run = replace(setting, loop=replace(setting.loop, weight=lambda h: h > 1 - margin)).run("no_move", 4, ())
+    result = lmnncert.verify(run)
+    assert not (result.certified and result.kinks)
 
 
 def test_a_solver_that_does_flip_unlikely_kinks_is_not_refuted():

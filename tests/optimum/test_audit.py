@@ -11,6 +11,7 @@ import lmnncert
 from lmnncert import InputError
 from lmnncert.data import bundled
 from lmnncert.presentation import gap_words
+from lmnncert.presentation.headline import headline
 from support import literal
 
 RANDOM = np.random.default_rng(0)
@@ -51,7 +52,7 @@ def test_components_of_any_height_are_multiplied_exactly(height):
 def test_the_optimum_itself_has_no_gap():
     result = lmnncert.audit(X, y, components=lmnncert.optimum(X, y).components)
     assert result.values["gap"].low == 0 and result.values["relative_gap"].high < 1e-8
-    assert "at most" in gap_words.headline(result)
+    assert "at most" in str(headline(result))
 
 
 def test_a_singular_matrix_is_proved_psd():
@@ -66,7 +67,7 @@ def test_psd_up_to_rounding_is_audited_and_said(dtype, deficit):
     assert (result.verdict, result.psd) == ("certified", "within_tolerance")
     assert not literal.is_psd(exact) and literal.is_psd(exact + shift * np.eye(3, dtype=int))
     assert holds(result.values["F_model"], F(result, exact))
-    assert "PSD only up to rounding" in gap_words.summary(result)
+    assert "PSD only up to rounding" in lmnncert.summary(result)
 
 
 @pytest.mark.parametrize("M", [np.diag([1, 1, -1]), FLAT.T @ FLAT - 1e-8 * np.eye(3), -1e-300 * np.eye(3)])

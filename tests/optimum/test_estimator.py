@@ -50,7 +50,7 @@ def test_a_grid_search_over_a_pipeline_beats_plain_neighbours():
 
 
 def test_the_certificate_survives_a_pickle_and_a_file(tmp_path):
-    model = pickle.loads(pickle.dumps(LMNN().fit(X, y)))
+    model = pickle.loads(pickle.dumps(LMNN(keep_data=True).fit(X, y)))
     lmnncert.save(model.certificate_, tmp_path / "proof.npz")
     proof = lmnncert.check_proof(tmp_path / "proof.npz")
     assert proof.verdict == "certified" and np.array_equal(proof.components, model.components_)

@@ -9,7 +9,6 @@ import pytest
 import lmnncert
 from lmnncert.cli import main
 from lmnncert.estimator import LMNN
-from lmnncert.presentation.excess import grade
 from lmnncert.testing import assert_near_optimal
 from support.redundant import with_total
 
@@ -22,16 +21,16 @@ LINE = {"X": [[0], [1], [3]], "y": ["A", "A", "B"], "targets": [(0, 1)], "mu": 0
     [
         (513.3, "at least 4,106 times", "far"),
         (1.25e7 + 1, "at least 100,000,000 times", "far"),
-        (0.2000125, "60% to 60.02% above", "above"),
+        (0.2000125, "60% to 60.02% above", "suboptimal"),
         (0.1251001, "0.08007% to 0.08009% above", "near"),
         (0.125, "at most 0.000001% above", "near"),
     ],
 )
 def test_an_audit_is_headed_by_its_finding(m, size, graded):
     found = lmnncert.audit(metric=[[m]], **LINE)
-    assert lmnncert.summary(found).splitlines()[0] == f"The model's objective is {size} the optimum."
+    assert lmnncert.summary(found).startswith(f"The model's objective is {size} the optimum.")
     assert "certified" not in (lmnncert.summary(found) + repr(found)).lower()
-    assert (found.verdict, grade(found)) == ("certified", graded)
+    assert (found.verdict, found.grade) == ("certified", graded)
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,18 @@
-"""Estimators that were fitted to every fifth row of iris, and pickled: 1 by release 0.1.0, the rest since."""
+"""Pickled estimators. The samples were fitted to every fifth row of iris, and 4 is of today's format."""
 
 import pickle
+import pickletools
 import subprocess
 import sys
 from fractions import Fraction
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.datasets import load_iris
+from sklearn.pipeline import make_pipeline
 
 import lmnncert
 from lmnncert.estimator import LMNN
@@ -108,3 +111,83 @@ def test_a_model_of_redundant_columns_keeps_its_bound(tmp_path):
 def test_a_metric_function_still_measures():
     kept = load("models-3.pickle")
     assert kept["metric"](X[0], X[29]) == pytest.approx(kept["low_rank"].pair_distance([X[[0, 29]]])[0])
+
+
+@pytest.mark.parametrize("sample", ["pipeline-1.joblib", "pipeline-3.joblib"])
+def test_a_pipeline_opens_with_joblib(sample):
+    script = (
+        "import joblib, sys; model = joblib.load(sys.argv[1])[0]; proof = model.certificate_; "
+        "print(model.transform([[1, 2, 3, 4]]).shape, proof.verdict, proof.problem.n)"
+    )
+    done = subprocess.run([sys.executable, "-c", script, SAMPLES / sample], capture_output=True, check=False)
+    assert done.stdout.decode().split() == ["(1,", "4)", "certified", "30"], done.stderr
+
+
+def test_the_samples_of_todays_format_open():
+    kept = load("models-4.pickle")
+    for name in SETTINGS:
+        record, proof = kept[name, False].certificate_, kept[name, True].certificate_
+        assert record.verdict == proof.verdict == "certified"
+        for key, value in record.values.items():
+            assert (
+                value.low <= proof.values[key].high and proof.values[key].low <= value.high
+            ) or key in ROUNDING
+
+
+SETTINGS = {"optimum": {}, "low_rank": {"n_components": 1}, "early": {"early_stopping": True}}
+#: These follow the witnesses that this machine's LAPACK gives.
+ROUNDING = ("step_error", "epsilon", "psd_shift", "W", "ledger_bound")
+each_fit = pytest.mark.parametrize("settings", SETTINGS.values(), ids=SETTINGS)
+
+
+def named_modules(data):
+    return {
+        word for _, word, _ in pickletools.genops(data) if isinstance(word, str) and word.startswith("lmnn")
+    }
+
+
+@each_fit
+def test_a_pickle_keeps_the_verdict_and_the_values_and_no_row(settings, tmp_path):
+    model = LMNN(**settings).fit(X, y)
+    data, proof = pickle.dumps(make_pipeline(model)), model.certificate_
+    assert not any(part.tobytes() in data for part in (*X, *X.T))
+    assert named_modules(data) == {"lmnncert.estimator", "lmnn"}
+    again = pickle.loads(pickle.dumps(pickle.loads(data)))[0]
+    record = again.certificate_
+    assert (record.verdict, record.values, record.to_json()) == (proof.verdict, proof.values, proof.to_json())
+    assert np.array_equal(again.transform(X), model.transform(X))
+    assert lmnncert.summary(record).startswith(lmnncert.summary(proof))
+    assert not isinstance(record, lmnncert.Bracket | lmnncert.Audit | lmnncert.Result)
+    for use in (
+        lambda: lmnncert.save(record, tmp_path / "proof.npz"),
+        lambda: lmnncert.certify(X, y, steps=1, comparator=record),
+    ):
+        with pytest.raises(lmnncert.InputError, match="keep_data=True"):
+            use()
+    assert model.certificate_ is proof
+
+
+@each_fit
+def test_keep_data_keeps_the_whole_proof(settings, tmp_path):
+    model = LMNN(keep_data=True, **settings).fit(X, y)
+    assert named_modules(pickle.dumps(model)) == {"lmnncert.estimator"}
+    joblib.dump(model, tmp_path / "model.joblib")
+    for mode in (None, "r"):
+        proof = joblib.load(tmp_path / "model.joblib", mmap_mode=mode).certificate_
+        assert (type(proof), proof.to_json()) == (type(model.certificate_), model.certificate_.to_json())
+
+
+def test_a_loose_gap_that_the_user_chose_survives():
+    model = LMNN(gap=0.5, keep_data=True).fit(X, y)
+    assert pickle.loads(pickle.dumps(model)).certificate_.verdict == "certified"
+
+
+@each_sample
+def test_an_old_model_loses_its_rows_when_it_is_pickled_again(sample):
+    assert X[0].tobytes() not in pickle.dumps(load(sample))
+
+
+def test_a_certificate_can_be_deleted():
+    for model in (LMNN().fit(X, y), load("estimator-3.pickle")):
+        del model.certificate_
+        assert not hasattr(pickle.loads(pickle.dumps(model)), "certificate_")

@@ -157,7 +157,7 @@ def test_nothing_that_goes_wrong_looks_like_a_verdict(run, monkeypatch, error, s
     def fail(*_, **__):
         raise error
 
-    monkeypatch.setattr(checking, "check_run", fail)
+    monkeypatch.setattr(checking, "replay_run", fail)
     got, out, err = run("certify iris.csv --steps 1 --comparator best")
     assert (got, out) == (status, "")
     assert "Traceback" not in err

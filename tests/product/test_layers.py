@@ -141,7 +141,8 @@ def test_no_modules_import_each_other_in_a_circle():
 
 
 def test_only_the_kernel_names_its_seal():
-    holders = {module for module, file in FILES.items() if "SEAL" in file.read_text("utf-8")}
+    users = {module for module, names in IMPORTS.items() if "lmnn_verify.kernel.status" in names}
+    holders = {module for module in users if "SEAL" in FILES[module].read_text("utf-8")}
     assert holders and all(module.startswith("lmnn_verify.kernel.") for module in holders)
 
 

@@ -39,7 +39,10 @@ def test_a_certified_run_shows_true_figures():
     # By hand: M_1 = 5/8, and F is 3/4 of that.
     gap = Fraction(re.search(r"M_1 \| F = 0.46875, at most (\S+) above the optimum", text)[1])
     assert 0 <= gap - (Fraction(15, 32) - Fraction(3, 32)) <= Fraction(1, 500)
-    assert repr(pickle.loads(pickle.dumps(result))) == "<Result certified: 2 steps on 3 rows and 1 feature>"
+    assert (
+        repr(pickle.loads(pickle.dumps(result)))
+        == "<Result certified, but far from the optimum: 2 steps on 3 rows and 1 feature>"
+    )
     assert "A run of 2 steps" in shown(result.run)
     assert shown(result.values["F_best"]).endswith("at least | 0.46875 | at most | 0.46875")
 
@@ -111,6 +114,11 @@ def test_the_notebook_runs(tmp_path, monkeypatch):
     assert sum("image/png" in item for item in data) == 3
     tables = [item["text/plain"] for item in data if "text/html" in item]
     verdicts = [text.split(":")[0] for text in tables if text.startswith(("<Result", "<Bracket"))]
-    assert [verdict.split()[1] for verdict in verdicts] == ["certified", "refuted", "certified", "certified"]
+    assert [verdict.split()[1].rstrip(",") for verdict in verdicts] == [
+        "certified",
+        "refuted",
+        "certified",
+        "certified",
+    ]
     assert len(tables) == 8
     assert re.match(r"young, line \d+: proved", data[-1]["text/plain"])

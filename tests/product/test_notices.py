@@ -75,7 +75,9 @@ def test_the_check_of_a_stored_proof_speaks_up_too(monkeypatch, caplog, tmp_path
     heard, check = threading.Event(), stored.check_proof
     monkeypatch.setattr(notices, "PATIENCE", 1e-3)
     monkeypatch.setattr(notices.LOG, "filters", [lambda record: heard.set() or True])
-    monkeypatch.setattr(stored, "check_proof", lambda *given: heard.wait(120) and check(*given))
+    monkeypatch.setattr(
+        stored, "check_proof", lambda *given, **marks: heard.wait(120) and check(*given, **marks)
+    )
     assert lmnncert.check_proof(tmp_path / "proof.npz", replay="mpmath").verdict == "certified"
     (message,) = caplog.messages
     assert "still under way" in message and "replay='fast'" in message

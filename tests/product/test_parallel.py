@@ -15,6 +15,7 @@ import psutil
 import pytest
 
 from lmnn_solver.witnesses import Finder
+from lmnn_verify.kernel.status import SEAL
 from lmnn_verify.replays import require_replay
 from lmnncert import InputError, save, solve, summary, verify
 from lmnncert.cli import main
@@ -57,7 +58,10 @@ def assert_unchecked(result):
         lambda answers: answers[:2] + answers[3:],
         lambda answers: answers[:-1] + answers[-2:-1],
         lambda answers: answers[::-1],
-        lambda answers: [*answers[:-1], replace(answers[-1], token="another run")],
+        lambda answers: [
+            *answers[:-1],
+            replace(answers[-1], summary=replace(answers[-1].summary, seal=SEAL, token="other")),
+        ],
         lambda answers: [*answers[:-1], replace(answers[-1], summary=answers[0].summary)],
     ],
 )

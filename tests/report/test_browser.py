@@ -62,7 +62,7 @@ def test_a_certified_report_shows_the_numbers_of_the_json_result(chromium, tmp_p
 
     optimum, best = Fraction(printed["values"]["F_star"][0]), Fraction(printed["values"]["F_best"][1])
     per_cent = 100 * (best - optimum) / optimum
-    assert per_cent <= Fraction(tab.text("#verdict #excess b").removesuffix("%")) <= per_cent * 1.002
+    assert per_cent <= Fraction(re.search(r"(\S+)% above", tab.text("#excess"))[1]) <= per_cent * 1.002
 
     tab.press("Home", on="#slider")
     assert term(tab, "descent", "distance") == approx(values["R"] ** 2)
@@ -118,7 +118,7 @@ def test_failing_cards_are_red_and_say_what_failed_and_the_wrong_eigenvalue_is_m
     assert set(tab.texts("#gap-plot + div .number")) == {"none"}
 
 
-def test_each_step_around_a_failure_shows_its_own_state_and_none_is_called_proved(chromium, written):
+def test_each_step_around_a_failure_shows_the_checkers_own_answer(chromium, written):
     tab, result = chromium.open(written("twice_wrong")), result_of("twice_wrong")
     run, loop = result.run, Loop.on("tie_free")
     misses = [
@@ -130,10 +130,9 @@ def test_each_step_around_a_failure_shows_its_own_state_and_none_is_called_prove
     for t in range(run.T):
         tab.slide(t)
         states.append((tab.text("[data-inequality=update] .status"), hue(tab, "[data-inequality=update]")))
-        assert "checker" not in tab.text("[data-inequality=move] .status")
         assert len(tab.texts("#spectrum .culprit")) == (t in (1, 3))
-    fine = ("measured: holds", "plain")
-    assert states == [fine, ("the checker: fails", "red"), fine, ("measured: fails", "red"), fine]
+    fine, wrong = ("the checker: within tolerance", "plain"), ("the checker: fails", "red")
+    assert states == [fine, wrong, fine, wrong, fine]
 
     # The fault is small, so it takes many digits to tell the wrong eigenvalue from the right one.
     tab.slide(1)
@@ -143,11 +142,11 @@ def test_each_step_around_a_failure_shows_its_own_state_and_none_is_called_prove
 
 def test_an_undecided_report_has_its_own_face_and_opens_at_the_step_in_doubt(tab, written):
     tab.open(written("swamped"))
-    assert (tab.text("h1"), hue(tab, "#verdict")) == ("Undecided at step 1", "amber")
+    assert (tab.text("h1"), hue(tab, "#verdict")) == ("Undecided", "amber")
     assert "neither to be right nor to be wrong" in tab.text("#plainly")
     assert "left undecided" in tab.text(".step-note")
     assert outcome(tab, "update") == ("≤", "the checker: within tolerance")
-    assert outcome(tab, "move") == (">", "the checker: undecided")
+    assert outcome(tab, "move") == (">", "the checker: untested")
     assert tab.text("[data-inequality=move] h4").startswith("In doubt")
     assert hue(tab, "[data-inequality=move]") == "amber"
     assert term(tab, "move", "miss") == approx(2**-40, rel=0.01)
@@ -155,7 +154,7 @@ def test_an_undecided_report_has_its_own_face_and_opens_at_the_step_in_doubt(tab
     tab.click("#steps .back")
     assert outcome(tab, "move") == ("≤", "the checker: holds")
     tab.press("End", on="#slider")
-    assert outcome(tab, "move") == ("≤", "measured: holds")
+    assert outcome(tab, "move") == ("≤", "the checker: holds")
     assert outcome(tab, "guarantee") == (">", "the checker: undecided")
     assert term(tab, "guarantee", "W") > term(tab, "guarantee", "limit")
     assert "fail" not in tab.text("main > #verdict") + tab.text("#steps")
@@ -191,11 +190,11 @@ def test_coverage_counts_the_steps_and_marks_what_was_never_tested(chromium, wri
     tab, coverage = chromium.open(written("clipping")), result_of("clipping").coverage
     assert 0 < coverage["clipping"] < 12
     assert tab.texts("#coverage :is(.value, .status)") == [
-        *(f"{coverage['clipping']} of 12 steps", "12 of 12 steps", "never tested")
+        *(f"{coverage['clipping']} of 12 steps", "12 of 12 steps", "never tested", "4 of 4 columns")
     ]
     assert hue(tab, "#coverage .status") == "amber"
-    # Without the optimum there is no percentage, and the best iterate is exactly 0 above itself.
-    assert not tab.texts("#excess")
+    # Without the optimum the page says so, and the best iterate is exactly 0 above itself.
+    assert "not proved" in tab.text("#excess")
     assert "best so far 0" in tab.texts(".readout li")
 
 
@@ -246,7 +245,7 @@ def test_a_poor_model_is_headed_by_its_finding_and_its_picture_in_red(tab, writt
         ("near_audit", "green", r"The model's objective is at most 0\.0+1% above the optimum"),
         ("audit_above", "amber", r"The model's objective is 7\.8\d+%.* above the optimum"),
         ("indefinite", "red", "The model is no metric"),
-        ("nearly_psd", "amber", "The model cannot be measured against the optimum"),
+        ("nearly_psd", "green", r"The model's objective is up to \S+ below the optimum, as .* not quite PSD"),
     ],
 )
 def test_the_colour_of_an_audit_fits_its_finding(chromium, written, case, colour, heading):
@@ -274,7 +273,7 @@ def test_a_bounded_bracket_shows_its_limit_and_claims_nothing_beyond_it(chromium
 def test_hostile_labels_are_shown_as_text(tab, written):
     tab.open(written("hostile"))
     assert "<!--<script>" in tab.texts("#classes bdi")
-    assert tab.run("document.title").startswith("Certified: </script><script>window.hacked")
+    assert tab.run("document.title").startswith("Certified steps: </script><script>window.hacked")
     assert tab.run("[typeof hacked, document.images.length, document.scripts.length]") == ["undefined", 0, 2]
 
 

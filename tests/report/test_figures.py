@@ -39,13 +39,14 @@ def test_at_the_best_iterate_one_link_holds_the_slack_of_projection_and_of_conve
     assert one == approx(two, rel=1e-7, abs=1e-8, nan_ok=True)
 
 
-def test_the_miss_and_the_longest_move_are_those_of_the_literal_step(written):
+def test_the_miss_and_the_move_are_those_of_the_literal_step(written):
     report, run = Report(written("refuted")), result_of("refuted").run
     loop = Loop(run.X, run.y, run.targets, run.mu)
     exact = np.array([clip(run.M[t] - run.eta[t] * loop.gradient(run.M[t])) for t in range(run.T)])
     miss, move = (np.linalg.norm(exact - M, axis=(1, 2)) for M in (run.M[1:], run.M[:-1]))
     assert report.column("miss") == approx(miss, abs=1e-9)
-    assert report.column("share") == approx(np.maximum.accumulate(move) / 100)
+    assert report.column("share")[:5] == approx(move[:5] / 100)  # later, a negative eigenvalue is taken off
+    assert (report.column("share")[5:] < move[5:] / 100).all()
     assert (report.column("miss") > report.column("allowed")).argmax() == 4
 
 

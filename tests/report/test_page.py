@@ -2,12 +2,14 @@
 
 import json
 import re
+from html import escape
 
 import numpy as np
 import pytest
 
 import lmnncert
 from lmnn_proofs import LEMMAS
+from lmnncert.presentation.headline import headline
 from lmnncert.presentation.report import lemmas, scene, typeset
 from support.reports import CASES, Report, result_of, unpack
 
@@ -47,7 +49,7 @@ def test_the_proved_figures_are_the_terminals(written, case):
 @pytest.mark.parametrize(
     ("case", "says"),
     [
-        ("exact", "is exactly the step"),
+        ("exact", "exactly"),
         ("kinks", "decided the other way"),
         ("near_limit", "holds to within 0.1%"),
     ],
@@ -105,11 +107,15 @@ def test_iterates_that_are_not_psd_get_no_gap_on_the_page(written, case):
     assert f"The curves stop at step {first - 1}" in report.text["progress"]
 
 
-def test_a_model_below_the_optimum_gets_no_gap_on_the_page(written):
-    report = Report(written("nearly_psd"))
-    assert "no gap can be given" in report.text["headline"]
-    assert "gap" not in report.text["proved"].lower()
-    assert "levels" not in report.text
+@pytest.mark.parametrize("case", CASES)
+def test_the_terminal_the_notebook_and_the_page_show_one_finding(written, case):
+    result, report = result_of(case), Report(written(case))
+    found = headline(result)
+    assert " ".join(lmnncert.summary(result).split()).startswith(" ".join(str(found).split()))
+    assert escape(str(found)) in result._repr_html_()
+    assert f'class="verdict {found.tone}"' in written(case).read_text("utf-8")
+    for number in re.findall(r"(?<![\w.+-])\d[\d.,]*%", f"{found.claim} {found.distance}"):
+        assert number in report.text["verdict"]
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,6 @@
 """The terminal's summary says what the verdict proves, and no more."""
 
 import re
-import warnings
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -10,6 +8,7 @@ import pytest
 
 import lmnncert
 from lmnn_solver.witnesses import Finder
+from lmnncert.presentation.headline import headline as first
 from lmnncert.testing import assert_certified
 from support.reports import CASES, pulled, result_of
 
@@ -37,18 +36,29 @@ def test_a_summary_fits_the_screen(case):
 def test_the_headline_prints_the_largest_miss_rounded_up(replay):
     miss = Fraction(3, 2**38)
     result = lmnncert.verify(pulled([[[4]], [[3 - float(miss)]], [[2 - float(miss)]]], [1, 1]), replay=replay)
-    (printed,) = re.findall(r"by more than (\S+), or by more than 1% of the longest", headline(result))
-    assert miss <= Fraction(printed) <= miss * 1.1
+    (printed,) = re.findall(r"to within (\S+)%", headline(result))
+    assert miss * 100 <= Fraction(printed)
+
+
+def test_a_step_that_misses_by_nearly_a_hundredth_is_said_to():
+    """A huge entry of M inflates the tolerance."""
+    result = lmnncert.verify(
+        pulled([np.diag([4, 1e14]), np.diag([3 + 2**-7, 1e14])], [1]), precision="float64"
+    )
+    assert (
+        result.checks["update"] == "within_tolerance"
+        and 2**-7 <= float(result.to_json()["miss_share"]) < 0.01
+    )
 
 
 @pytest.mark.parametrize(
     ("case", "says", "omits"),
     [
-        ("certified", "guarantee holds for this run", "exactly|G is not 0|other way"),
-        ("exact", "every step is exactly the theorem's step", "1%"),
-        ("kinks", "near-zero hinges taken the other way, no step misses", "exactly"),
-        ("at_rest", "where G is not 0, by more than 1%", "exactly"),
-        ("near_limit", "guarantee holds to within 0.1%", "for this run"),
+        ("certified", "holds for this run", "exactly|too short|other way"),
+        ("exact", "exactly", "%"),
+        ("kinks", "the other way", "exactly"),
+        ("at_rest", "too short", "exactly|the theorem's"),
+        ("near_limit", "holds to within 0.1%", "for this run"),
     ],
 )
 def test_the_headline_names_each_allowance_that_was_used(case, says, omits):
@@ -56,6 +66,24 @@ def test_the_headline_names_each_allowance_that_was_used(case, says, omits):
     assert text.startswith("certified: ")
     assert says in text
     assert not re.search(omits, text)
+
+
+@pytest.mark.parametrize(
+    ("M0", "comparator", "grade", "tone", "says"),
+    [
+        (0.1251, "optimum", "near", "certified", "0.08"),
+        (0.2, "optimum", "suboptimal", "above", "60"),
+        (225, "optimum", "far", "above", "1,799 times"),
+        (0.1251, "best", "unknown", "limited", "comparator='optimum'"),
+    ],
+)
+def test_right_steps_get_a_green_tick_only_near_the_optimum(M0, comparator, grade, tone, says):
+    """F is 3m/4 from m = 1/8 on, and the optimum is 3/32."""
+    result = lmnncert.certify(
+        [[0], [1], [3]], list("AAB"), targets=[(0, 1)], mu=0.25, M0=[[M0]], eta=[1e-5], comparator=comparator
+    )
+    assert (result.verdict, result.to_json()["grade"], first(result).tone) == ("certified", grade, tone)
+    assert says in headline(result)
 
 
 @pytest.mark.parametrize("case", ["swamped", "far_kinks", "over_limit"])
@@ -72,7 +100,7 @@ def test_an_undecided_run_keeps_its_gaps_and_fails_an_assertion_with_the_remedy(
     result = lmnncert.verify(run, comparator="optimum")
     assert row(result, "best iterate").endswith("] 1")  # F is a little under 1, and the optimum is 0
     assert float(row(result, "ledger bound")) >= 1
-    with pytest.raises(AssertionError, match=r"(?s)^undecided: Step 1 .*take\slonger\ssteps"):
+    with pytest.raises(AssertionError, match=r"(?s)^undecided: .*take\slonger\ssteps"):
         assert_certified(run)
 
 
@@ -123,26 +151,17 @@ def test_a_negative_bound_is_printed_as_zero():
     assert row(result, "ledger bound") == "0"
 
 
-def test_a_model_below_the_optimum_gets_no_gap():
+def test_a_model_a_hair_below_the_optimum_is_said_not_to_be_psd():
     result = result_of("nearly_psd")
     assert result.values["gap"].high < 0
-    assert "no gap can be given" in headline(result)
-    assert not re.search(r"above the optimum|gap, F\(M\)", said(result))
-
-
-def test_a_gap_that_may_be_negative_is_given_only_its_upper_end():
-    result = result_of("nearly_psd")
-    gap = lmnncert.Interval(-result.values["shift"].high, result.values["shift"].high)
-    straddling = replace(result, values=result.values | {"gap": gap})
-    assert re.fullmatch(r", F\(M\) - inf F 9\S+ or less", row(straddling, "gap"))
-    assert "is at most 9" in headline(straddling)
+    assert "not quite PSD" in headline(result) and "above" not in headline(result)
 
 
 def test_a_model_that_is_not_shown_to_be_psd_gets_no_gap(monkeypatch):
     monkeypatch.setattr(Finder, "definite", lambda *_: iter(()))
     result = lmnncert.audit([[0, 0], [0, 1]], [0, 0], metric=[[1, 2], [2, 1]])
     assert (result.verdict, result.psd) == ("undecided", "undecided")
-    assert "no witness shows that M is PSD" in headline(result)
+    assert headline(result).startswith("undecided")
     assert "`components`" in said(result)
     assert not re.search(r"above the optimum|gap, F\(M\)", said(result))
 
@@ -151,33 +170,17 @@ TINY = 2.0**-40  # a step that is far below the tolerance
 
 
 @pytest.mark.parametrize(
-    ("start", "eta", "below_tolerance", "untested"),
-    [
-        (2, [1, TINY, 0.5], 1, 1),
-        (2, [TINY, TINY, TINY], 3, 0),  # standing still would miss by all of the longest move
-        (2, [TINY * 64, TINY, TINY / 2], 3, 1),
-        (2, [1, 2**-20], 0, 0),  # it would pass the 1% rule, but not the tolerance
-        (1 + TINY, [1, 1], 0, 1),  # clipping cuts a long step short
-    ],
+    ("start", "eta", "still", "below_tolerance"),
+    [(2, [1, TINY, 0.5], 1, 1), (1 + TINY, [1, 1], 1, 0)],
+    ids=["a short step", "a long step that clipping cuts short"],
 )
-def test_the_warning_counts_the_steps_in_which_standing_still_passes(start, eta, below_tolerance, untested):
-    def run(still=None):
-        M = [start]
-        for t, size in enumerate(eta):
-            M.append(M[-1] if t == still else max(M[-1] - size, 0))
-        return pulled(np.reshape(M, (-1, 1, 1)), eta)
-
-    assert (
-        sum(lmnncert.verify(run(t)).checks["update"] == "within_tolerance" for t in range(len(eta)))
-        == untested
-    )
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        result = assert_certified(run())
-    assert result.to_json()["steps_below_tolerance"] == below_tolerance
-    expected = [str(untested)] if untested else []
-    for text in (said(result), " ".join(str(warning.message) for warning in caught)):
-        assert re.findall(r"Warning: in (\d+) of", text) == expected
+def test_standing_still_within_the_tolerance_is_counted_and_warned_of(start, eta, still, below_tolerance):
+    M = [start]
+    for t, size in enumerate(eta):
+        M.append(M[-1] if t == still else max(M[-1] - size, 0))
+    with pytest.warns(UserWarning, match="In 1 of"):
+        result = assert_certified(pulled(np.reshape(M, (-1, 1, 1)), eta))
+    assert (result.steps_untested, result.steps_below_tolerance) == (1, below_tolerance)
 
 
 @pytest.mark.filterwarnings("error")

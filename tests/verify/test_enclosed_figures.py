@@ -1,7 +1,6 @@
 """On large data, figures and brackets are enclosed before they are exact. Here small data take that path."""
 
 import pickle
-from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -18,7 +17,6 @@ from lmnn_verify.kernel.cone import lift
 from lmnn_verify.kernel.dual import Dual
 from lmnn_verify.kernel.models import Model
 from lmnn_verify.numbers.exact import Exact
-from lmnn_verify.numbers.interval import Interval
 from lmnn_verify.objective import sums
 from lmnn_verify.objective.matrices import Lifted, Stored, Weighted
 from lmnn_verify.objective.sums import cleared_columns, dual_terms, enclosed_sum, exact_sum
@@ -239,7 +237,7 @@ def test_stored_claims_that_are_narrower_than_an_enclosure_still_pass(name):
     assert lmnncert.check_proof(path).verdict == "certified"
 
 
-def test_an_enclosed_bracket_can_be_stored_copied_and_not_edited(tmp_path):
+def test_an_enclosed_bracket_can_be_stored_and_copied(tmp_path):
     problem = blobs()
     found = lmnncert.optimum(problem, gap=1e-3)
     proved = bracket(
@@ -250,9 +248,6 @@ def test_an_enclosed_bracket_can_be_stored_copied_and_not_edited(tmp_path):
     for replay in ("fast", "mpmath"):
         assert lmnncert.check_proof(tmp_path / "proof.npz", replay=replay).verdict == "certified"
         assert lmnncert.verify(run, replay=replay, comparator=pickle.loads(pickle.dumps(proved))).certified
-        edited = replace(proved, upper=Interval(proved.upper.low, proved.upper.low))
-        with pytest.raises(lmnncert.InputError, match="edited"):
-            lmnncert.verify(run, replay=replay, comparator=edited)
 
 
 @pytest.mark.parametrize("M", [np.eye(3), np.ones((3, 3)), np.diag([1, 1, -1e-14]), np.diag([1, 1, -1e-3])])

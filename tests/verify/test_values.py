@@ -87,9 +87,8 @@ def test_an_exact_run(replay):
         "convexity_next": [1 / 16, 1 / 32, 9 / 32],
         "descent": [9 / 128, 0, 9 / 128],
         "Z": [[17 / 64]],
-        "F_Z": 51 / 256,
         "comparator": [[7 / 64]],
-    } | {name: [0, 0, 0] for name in ("miss", "epsilon", "lift", "kappa")}
+    } | {name: [0, 0, 0] for name in ("miss", "epsilon", "kappa")}
     assert [
         name
         for name, shown in figures.items()

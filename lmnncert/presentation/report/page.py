@@ -19,7 +19,7 @@ from lmnncert.text import count, plain
 from ...results import Audit, Bracket, Result
 from ...results.reasons import MISS_SHARE
 from .. import coq_words, coverage, gap_words, words
-from ..excess import beyond, has_gap
+from ..excess import has_gap
 from ..headline import headline
 from ..rounding import at_least, at_most
 from . import banner, frames, lemmas, outcomes, statements, typeset
@@ -151,7 +151,6 @@ def _proof(result: Bracket | Audit) -> dict[str, Any]:
     bounded = result.rests_on_bound
     return {
         "trace_limit": at_least(result.values["trace_limit"]) if "trace_limit" in result.values else "",
-        "beyond": beyond(result) if bounded else "",
         "problem": result.problem,
         "has_gap": isinstance(result, Audit) and has_gap(result),
         "gap_words": gap_words,

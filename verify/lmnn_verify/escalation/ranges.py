@@ -147,7 +147,6 @@ def _figures(checked: Checked, part: slice) -> dict[str, Floats]:
     numbers |= {
         "F": steps.F[part],
         "F_next": steps.F_next[part],
-        "G_norm": Bounds.of(steps.G_squared[part]).root().high,
         "w": steps.w[part],
         "kappa": steps.kappa[part],
         "scale": checked.scale.high[part],
@@ -156,6 +155,9 @@ def _figures(checked: Checked, part: slice) -> dict[str, Floats]:
         "epsilon": distance.eps.high[part],
     }
     rounded = {name: number.floats().copy() for name, number in numbers.items()}
+    squares = steps.G_squared[part]  # an exact one may be beyond the floats, where its root is not
+    exact = isinstance(squares, Exact)
+    rounded["G_norm"] = Bounds.of(squares).root().high.floats() if exact else np.sqrt(squares.floats())
     return rounded | {f"is_{name}": answer.astype(np.float64) for name, answer in answers.items()}
 
 

@@ -175,11 +175,10 @@ class Ball:
     def bounds(self) -> tuple[Exact, Exact]:
         if not (np.isfinite(self.mid).all() and np.isfinite(self.radius).all()):
             raise OverflowError("an enclosure has overflowed")
-        mid = Exact.of(self.mid)
         if self.rad is None:
-            return mid, mid
-        rad = Exact.of(self.rad)
-        return mid - rad, mid + rad
+            return Exact.of(self.mid).bounds()
+        both = Exact.of(np.stack([self.mid, self.rad]))  # under one exponent, in one pass
+        return both[0] - both[1], both[0] + both[1]
 
     def floats(self) -> Floats:
         return self.mid

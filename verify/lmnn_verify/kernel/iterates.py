@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..input.problem import Run
 from ..input.witnesses import Factor
 from ..numbers.bounds import Bounds
-from ..numbers.exact import Exact
+from ..numbers.exact import Exact, stack
 from ..numbers.interval import Interval
 from ..objective.exact import Objective
 from ..objective.matrices import Stored, Weighted
@@ -48,7 +50,7 @@ class Candidates:
             figures = {} if found.eigenvalue is None else {"eigenvalue": found.eigenvalue}
             return Outcome(found.status, Finding(Cause.NOT_SHOWN_PSD, t, "psd", figures))
 
-        lifted = sorted(t for t, shift in shifts.items() if shift.size.sign() > 0)
+        lifted = sorted(t for t, shift in shifts.items() if not shift.size.known_zero())
         found = self._harmless(shifts)
         if (failure := next(filter(None, map(outside, lifted)), None)) and failure.finding:
             lacking = {"best": self.b in lifted and outside(self.b), "average": failure.finding.step < run.T}
@@ -64,7 +66,7 @@ class Candidates:
         """Floats cannot show that a singular matrix is PSD. Exact tests go on until one fails."""
         proved = {}
         for t in sorted(shifts, key=lambda t: t != self.b):
-            if shifts[t].size.sign() > 0:
+            if not shifts[t].size.known_zero():
                 witness = psd_witness(Stored(self.run.M[t]).exact, self.objective.finder)
                 if not isinstance(witness, Factor):
                     break
@@ -73,8 +75,8 @@ class Candidates:
 
     def _harmless(self, shifts: dict[int, Shift]) -> Psd:
         run, b, A_T = self.run, self.b, Exact.of(self.run.eta).sum()
-        sizes = {t: shift.size for t, shift in shifts.items() if shift.size.sign() > 0}
-        weighted = sum((size * run.eta[t] for t, size in sizes.items() if t < run.T), Exact(0))
+        sizes = {t: shift.size for t, shift in shifts.items() if not shift.size.known_zero()}
+        weighted = (stack(Exact(0), *sizes.values())[1:] * np.append(run.eta, 0)[list(sizes)]).sum()
         best, F_lifted = harmless_shift(
             self.objective, Stored(run.M[b]), shifts.get(b, NONE).size, self.F_best
         )

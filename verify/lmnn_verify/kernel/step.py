@@ -182,7 +182,10 @@ class Checked:
     def moved_columns(self) -> NDArray[np.bool_]:
         """For each step and column: whether leaving its diagonal entry alone would have been noticed."""
         of, distance = self.steps.of, self.distance
-        beyond = abs(distance.end.diagonal() - self.steps.M.diagonal()) - of(distance.radius)[:, None]
-        wrong = (of(self.allowed.high)[:, None] - beyond).nonnegative() == FALSE
-        large = (of(self.length.high)[:, None] - beyond * MISS_PARTS).nonnegative() == FALSE
-        return np.asarray(wrong | (large & (self.tested == TRUE)[:, None]))
+        moved = abs(distance.end.diagonal() - self.steps.M.diagonal()) * MISS_PARTS
+        allowed = self.allowed.high * MISS_PARTS
+        # The lesser of the two limits, where both apply.
+        noticed = allowed - (allowed - self.length.high).positive() * Exact.of(self.tested == TRUE)
+        return np.asarray(
+            (of(noticed + distance.radius * MISS_PARTS)[:, None] - moved).nonnegative() == FALSE
+        )

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial, reduce
+from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from ..input.errors import InputError
 from ..input.problem import Run, require_precision
 from ..input.witnesses import Factor, Search
 from ..numbers.bounds import Bounds
-from ..numbers.exact import Exact
+from ..numbers.exact import Exact, stack
 from ..numbers.interval import Interval
 from ..objective.exact import ONE, Objective, Replay
 from ..objective.matrices import Convert, Gram, Lifted, Matrix, Stored, Weighted
@@ -28,7 +28,7 @@ from .excess import Grade, grade
 from .iterates import NONE, Candidates
 from .status import ACCEPTED, SEAL, Cause, Finding, Proved, Status, Verdict
 from .step import Setting
-from .summary import ZERO, Summary, merge
+from .summary import Summary, merge
 from .tolerances import TOLERANCES
 
 
@@ -140,7 +140,7 @@ def check_run(
     # 5. The values.
     values |= {
         "step_error": total.miss,
-        "psd_shift": reduce(Interval.max, (shift.size for shift in shifts.values()), ZERO),
+        "psd_shift": Bounds.of(stack(*(shift.size for shift in shifts.values()))).max(),
         "F_best": F_best,
         "F_average": F_sum / A_T,
         "W": W,

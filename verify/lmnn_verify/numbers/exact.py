@@ -36,8 +36,10 @@ class Exact:
         """Integers, or finite floats read from their bits."""
         if isinstance(value, Exact):
             return value
+        if isinstance(value, int):
+            return Exact(int(value))
         array = np.asarray(value)
-        if array.dtype.kind in "biu" or isinstance(value, int):
+        if array.dtype.kind in "biu":
             return Exact(array * 1)
         bits = array.astype(np.float64, casting="safe").view(np.int64)
         field = (bits >> 52) & 0x7FF
@@ -46,9 +48,9 @@ class Exact:
         mantissa = (bits & ((1 << 52) - 1)) | np.where(field > 0, 1 << 52, 0)
         zeros = np.bitwise_count((mantissa & -mantissa) - 1).astype(np.int64)
         exps = np.maximum(field, 1) - 1075 + zeros
-        exp = int(np.min(exps, where=mantissa != 0, initial=1024))
-        odd = Exact(np.where(bits < 0, -1, 1) * (mantissa >> zeros))
-        return Exact(odd.ints << Exact(np.maximum(exps - exp, 0)).ints, exp if mantissa.any() else 0)
+        exp = int(np.where(mantissa, exps, 1024).min(initial=1024))
+        odd, shifts = np.where(bits < 0, -1, 1) * (mantissa >> zeros), np.maximum(exps - exp, 0)
+        return Exact(np.left_shift(odd, shifts, dtype=object), 0 if exp == 1024 else exp)
 
     def __add__(self, other: "Exact | float") -> "Exact":
         a, b = self, Exact.of(other)
@@ -62,7 +64,9 @@ class Exact:
         return Exact(abs(self.ints), self.exp)
 
     def __sub__(self, other: "Exact | float") -> "Exact":
-        return self + -Exact.of(other)
+        a, b = self, Exact.of(other)
+        exp = min(a.exp, b.exp)
+        return Exact(a.under(exp) - b.under(exp), exp)
 
     def __mul__(self, other: "Exact | float") -> "Exact":
         other = Exact.of(other)

@@ -10,13 +10,14 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 
 import lmnncert
+from lmnncert.cli import main
 from lmnncert.data import BUNDLED, bundled
 from lmnncert.testing import assert_certified
 from lmnncert.verified import program
 from support import command
 from support.certificates import KINDS, SAMPLES, call, claimed, read, sample
 from support.small_runs import AT_ZERO, exact_steps, with_kinks
-from support.textbook import Loop, by_gram
+from support.textbook import Loop, by_gram, dataset
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -76,6 +77,72 @@ def test_an_audit(model, psd, tmp_path):
     audit = lmnncert.audit(bundled("iris"), **model)
     assert audit.psd == psd
     assert_proof_accepted(audit, tmp_path)
+
+
+@pytest.fixture
+def stored_audit(tmp_path):
+    """Of the identity, which is a few times the optimum, with some of the file's arrays replaced."""
+
+    def edited(**arrays):
+        X, y = (array[::5] for array in dataset("iris"))
+        lmnncert.save(lmnncert.audit(X, y, metric=np.eye(4)), path := tmp_path / "audit.npz")
+        np.savez(path, **dict(np.load(path)) | arrays)
+        return path
+
+    return edited
+
+
+ANYTHING = np.array(["-1e9", "1e9"])
+NO_LOWER_END = {"gap": 1e30, "triples": np.zeros((0, 3), int), "weights": np.zeros(0), "F_star": ANYTHING}
+NOT_PSD = {"metric": np.diag([-1e-6, 1, 1, 1]), "tolerance": 1e9, "F_model": ANYTHING}
+
+
+@pytest.mark.parametrize(
+    ("edit", "marks", "verdict", "coq"),
+    [
+        ({"gap": 0.11}, {}, "undecided", "not_run"),
+        ({"gap": 0.11}, {"gap": 1e-3}, "certified", "accepted"),
+        ({}, {"gap": 0}, "undecided", "not_run"),
+        (NO_LOWER_END, {"gap": 0.1}, "undecided", "not_run"),
+        (NO_LOWER_END, {"gap": 1e30}, "certified", "accepted"),
+        (NOT_PSD, {}, "undecided", "not_run"),
+        (NOT_PSD, {"tolerance": 1e-10}, "refuted", "not_run"),
+        (NOT_PSD, {"tolerance": 1e-5}, "certified", "accepted"),
+        (NOT_PSD, {"max_excess": 1e9}, "undecided", "not_run"),
+        (NOT_PSD, {"max_excess": 1e9, "tolerance": 1e-5}, "certified", "accepted"),
+        ({}, {"max_excess": 0.01}, "refuted", "accepted"),
+        ({}, {"max_excess": 9}, "certified", "accepted"),
+        ({}, {"max_excess": 9, "gap": 0}, "undecided", "not_run"),
+        ({"gap": 0.11}, {"max_excess": 9}, "certified", "accepted"),
+        (NO_LOWER_END, {"max_excess": 9}, "undecided", "accepted"),
+    ],
+)
+def test_the_reader_sets_the_pass_marks(stored_audit, edit, marks, verdict, coq, capsys):
+    path = stored_audit(**edit)
+    found = lmnncert.check_proof(path, replay="coq", **marks)
+    assert (found.verdict, found.coq) == (verdict, coq)
+    flags = [f"--{name.replace('_', '-')}={mark}" for name, mark in marks.items()]
+    status = main(["verify", str(path), "--replay", "coq", "--json", *flags])
+    assert status == {"certified": 0, "refuted": 1, "undecided": 3}[verdict]
+    assert json.loads(capsys.readouterr().out)["coq"] == coq
+
+
+def test_the_certificate_holds_the_readers_marks_and_not_the_files(stored_audit, tmp_path):
+    path, out = stored_audit(**NOT_PSD, gap=0.5), tmp_path / "out"
+    assert main(["export", str(path), "-o", str(out), "--gap", "0.0625", "--tolerance", "0.03125"]) == 0
+    written = read(out.read_text())
+    assert call(out.read_text()).accepted and (written.gap, written.tolerance) == (0.0625, 0.03125)
+
+
+def test_a_large_run_against_an_optimum_that_enclosures_proved(tmp_path):
+    rng, y = np.random.default_rng(0), np.arange(300) % 2
+    run = lmnncert.solve(rng.normal(size=(300, 30)) + np.outer(4 * y, np.eye(30)[0]), y, k=1, steps=3)
+    optimum = lmnncert.optimum(run, gap=0.01)  # a narrow one has a dual matrix too near singular for floats
+    assert optimum.witness is None and optimum.lower.low > 0 and optimum.upper.low < optimum.upper.high
+    assert_proof_accepted(optimum, tmp_path)
+    result = lmnncert.verify(run, replay="coq", comparator=optimum)
+    assert_accepted(result)
+    assert "gap_best" in result.values
 
 
 def test_a_dual_matrix_that_is_singular(tmp_path):

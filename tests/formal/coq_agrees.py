@@ -18,9 +18,10 @@ GAPS = {"F_star", "gap_best", "gap_average", "ledger_gap", "theorem_gap"}
 #: The check that rejects a run which Python does not certify, by Python's cause.
 CHECKS = {
     Cause.MISSED: "update",
-    Cause.SWAMPED: "update",
-    Cause.DRIFTED: "update",
-    Cause.BELOW_OPTIMUM: "psd",
+    Cause.FAR_KINKS: "kink_weights",
+    Cause.OVER_MARGIN: "update",
+    Cause.OVER_MOVES: "update",
+    Cause.HARMFUL_SHIFT: "psd",
     Cause.OVER_LIMIT: "guarantee",
 }
 
@@ -73,7 +74,7 @@ def test_all_three_agree_on_small_runs(batch):
 
 def test_the_small_runs_reach_every_rule():
     kinds, seen = (sum(counts, Counter()) for counts in zip(*map(runs, range(BATCHES)), strict=True))
-    assert kinds.keys() >= {"kinks", Cause.MISSED, Cause.SWAMPED}
+    assert kinds.keys() >= {"kinks", Cause.MISSED, Cause.OVER_MOVES}
     rules = {"format", "problem", "hypotheses", "psd", "update", "best", "comparator"}
     assert seen.keys() >= rules | read(sample("run")).values.keys() - GAPS
 

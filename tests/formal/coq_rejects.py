@@ -1,13 +1,12 @@
 """The extracted checker, called directly, on certificates that claim too much and on broken files."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 import lmnncert
 from lmnncert.verified import certificate
 from support.certificates import KINDS, call, claimed, of_proof, sample
+from support.checker import forged
 from support.faults import FAULTS, planted
 from support.small_runs import with_kinks
 from support.textbook import Loop
@@ -23,9 +22,10 @@ def test_a_planted_fault_is_rejected_at_its_step(fault, data):
 
 @pytest.mark.parametrize("fault", ["no_move", "step_doubled", "wrong_sign"])
 def test_a_loose_tolerance_does_not_excuse_a_fault(fault):
-    run, struck = planted(fault, "tie_free", 2)
-    answer = call(claimed(run, tolerance=1000)[1])
-    assert (answer.check, answer.step) == ("update", struck) and "1%" in answer.message
+    """No step is over the tolerance, so it is a sum over the untested steps that objects."""
+    result, text = claimed(planted(fault, "tie_free", 2)[0], tolerance=1000)
+    answer = call(text)
+    assert (result.finding.cause.name, answer.check, answer.step) == ("OVER_MARGIN", "update", None)
 
 
 def test_steps_so_short_that_rounding_breaks_the_guarantee_are_rejected():
@@ -40,22 +40,21 @@ def test_a_bracket_that_is_wider_than_was_asked_is_rejected():
 @pytest.mark.parametrize("change", [lambda a: a + 1, lambda a: 0 * a + 0.5])
 def test_an_infeasible_dual_is_rejected(change):
     proof = lmnncert.optimum(with_kinks())
-    assert call(of_proof(replace(proof, weights=change(proof.weights)))).check == "weak_duality"
+    assert call(of_proof(forged(proof, weights=change(proof.weights)))).check == "weak_duality"
 
 
 def test_an_indefinite_model_is_rejected():
     run = with_kinks()
     audit = lmnncert.audit(run, metric=np.diag([1, -1e-3]))
-    assert call(of_proof(replace(audit, bracket=lmnncert.optimum(run)))).check == "psd"
+    assert call(of_proof(forged(audit, bracket=lmnncert.optimum(run).proof))).check == "psd"
 
 
 def test_a_false_number_from_python_ends_undecided(monkeypatch):
     """The fault is in Python's result, as a bug in its kernel would be."""
     honest = certificate.of_run
 
-    def faulty(result, *others):
-        result.values["F_best"] *= 0.999
-        return honest(result, *others)
+    def faulty(result):
+        return honest(forged(result, values=result.values | {"F_best": result.values["F_best"] * 0.999}))
 
     monkeypatch.setattr(certificate, "of_run", faulty)
     with pytest.warns(RuntimeWarning, match=r"disagrees: \"rejected \(F_best\)"):

@@ -1,5 +1,7 @@
 """Each fact has one name in the checker, in sympy and in Coq. These tests need no Coq."""
 
+import ast
+import inspect
 import re
 import shutil
 from pathlib import Path
@@ -11,7 +13,9 @@ from formal.proofs import FOLDER, gate
 from formal.runs import RUNS
 from lmnn_proofs import LEMMAS
 from lmnn_verify.facts import CHECKS, FACTS
+from lmnn_verify.kernel import checks, cone, step, tolerances
 from lmnncert import verify
+from support import claims
 
 #: Parts and variants of sympy's lemmas, and the statements that show that the theorem is not vacuous.
 ONLY_IN_COQ = {
@@ -65,6 +69,64 @@ def test_every_lemma_that_the_checker_cites_is_among_its_facts():
     assert cited >= {"ledger", "weak_duality"}
     # It is cited in a remark, and no verdict rests on it.
     assert cited - set(FACTS) <= {"minimiser_exists"} <= set(LEMMAS)
+
+
+def checker_source(*names):
+    return " ".join(" ".join((FOLDER / "checker" / name).read_text("utf-8") for name in names).split())
+
+
+def coq_definition(name):
+    """Its body in the statements. A full stop ends it, unless that is inside a word such as Num.max."""
+    return re.search(
+        rf"Definition {name} .*?:= (.*?)\.( |$)", checker_source("Acceptance.v", "Certificate.v")
+    )[1]
+
+
+def binary_fractions(body):
+    return [int(m) * 2.0 ** int(e) for m, e in re.findall(r"Dyadic (\d+) \((-\d+)\)", body)]
+
+
+@pytest.mark.parametrize(
+    ("rule", "module"),
+    [
+        ("tested", step),
+        ("squared_diameter", step),
+        ("within_margin", checks),
+        ("within_moves", checks),
+        ("harmless_shift", cone),
+        ("nearly_psd", cone),
+    ],
+)
+def test_a_rule_has_one_name_in_python_and_coq(rule, module):
+    nodes = list(ast.walk(ast.parse(inspect.getsource(module))))
+    functions = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    variables = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    assert rule in functions | variables and coq_definition(rule)
+
+
+@pytest.mark.parametrize(
+    ("rule", "factors"),
+    [
+        ("tested", [tolerances.MISS_PARTS] * 2),
+        ("within_margin", [tolerances.MISS_PARTS]),
+        ("within_moves", [tolerances.MISS_PARTS]),
+        ("harmless_shift", [tolerances.SHIFT_PARTS, tolerances.SHIFT_PARTS + 1]),
+        ("guarantee_holds", [tolerances.LIMIT_PARTS, tolerances.LIMIT_PARTS + 1]),
+    ],
+)
+def test_a_rule_has_the_same_factors_in_python_and_coq(rule, factors):
+    assert list(map(int, re.findall(r"(\d+) \* ", coq_definition(rule)))) == factors
+
+
+def test_the_constants_have_one_name_and_one_value():
+    assert binary_fractions(coq_definition("kink_reach")) == [tolerances.KINK_REACH] == [claims.KINK_REACH]
+    assert binary_fractions(coq_definition("width_floor")) == [tolerances.WIDTH_FLOOR]
+    assert coq_definition("trace_room") == f"whole {tolerances.TRACE_ROOM}"
+    in_coq = zip(
+        *(binary_fractions(coq_definition(name)) for name in ("kink_level", "kink_cap")), strict=True
+    )
+    for bits, pair in zip((64, 32), in_coq, strict=True):
+        assert pair == tolerances.ROUNDING[f"float{bits}"] == claims.ROUNDING[bits]
 
 
 def test_the_manual_lists_every_axiom():

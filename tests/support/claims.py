@@ -4,6 +4,7 @@ The projection and norms are irrational, so they are taken to BITS bits, far bey
 """
 
 from fractions import Fraction
+from itertools import combinations
 from math import isqrt
 
 import numpy as np
@@ -13,7 +14,7 @@ from . import literal
 
 BITS = 500
 SLACK = Fraction(1, 2**400)
-KINK_REACH = Fraction(2) ** -10
+KINK_REACH = Fraction(2) ** -12
 ROUNDING = {64: (Fraction(2) ** -49, Fraction(2) ** -24), 32: (Fraction(2) ** -20, Fraction(2) ** -8)}
 
 
@@ -176,8 +177,12 @@ def weighted_gradient(c, M, kinks):
     return G, terms, kappa
 
 
-def _tested(miss, length, size, squared_diameter):
-    return 100 * miss <= length and (100 * miss <= size or 100 * miss * squared_diameter <= 1)
+def _tested(X, S, P, length, noise):
+    """By the change to each squared distance, where the checkers use one bound for them all."""
+    squares = np.array(_ranges(X)) ** 2
+    effect = max((abs((a - b) @ (S - P) @ (a - b)) for a, b in combinations(X, 2)), default=0)
+    small = 100 * (norm(S - P) - noise) <= length
+    return small and 100 * (effect - noise * squares.sum()) <= 1 + P.diagonal() @ squares
 
 
 def _steps(c, M, shifts):
@@ -196,7 +201,7 @@ def _steps(c, M, shifts):
         yield "update", least_miss <= c.tolerance * scale
         yield "update", not c.proved["update"] or (least_miss == 0 and not step.kinks)
         largest, path = max(largest, miss), path + length
-        if not _tested(least_miss, length, norm(P), squared_diameter):
+        if not _tested(c.problem[0], step.S, P, length, noise):
             untested, untested_moving = untested + least_miss, untested_moving + least_miss * int(G.any())
         w += step.eta**2 * (G * G).sum() + (M[t + 1] ** 2).sum() - (Y * Y).sum() + 2 * step.eta * kappa
         own = 0

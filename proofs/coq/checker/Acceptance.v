@@ -139,14 +139,20 @@ Definition near_kink (p : precision) (M : 'M[K]_d) (i j l : 'I_n) : Prop :=
         `|h P M i j l| <= num (kink_level p) * (1 + m * (norm2 (x i) + norm2 (x j) + norm2 (x l)))
     & `|h P M i j l| <= num (kink_cap p) * (1 + spread (x i - x j) + spread (x i - x l))].
 
-(** The margin is 1, and a miss of delta changes no squared distance between rows by more than delta * D2
-    (claim margin_unit). So that product measures the miss in a unit that no run can inflate. *)
-Local Notation D2 := (num (squared_diameter D) : K).
+(** The greatest value in column c, less the least (claim ranges). *)
+Definition range_of (c : 'I_d) : K := num (column_range D c).
 
-(** A step is tested if its miss is at most 1% of its own move. A long move from a huge matrix may end at a small
-    one, so the miss must also be at most 1% of where the exact step ends, or of the margin. *)
-Definition tested (delta length size : K) : bool :=
-  (100 * delta <= length) && ((100 * delta <= size) || (100 * delta * D2 <= 1)).
+(** The margin is 1, and a miss of delta changes no squared distance between rows by more than delta times this
+    (claim margin_unit). So that product measures the miss in a unit that no run can inflate. *)
+Definition squared_diameter : K := \sum_c range_of c ^+ 2.
+
+(** The size of the data under a metric. A weight on a constant column adds nothing to it. *)
+Definition extent (X : 'M[K]_d) : K := \sum_c X c c * range_of c ^+ 2.
+
+(** A step stores S in the place of Pi. It is tested if its miss is at most 1% of its own move. A long move from a
+    huge matrix may end at a small one, so the miss must also leave every squared distance nearly as it should be. *)
+Definition tested (S Pi : 'M[K]_d) (delta length : K) : bool :=
+  (100 * delta <= length) && [forall i, forall j, 100 * `|q P (S - Pi) i j| <= 1 + extent Pi].
 
 Variable r : run.
 
@@ -173,24 +179,23 @@ Definition mean_shift : K := (\sum_(t < T) eta t * shift_of t) / A_T T eta.
 
 (** *** The rules for a step. [Pi t] is the exact step, and the others are the checker's bounds. *)
 Section Rules.
-Variables (Pi : nat -> 'M[K]_d) (delta length size : nat -> K).
+Variables (Pi : nat -> 'M[K]_d) (delta length : nat -> K).
 
-(** Step t misses by at most [delta t]. The exact step moves by at least [length t], and ends at a norm of at least
-    [size t]. Clipping a negative eigenvalue of M_t is no part of the move, so the own shift is taken off. *)
+(** Step t misses by at most [delta t], and the exact step moves by at least [length t]. Clipping a negative
+    eigenvalue of M_t is no part of the move, so the own shift is taken off. *)
 Definition step_measured (t : nat) : Prop :=
-  [/\ at_most (stored_at t.+1 - Pi t) (delta t),
-      exists m s, [/\ at_least (Pi t - M t) m, at_most ((shift_of t)%:M : 'M_d) s & length t = pos (m - s)]
-    & at_least (Pi t) (size t)].
+  at_most (stored_at t.+1 - Pi t) (delta t) /\
+  exists m s, [/\ at_least (Pi t - M t) m, at_most ((shift_of t)%:M : 'M_d) s & length t = pos (m - s)].
 
 Definition within_tolerance (t : nat) : Prop :=
   delta t <= num (high (value_step_error v)) /\
   exists2 m, at_least (M t) m & delta t <= num (tolerance r) * (m + eta t * terms (g_of t)).
 
-Definition untested (t : nat) : bool := ~~ tested (delta t) (length t) (size t).
+Definition untested (t : nat) : bool := ~~ tested (stored_at t.+1) (Pi t) (delta t) (length t).
 
 (** The untested steps do not matter: their misses add up to at most 1% of the margin, and of the exact moves.
     A step with G = 0 has no move to make, so only the first sum counts it. *)
-Definition within_margin : Prop := 100 * D2 * (\sum_(t < T | untested t) delta t) <= 1.
+Definition within_margin : Prop := 100 * squared_diameter * (\sum_(t < T | untested t) delta t) <= 1.
 Definition within_moves : Prop :=
   100 * (\sum_(t < T | untested t && (G_with P (g_of t) != 0)) delta t) <= \sum_(t < T) length t.
 
@@ -251,8 +256,11 @@ Definition showing :=
 
 (** ** A run *)
 
+Definition ranges := forall D about, accepted D about -> forall c, let x i := point (P D) i c 0 in
+  exists top bottom, range_of K D c = x top - x bottom /\ forall i, x bottom <= x i <= x top.
+
 (** The squared diameter bounds the squared distances between rows, and so what a miss E can do to them. *)
-Definition margin_unit := forall D about, accepted D about -> forall i j, let D2 : K := num (squared_diameter D) in
+Definition margin_unit := forall D about, accepted D about -> forall i j, let D2 := squared_diameter K D in
   norm2 (point (P D) i - point (P D) j) <= D2 /\
   forall E delta, at_most E delta -> `|q (P D) E i j| <= delta * D2.
 
@@ -270,7 +278,7 @@ Definition run_kinks := forall D r, accepted D (OfRun r) -> forall t, (t < T r)%
 (** [Pi t] is the exact step. Over the reals there is one, by [projection_exists] in real/ExistenceClaims.v. *)
 Definition run_update := forall D r, accepted D (OfRun r) -> forall Pi,
   (forall t, (t < T r)%N -> is_projection (Y (P D) (eta_of K r) (M_of K D r) (g_of K D r) t) (Pi t)) ->
-  (exists delta length size, steps_follow K D r Pi delta length size) /\
+  (exists delta length, steps_follow K D r Pi delta length) /\
   exists2 t, (t < T r)%N & at_least (stored_at K D r t.+1 - Pi t) (num (low (value_step_error (printed r)))).
 
 Definition run_exact := forall D r, accepted D (OfRun r) -> update_proved (status r) -> forall t, (t < T r)%N ->

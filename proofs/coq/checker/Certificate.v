@@ -126,7 +126,7 @@ Record certificate := Certificate { the_data : data; the_subject : subject }.
 (** ** The constants of the rules *)
 
 (** No hinge that is further than this from its kink may have a weight, however coarse the rounding. *)
-Definition kink_reach : dyadic := Dyadic 1 (-10).
+Definition kink_reach : dyadic := Dyadic 1 (-12).
 
 Definition kink_level (p : precision) : dyadic :=
   match p with Float64 => Dyadic 1 (-49) | Float32 => Dyadic 1 (-20) end.

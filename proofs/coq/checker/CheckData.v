@@ -22,8 +22,7 @@ Definition column_range (c : nat) : dyadic :=
   largest (fun s => coordinate (features s) c - first) (samples D) +
   largest (fun s => first - coordinate (features s) c) (samples D).
 
-(** At least the squared distance between any two rows. *)
-Definition squared_diameter : dyadic := sum_over (fun c => let r := column_range c in r * r) (axes d).
+Definition column_ranges : vec := each column_range (axes d).
 
 Definition is_hinge (n : nat) (w : weight) : bool :=
   before (anchor w) n && before (neighbour w) n && before (impostor w) n &&

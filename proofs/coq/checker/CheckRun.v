@@ -12,17 +12,16 @@ Fixpoint walk (check : iterate -> step -> outcome figures) (t : nat) (from : ite
 
 (** ** The rules for a step, which Acceptance.v explains. D2 is the squared diameter. *)
 
-Definition is_tested (D2 : dyadic) (f : figures) : bool :=
-  let hundredfold := whole 100 * high (miss f) in
-  (hundredfold <=? least_length f) && ((hundredfold <=? least_size f) || (hundredfold * D2 <=? d1)).
+Definition is_tested (f : figures) : bool :=
+  (whole 100 * high (miss f) <=? least_length f) && (whole 100 * effect f <=? d1 + least_extent f).
 
-Definition untested_miss (D2 : dyadic) (f : figures) : dyadic := if is_tested D2 f then d0 else high (miss f).
+Definition untested_miss (f : figures) : dyadic := if is_tested f then d0 else high (miss f).
 
 Definition is_within_margin (D2 : dyadic) (found : list figures) : bool :=
-  whole 100 * D2 * sum_over (untested_miss D2) found <=? d1.
+  whole 100 * D2 * sum_over untested_miss found <=? d1.
 
-Definition is_within_moves (D2 : dyadic) (found : list figures) : bool :=
-  whole 100 * sum_over (fun f => if is_flat f then d0 else untested_miss D2 f) found <=? sum_over least_length found.
+Definition is_within_moves (found : list figures) : bool :=
+  whole 100 * sum_over (fun f => if is_flat f then d0 else untested_miss f) found <=? sum_over least_length found.
 
 (** ** The whole run *)
 
@@ -48,11 +47,11 @@ Definition check_iterates : outcome (list figures) :=
   ensure require (d0 <=? tolerance r) "hypotheses" "the tolerance is negative" ;;
   ensure check_shift "psd_shift" (psd_proved (status r)) (value_psd_shift v) ;;
   ensure check_nearly_psd d (tolerance r) shift (start r) (start_lift r) ;;
-  bind found <- walk (check_step D (run_precision r) (tolerance r) shift) 0 (first_iterate r) (run_steps r) [] ;;
-  let D2 := squared_diameter D in
-  ensure require (is_within_margin D2 found)
+  let ranges := column_ranges D in
+  bind found <- walk (check_step D (run_precision r) ranges (tolerance r) shift) 0 (first_iterate r) (run_steps r) [] ;;
+  ensure require (is_within_margin (vdot d ranges ranges) found)
     "update" "the misses of the untested steps are not shown to add up to at most 1% of the margin" ;;
-  ensure require (is_within_moves D2 found)
+  ensure require (is_within_moves found)
     "update" "the misses of the untested steps are not shown to add up to at most 1% of the exact moves" ;;
   ensure require (negb (update_proved (status r)) || forallb is_exact (run_steps r))
     "update" "the status is proved, but not every step is exact and free of kink weights" ;;

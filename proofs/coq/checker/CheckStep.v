@@ -12,7 +12,8 @@ Record figures := Figures {
   step_eps : dyadic;
   miss : enclosure;  (* holds delta *)
   least_length : dyadic;  (* of the exact move, less what a negative eigenvalue can add to it *)
-  least_size : dyadic;  (* of the exact step's result *)
+  effect : dyadic;  (* at least what the miss does to any squared distance between rows *)
+  least_extent : dyadic;  (* of the exact step's result *)
   is_flat : bool;  (* G = 0 *)
   weighted_shift : dyadic  (* eta times the own shift of the step's start *) }.
 
@@ -20,7 +21,7 @@ Definition is_exact (s : step) : bool :=
   match projection s with Exact _ _ => is_empty (kinks s) | Eigenpairs _ => false end.
 
 Section CheckStep.
-Variables (D : data) (p : precision).
+Variables (D : data) (p : precision) (ranges : vec).
 Local Notation d := (dimension D).
 Local Notation mu := (balance D).
 
@@ -68,6 +69,17 @@ Definition next_is_lifted (M P : mat) (shift : dyadic) (l : option lifting) : bo
   | None => squared_norm d (msub d M P) <=? shift * shift
   end.
 
+(** ** The step on the data. Moving a matrix by [radius] changes either figure by at most [blur]. *)
+
+Definition blur (parts : splitting) : dyadic := radius parts * vdot d ranges ranges.
+
+Definition effect_of (stored : mat) (parts : splitting) : dyadic :=
+  form d (mabs (msub d stored (positive_part parts))) ranges + blur parts.
+
+Definition extent_of (parts : splitting) : dyadic :=
+  let term c := let r := coordinate ranges c in entry (positive_part parts) c c * (r * r) in
+  dmax (sum_over term (axes d) - blur parts) d0.
+
 (** ** The step from the iterate [from] *)
 
 Definition check_step (tau shift : dyadic) (from : iterate) (s : step) : outcome figures :=
@@ -97,7 +109,8 @@ Definition check_step (tau shift : dyadic) (from : iterate) (s : step) : outcome
     step_eps := high (norm_of d (msub d (msub d M' Y) (negative_part parts)));
     miss := delta;
     least_length := dmax (least_move - high (norm_of d (shifted d [] own))) d0;
-    least_size := low (norm_of d (positive_part parts)) - radius parts;
+    effect := effect_of (next_matrix s) parts;
+    least_extent := extent_of parts;
     is_flat := is_zero (squared_norm d G);
     weighted_shift := eta * own |}.
 End CheckStep.

@@ -29,6 +29,9 @@ Proof. by split; [apply: rounded_outward | split; [apply: how_manyE | apply: cou
 Theorem showing : Claim.showing K.
 Proof. by split=> [||D r]; [apply: exact_decimalE | apply: target_pairsE | apply: stored_atE]. Qed.
 
+Theorem ranges : Claim.ranges K.
+Proof. by move=> D about [input /check_fileP[_ checked _]]; apply: column_rangeP. Qed.
+
 Theorem margin_unit : Claim.margin_unit K.
 Proof.
 move=> D about [input /check_fileP[_ checked _]] i j.

@@ -137,17 +137,54 @@ exists top, bottom; split=> [|i]; first by rewrite !numB !mxE addrA subrK.
 by move: (highest i) (lowest i); rewrite !numB !mxE ler_add2r ler_add2l ler_opp2 => -> ->.
 Qed.
 
-Lemma within_diameter i j : norm2 (point P i - point P j) <= num (squared_diameter D).
+Local Notation range := (range_of K D).
+Local Notation D2 := (squared_diameter K D).
+
+Lemma rangesE (c : 'I_d) : num (coordinate (column_ranges D) c) = range c.
+Proof. by rewrite /coordinate nth_axes. Qed.
+
+Lemma num_diameter : num (vdot d (column_ranges D) (column_ranges D)) = D2.
+Proof. by rewrite vdot_sum; apply: eq_bigr => c _; rewrite rangesE. Qed.
+
+Lemma diameter_ge0 : 0 <= D2.
+Proof. by apply: sumr_ge0 => c _; apply: sqr_ge0. Qed.
+
+Lemma within_range i j c : `|(point P i - point P j) c 0| <= range c.
 Proof.
-rewrite sum_axes; apply: ler_sum => c _; have [top [bottom [rangeE between]]] := column_rangeP c.
-rewrite big_ord1 numM rangeE; move: (between i) (between j); rewrite !mxE => /andP[lo hi] /andP[lo' hi'].
-apply: (by_slack (mulr_ge0 (addr_ge0 (slack_of hi) (slack_of lo')) (addr_ge0 (slack_of hi') (slack_of lo)))).
-by ring.
+rewrite /range_of; have [top [bottom [-> between]]] := column_rangeP c.
+move: (between i) (between j); rewrite !mxE => /andP[lo hi] /andP[lo' hi'].
+by rewrite ler_norml opprB !ler_sub.
 Qed.
 
-Theorem miss_in_margins E delta i j : at_most E delta -> `|q P E i j| <= delta * num (squared_diameter D).
+Lemma within_diameter i j : norm2 (point P i - point P j) <= D2.
+Proof.
+apply: ler_sum => c _; rewrite big_ord1; apply: le_trans (ler_norm _) _.
+by rewrite normrM expr2 ler_pmul ?within_range.
+Qed.
+
+Theorem miss_in_margins E delta i j : at_most E delta -> `|q P E i j| <= delta * D2.
 Proof.
 move=> small; apply: le_trans (ler_wpmul2l small.1 (within_diameter i j)).
 by rewrite /q quad_dot ler_norml ler_oppl -dotNl !(dot_le _ (norm_le_outer _)) //; apply: norm_leN.
+Qed.
+
+Lemma miss_by_entries E i j : `|q P E i j| <= quad (map_mx Num.norm E) (column d (column_ranges D)).
+Proof.
+rewrite /q !quad_dot; do 2![apply: le_trans (ler_norm_sum _ _ _) _; apply: ler_sum => ? _].
+rewrite !outerE [map_mx _ _ _ _]mxE ![column _ (column_ranges D) _ _]mxE !rangesE !normrM.
+by rewrite ler_wpmul2l // ler_pmul ?within_range.
+Qed.
+
+Lemma extent_ge0 X : PSD X -> 0 <= extent K D X.
+Proof.
+move=> psdX; apply: sumr_ge0 => c _; apply: mulr_ge0 (sqr_ge0 _).
+by have := psdX.2 (delta_mx c 0); rewrite /quad trmx_delta -rowE -colE !mxE.
+Qed.
+
+Lemma extent_near X X' radius : at_most (X' - X) radius -> extent K D X' - radius * D2 <= extent K D X.
+Proof.
+move=> close; rewrite ler_subl_addr -ler_subl_addl -sumrB mulr_sumr; apply: ler_sum => c _.
+rewrite -mulrBl ler_wpmul2r ?sqr_ge0 //.
+by have := entry_at_most c c close; rewrite !mxE.
 Qed.
 End Data.

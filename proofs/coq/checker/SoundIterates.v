@@ -2,7 +2,7 @@
 From LMNN Require Import Average.
 From LMNN.checker Require Export SoundStep.
 
-Definition no_figures := Figures d0 d0 d0 (Enclosure d0 d0) d0 d0 false d0.
+Definition no_figures := Figures d0 d0 d0 (Enclosure d0 d0) d0 d0 d0 false d0.
 
 Lemma walkP check (s0 : step) t from steps done found : walk check t from steps done = Passed found ->
   exists2 new, found = rev done ++ new /\ size new = size steps & forall u, (u < size steps)%N ->
@@ -29,7 +29,7 @@ Local Notation M := (M_of K D r).
 Local Notation g := (g_of K D r).
 Local Notation v := (printed r).
 Local Notation shift := (claimed_shift (psd_proved (status r)) (value_psd_shift v)).
-Local Notation D2 := (squared_diameter D).
+Local Notation D2 := (vdot d (column_ranges D) (column_ranges D)).
 
 Lemma stored_atE t : square d (as_stored (iterate_at r t)) = stored_at K D r t.
 Proof. by rewrite iterate_atE; case: t. Qed.
@@ -39,10 +39,6 @@ Proof.
 rewrite iterate_atE /shift_of -num_claimed_shift /pos -num0.
 by case: t => [|u] /=; last case: (next_lift _) => //= l; rewrite num_max.
 Qed.
-
-Lemma num_untested_miss f : let delta := num (high (miss f)) in
-  num (untested_miss D2 f) = if ~~ tested K D delta (num (least_length f)) (num (least_size f)) then delta else 0.
-Proof. by rewrite /= if_neg num_if /is_tested !(@dleE K) !numM num0 num1 num_whole. Qed.
 
 Hypotheses (checked : check_data D = Passed tt) (iterates : check_iterates D r = Passed found).
 
@@ -62,7 +58,7 @@ Record iterates_proved : Prop := {
   each_step : forall t, (t < T)%N ->
     @step_proved K D (run_precision r) (tolerance r) shift (iterate_before t) (step_at r t) (figures_at t);
   margin_kept : is_within_margin D2 found;
-  moves_kept : is_within_moves D2 found;
+  moves_kept : is_within_moves found;
   all_exact : update_proved (status r) -> all is_exact (run_steps r);
   error_low : num (low (value_step_error v)) <= num (largest (fun f => low (miss f)) found);
   error_high : num (largest (fun f => high (miss f)) found) <= num (high (value_step_error v)) }.
@@ -116,20 +112,39 @@ Variable Pi : nat -> 'M[K]_d.
 Hypothesis projects : forall t, (t < T)%N -> is_projection (Y P eta M g t) (Pi t).
 Let apart t (t_lt : (t < T)%N) := distances (step t_lt) (projects t_lt).
 
-Theorem rules_kept : exists delta length size, steps_follow K D r Pi delta length size.
+Let delta t := num (high (miss (figures_at t))).
+Let length t := num (least_length (figures_at t)).
+
+Lemma is_testedP t : (t < T)%N -> is_tested (figures_at t) -> ~~ untested K D r Pi delta length t.
 Proof.
-exists (fun t => num (high (miss (figures_at t)))), (fun t => num (least_length (figures_at t))).
-exists (fun t => num (least_size (figures_at t))); split=> [t t_lt ||].
-- have [near _ long large] := apart t_lt; rewrite shift_ofE in long.
+move=> /apart[_ _ _ [changes wide]]; rewrite negbK /is_tested !(@dleE K) !numM numD num1 num_whole.
+move=> /andP[short slight]; apply/andP; split=> //; apply/forallP=> i; apply/forallP=> j.
+apply: le_trans (ler_wpmul2l (ler0n _ 100) (changes i j)) _.
+by apply: le_trans slight _; rewrite ler_add2l.
+Qed.
+
+(** The checker's bounds may leave a tested step in doubt, and then it counts that miss too. *)
+Lemma untested_missP t : (t < T)%N ->
+  (if untested K D r Pi delta length t then delta t else 0) <= num (untested_miss (figures_at t)).
+Proof.
+move=> t_lt; rewrite num_if num0; case: (is_tested _) (is_testedP t_lt) => [/(_ isT)/negPf-> // | _].
+by case: ifP => // _; have [[]] := apart t_lt.
+Qed.
+
+Theorem rules_kept : exists delta length, steps_follow K D r Pi delta length.
+Proof.
+exists delta, length; split=> [t t_lt ||].
+- have [near _ long _] := apart t_lt; rewrite shift_ofE in long.
   split; split=> //; last exact: miss_small (step t_lt).
   apply: le_trans (error_high facts); apply: (largestP (fun f => high (miss f)) no_figures found).1.
   by rewrite (size_found facts).
-- have := margin_kept facts; rewrite /is_within_margin (@dleE K) !numM num1 num_whole sum_found.
-  by congr (_ * _ <= _); rewrite [RHS]big_mkcond; apply: eq_bigr => t _; apply: num_untested_miss.
+- have := margin_kept facts; rewrite /is_within_margin (@dleE K) !numM num1 num_whole num_diameter sum_found.
+  apply: le_trans; apply: ler_wpmul2l; first by rewrite mulr_ge0 ?ler0n ?diameter_ge0.
+  by rewrite big_mkcond; apply: ler_sum => t _; apply: untested_missP.
 - have := moves_kept facts; rewrite /is_within_moves (@dleE K) numM num_whole !sum_found.
-  congr (_ * _ <= _); rewrite [RHS]big_mkcond; apply: eq_bigr => t _.
-  rewrite num_if num0 num_untested_miss (is_flatE (step (ltn_ord t))) andbC.
-  by case: eqP.
+  apply: le_trans; apply: ler_wpmul2l; first exact: ler0n.
+  rewrite big_mkcond; apply: ler_sum => t _; rewrite [X in _ <= X]num_if num0 (is_flatE (step (ltn_ord t))) andbC.
+  by case: eqP => _; [apply: lexx | apply: untested_missP].
 Qed.
 
 Theorem error_reached : exists2 t, (t < T)%N & at_least (stored_at K D r t.+1 - Pi t) (num (low (value_step_error v))).

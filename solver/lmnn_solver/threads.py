@@ -1,18 +1,15 @@
 """An ordered map over threads, for work that numpy does without the interpreter's lock."""
 
 import contextvars
-import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from functools import lru_cache
+from contextlib import contextmanager
 from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
-
 from lmnn_verify.input.errors import InputError
+
+from .blas import limit_this_thread, one_blas_thread
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -40,7 +37,7 @@ def mapped(
         yield map(function, items)
         return
     with one_blas_thread():
-        pool = ThreadPoolExecutor(workers, thread_name_prefix="lmnncert")
+        pool = ThreadPoolExecutor(workers, thread_name_prefix="lmnncert", initializer=limit_this_thread)
         try:
             yield _in_order(pool, function, items, LOOKAHEAD * workers)
         finally:
@@ -61,31 +58,3 @@ def _in_order(
             yield waiting.popleft().result()
     while waiting:
         yield waiting.popleft().result()
-
-
-_lock = threading.Lock()
-_limit = ExitStack()
-_holders: set[object] = set()
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Holds BLAS to one thread. Its setting belongs to the process, so the last to leave restores it."""
-    holder = object()
-    try:
-        with _lock:
-            _holders.add(holder)
-            if len(_holders) == 1:
-                _limit.enter_context(_libraries(len(sys.modules)).limit(limits=1, user_api="blas"))
-        yield
-    finally:
-        with _lock:
-            _holders.discard(holder)
-            if not _holders:
-                _limit.close()
-
-
-@lru_cache(maxsize=1)
-def _libraries(modules: int) -> ThreadpoolController:
-    """Finding the libraries takes milliseconds, so they are looked for again only after an import."""
-    return ThreadpoolController()

@@ -1,5 +1,6 @@
 import itertools
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -39,12 +40,17 @@ def test_workers_share_the_callers_float_settings_and_pass_on_errors():
         list(answers)
 
 
-def test_blas_is_restored_by_the_last_of_two_overlapping_maps():
-    with threadpool_limits(2):
-        before = blas_threads()
+@pytest.mark.parametrize("callers", [1, 2])
+def test_overlapping_calls_keep_one_blas_thread_and_leave_the_users_setting(callers):
+    """The first to come is the first to leave, in one thread or in two."""
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as two, threadpool_limits(2):
+        threads = [one, two if callers == 2 else one]
+        before = blas_threads(), [thread.submit(blas_threads).result() for thread in threads]
         first, second = mapped(abs, [0, 1], 2), mapped(blas_threads, [0, 1], 2)
-        first.__enter__()
-        with second as answers:
-            first.__exit__(None, None, None)
-            assert next(answers) <= {1}
-        assert blas_threads() == before
+        threads[0].submit(first.__enter__).result()
+        answers = threads[1].submit(second.__enter__).result()
+        threads[0].submit(first.__exit__, None, None, None).result()
+        during = threads[1].submit(lambda: [*answers, blas_threads()]).result()
+        threads[1].submit(second.__exit__, None, None, None).result()
+        assert set.union(*during) <= {1}
+        assert (blas_threads(), [thread.submit(blas_threads).result() for thread in threads]) == before

@@ -8,7 +8,8 @@ import numpy as np
 
 from lmnn_verify.input.arrays import Floats, Indices
 
-from ..threads import MANY, one_blas_thread
+from ..blas import one_blas_thread
+from ..threads import MANY
 from .arithmetic import Dyadic, blocks, centred, squares, unit_range, without_constants
 
 #: Whitening takes a column to be at least this share of the widest, and a direction of the standardised rows

@@ -8,10 +8,10 @@ from contextlib import suppress
 
 import numpy as np
 
+from ..blas import one_blas_thread
 from ..optimum.arrays import Floats, Indices
 from ..optimum.scene import Scene
 from ..optimum.watch import Stopped, Watch
-from ..threads import one_blas_thread
 from .axes import by_weight
 from .refinement import Refinement
 

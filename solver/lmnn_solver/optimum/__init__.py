@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from ..threads import one_blas_thread
+from ..blas import one_blas_thread
 from .arrays import Floats, Indices, distances
 from .frame import Frame, frames
 from .limits import Offers, least_limit, shifted

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..threads import one_blas_thread
+from ..blas import one_blas_thread
 from .arrays import Floats, Indices
 from .frame import Frames
 from .residuals import Residuals

@@ -18,9 +18,8 @@ from lmnn_verify.kernel.models import Model
 from lmnn_verify.kernel.status import Status
 from lmnn_verify.replays import fast
 
-from ..execution import jobs, parallel
-from ..execution.notices import watched
-from ..execution.progress import Progress
+from ..execution import parallel
+from ..execution.jobs import Progress, watched
 from ..execution.stopping import Stop
 from ..model import Model as SavedModel
 from ..results import Audit, Bracket
@@ -114,18 +113,18 @@ def read_case(
 
 def read_model(problem: Problem, form: str, given: ArrayLike, tolerance: float | None) -> Model:
     """On wide data, it is not worth an elimination to tell "proved" from "within_tolerance"."""
-    with watched(jobs.unforecast("Testing that the model is PSD")):
+    with watched("Testing that the model is PSD"):
         return Model(problem, partial(Finder, patient=False), form, given, tolerance, fast)
 
 
 def audit_model(case: Case, gap: float, stop: Stop, **options: Any) -> Audit:
     """The options are those of `find_and_prove`."""
-    with watched(jobs.unforecast("Judging the model")):
-        return measured(case.model, _bracket_for(case, gap, stop, options), case.restricted_to)
+    return measured(case.model, _bracket_for(case, gap, stop, options), case.restricted_to)
 
 
 def measured(model: Model, optimum: Bracket, restricted_to: str | None = None) -> Audit:
-    proof = models.audit(model, optimum.proof, fast, Finder)
+    with watched("Judging the model"):
+        proof = models.audit(model, optimum.proof, fast, Finder)
     return Audit(proof=proof, notes=optimum.notes, restricted_to=restricted_to)
 
 

@@ -1,11 +1,13 @@
 """From a problem to a proved bracket: the search, for as long as it may run, and then the checker."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from lmnn_solver.advice import option
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.input.problem import Problem
@@ -18,12 +20,9 @@ from lmnn_verify.kernel.tolerances import TRACE_ROOM
 from lmnn_verify.numbers.exact import Exact
 from lmnn_verify.replays import fast
 
-from ..execution import jobs
 from ..execution.heap import keep_freed_arrays
-from ..execution.notices import Job, watched
-from ..execution.progress import Meter, Progress, SearchProgress
+from ..execution.jobs import Job, Progress, watched
 from ..execution.stopping import Stop
-from ..presentation.rounding import at_most
 from ..results import Bracket
 from .wide_brackets import notes
 
@@ -34,6 +33,7 @@ if TYPE_CHECKING:
 Bounding = Literal["never", "always", "fallback"]
 #: A useless column may lower the optimum by this share, by chance.
 CHANCE = 0.1
+TICKS = 100  #: the total that `progress` hears
 
 
 def bounding(bounded: object, otherwise: Bounding = "never") -> Bounding:
@@ -52,29 +52,27 @@ def find_and_prove(
     *,
     workers: int = 1,
     progress: Progress | None = None,
-    verbose: bool = False,
-    job: Job | None = None,
+    remedy: str = "",
     bounded: Bounding = "never",
     names: Sequence[str] = (),
 ) -> Bracket:
     """`stop` ends the search, but not the proof.
 
-    `job` replaces the usual notice of a long search, and `names` are the columns' names, for advice.
+    `remedy` replaces the usual advice on a long search, and `names` are the columns' names, for advice.
     """
     from lmnn_solver.optimum import find
 
     keep_freed_arrays()
-    follower = SearchProgress(gap, progress, Meter(jobs.OPTIMUM) if verbose else None)
     stopped = False
 
     def poll() -> bool:
         nonlocal stopped
         return (stopped := stop())
 
-    with watched(job or jobs.optimum(problem, gap, stop.time_limit, workers)), follower.ticking():
+    with watched("Searching for the optimum", remedy or _remedy(stop)) as job:
         arrays = problem.X, problem.labels, problem.targets
-        found = find(*arrays, problem.mu, gap, follower.report, stop=poll, workers=workers)
-        follower.proving()
+        found = find(*arrays, problem.mu, gap, _reporter(job, gap, progress), stop=poll, workers=workers)
+    with watched("Proving the optimum"):
         try:
             proved, stopped = _proved(problem, found, gap), found.stopped
             if problem.mu == 1 and proved.verdict == Verdict.UNDECIDED and not stopped:
@@ -84,11 +82,36 @@ def find_and_prove(
         except InputError as error:
             raise RuntimeError(f"the search proposed a malformed witness: {error}") from error
     wide = proved.verdict == Verdict.UNDECIDED
-    width = proved.values["width_bounded" if proved.rests_on_bound else "width"]
-    follower.finish(at_most(width, 2), stopped and wide)
+    if progress:
+        progress(TICKS, TICKS)
     if not wide and not proved.rests_on_bound:
         return Bracket(proof=proved)
     return Bracket(proof=proved, notes=notes(found, proved, stop if stopped and wide else None, names))
+
+
+def _remedy(stop: Stop) -> str:
+    return (
+        f"A larger {option('--gap')}, or fewer features by {option('--pca')}, would shorten it. "
+        f"A {'' if stop.time_limit is None else 'shorter '}{option('--time-limit')}, or Ctrl-C, ends the "
+        "search and keeps the best bracket so far."
+    )
+
+
+def _reporter(job: Job, gap: float, progress: Progress | None) -> Callable[[float], None]:
+    """The job shows the width, and `progress` hears the share of the wanted digits that the search has."""
+    done, most = 0, int(0.9 * TICKS)
+
+    def report(width: float) -> None:
+        nonlocal done
+        # While the lower end is 0, the width is a huge number that says nothing.
+        size = f"about {max(width, 0):.1e}" if width < 10 else "over 10"
+        job.state = f"width {size}, asked for {gap:g}"
+        if progress:
+            digits = math.log(max(width, 1e-12)) if width < 1 else 0
+            share = digits / math.log(min(max(gap, 1e-12), 0.5) / 1e3)
+            progress(done := min(max(done + 1, int(most * share)), most), TICKS)
+
+    return report
 
 
 def _proved(problem: Problem, found: "Witnesses", gap: float) -> ProvedBracket:

@@ -1,6 +1,7 @@
 """Checking a run: the searches and the workers that the checker is handed."""
 
 import os
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -8,6 +9,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from lmnn_solver.advice import option
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.escalation.ranges import Answer, Task
 from lmnn_verify.escalation.runs import Mapper, replay_run
@@ -16,10 +18,9 @@ from lmnn_verify.input.errors import InputError
 from lmnn_verify.input.problem import Run
 from lmnn_verify.kernel.status import Cause, Verdict
 
-from ..execution import cost, jobs, parallel, schedule
+from ..execution import parallel, schedule
 from ..execution.heap import keep_freed_arrays
-from ..execution.notices import Job, watched
-from ..execution.progress import Progress
+from ..execution.jobs import Progress, watched
 from ..execution.stopping import Stop
 from ..io.storage import load
 from ..presentation.headline import headline
@@ -35,6 +36,8 @@ from .replays import require_replay
 from .solving import solve
 
 COMPARATORS = ("best", "optimum", "auto")
+BUDGET = 5.0  #: seconds that "auto" may search for the optimum, if the solve took no longer
+USEFUL = 0.1  #: the widest bracket that it keeps
 
 
 def verify(
@@ -73,8 +76,7 @@ def verify(
         scheduler=scheduler,
         progress=progress,
     )
-    with watched(jobs.checking(run.problem, run.T, replay, workers, scheduler)):
-        return confirmed(check) if replay == "coq" else check(None)
+    return confirmed(check) if replay == "coq" else check(None)
 
 
 def check_and_export(
@@ -112,9 +114,11 @@ def check_and_export(
             )
             return Result.of(found)
 
-        result = check(_reporting(pool, progress, run.T) if progress else pool)
+        with watched("Checking", _remedy(replay, scheduler), progress) as job:
+            result = check(_reporting(pool, job.advance, run.T))
         if sink and result.certified:
-            sink(certificate.of_run(result))
+            with watched("Writing the certificate"):
+                sink(certificate.of_run(result))
         if pool.failure:
             lost = f"No worker checked the steps from {result.steps_checked:,} on. {pool.failure}"
             warn(lost, RuntimeWarning)
@@ -125,13 +129,19 @@ def check_and_export(
         return _with_cause(result, partial(check, pool))
 
 
+def _remedy(replay: str, scheduler: str | None) -> str:
+    if replay == "mpmath":
+        return f"With {option('--replay', 'fast')}, the same verdict comes sooner."
+    return f"More {'workers in the cluster' if scheduler else option('--workers')} would share it."
+
+
 def _with_cause(refuted: Result, replay: Callable[[Collection[int]], Result]) -> Result:
     """On large data the diagnosis takes far longer than the check, and must not hold back its verdict."""
     from ..diagnosis import diagnosed
 
     verdict = f"The run is {headline(refuted)}"
     try:
-        with watched(Job("Looking for the cause", cost.diagnosing(refuted.run.problem), verdict)):
+        with watched("Looking for the cause", verdict):
             return diagnosed(refuted, replay)
     except KeyboardInterrupt as interrupt:
         interrupt.add_note(verdict)
@@ -166,18 +176,21 @@ def certify(
 ) -> Result:
     """`solve` with the given options, then `verify`. The run is the result's `run`.
 
-    The comparator "auto" is the optimum where that is cheap beside the run, and else the best iterate.
+    The comparator "auto" is the optimum if it is found in 5 s or in the time that the solve took, and else
+    the best iterate.
 
     >>> certify([[0], [1], [3], [5]], ["A", "A", "B", "B"], steps=20).verdict
     'certified'
     """
     require_settings(replay, tolerance, comparator, workers, scheduler)
+    started = time.monotonic()
     run = solve(X, y, workers=workers, progress=progress, **options)
+    chosen = choose_comparator(run, comparator, workers, time.monotonic() - started)
     return verify(
         run,
         replay=replay,
         tolerance=tolerance,
-        comparator=comparator,
+        comparator="best" if chosen is None else chosen,
         workers=workers,
         scheduler=scheduler,
         progress=progress,
@@ -202,12 +215,14 @@ def require_settings(
 
 
 def choose_comparator(
-    run: Run, choice: str | ArrayLike | Bracket | None, workers: int = 1, verbose: bool = False
+    run: Run, choice: str | ArrayLike | Bracket | None, workers: int = 1, solved_in: float = 0
 ) -> Bracket | ArrayLike | None:
     """Ctrl-C is not held back here: the user wants the whole check to end."""
     if not isinstance(choice, str):
         return choice
-    if choice == "best" or (choice == "auto" and not cost.optimum_is_cheap(run, GAP)):
+    if choice == "best":
         return None
-    job = jobs.comparator(run.problem, GAP, workers)
-    return find_and_prove(run.problem, GAP, Stop(), workers=workers, verbose=verbose, job=job)
+    stop = Stop(max(BUDGET, solved_in) if choice == "auto" else None)
+    remedy = f"With {option('--comparator', 'best')}, it is skipped."
+    found = find_and_prove(run.problem, GAP, stop, workers=workers, remedy=remedy)
+    return None if stop() and not found.values["width"].high <= USEFUL else found

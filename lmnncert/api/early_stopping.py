@@ -10,16 +10,13 @@ from lmnn_verify.input.arrays import Floats, Indices
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.input.problem import Problem, Run
 
-from ..execution import jobs, progress
 from ..execution.heap import keep_freed_arrays
-from ..execution.notices import Job, watched
+from ..execution.jobs import watched
 from ..execution.stopping import Stop
 from ..fits import Fit, Validation
 from ..text import count
 from . import neighbours
 from .checking import check_and_export
-
-DESCENDING, CHECKING = "Descending", "Checking the run"
 
 
 @np.errstate(all="ignore")
@@ -31,7 +28,6 @@ def fit_early(
     steps: int | None,
     seed: int,
     workers: int,
-    verbose: bool,
 ) -> Fit:
     """With fewer `dimensions` than features, each iterate is judged as it will be used: cut to so many."""
     held = validation.held_out(problem.labels, seed)
@@ -41,26 +37,21 @@ def fit_early(
     centre = np.median(part.X, axis=0)
     known, new = part.X - centre, problem.X[held] - centre
     labels, new_labels = problem.labels[~held], problem.labels[held]
-    meter, scores = progress.Meter(DESCENDING) if verbose else None, []
+    scores = []
 
     def score(M: Floats) -> float:
         L = cut(factor(M), known, labels, dimensions)
         scores.append(validation.soft_error(known @ L.T, labels, new @ L.T, new_labels, k))
-        if meter:
-            meter.show(f"{count(len(scores), 'step')}, best validation score {min(scores):.4f}")
+        job.state = f"{count(len(scores), 'step')}, best validation score {min(scores):.4f}"
         return scores[-1]
 
     keep_freed_arrays()
     remedy = f"A {option('--time-limit')}, or Ctrl-C, ends it and keeps the best iterate so far."
-    with watched(Job(DESCENDING, 0, remedy)):
+    with watched("Descending", remedy) as job:
         arrays = part.X, part.labels, part.targets, part.mu
         choice = early.choose(*arrays, score, steps=steps or early.STEPS, stop=stop, workers=workers)
-        if meter:
-            meter.finish(f"chose M_{choice.step} after {count(choice.tried, 'step')}, in {meter.spent:.1f} s")
     run = Run(part.X, part.y, part.targets, part.mu, choice.eta, choice.iterates)
-    with watched(jobs.unforecast(CHECKING)):
-        shown = progress.shown(CHECKING) if verbose else None
-        result = check_and_export(run, None, workers=workers, progress=shown)
+    result = check_and_export(run, None, workers=workers)
     L = by_weight(cut(factor(run.M[choice.step]), known, labels, dimensions), known)
     measured = Validation(
         rows=np.flatnonzero(held),
@@ -88,7 +79,7 @@ def _require_split(problem: Problem, held: int) -> None:
 def _training_part(problem: Problem, rows: Indices, k: int, workers: int) -> Problem:
     """Nearest targets are chosen again among these rows. Of any others, the pairs within them are kept."""
     X, labels = problem.X, problem.labels
-    with watched(jobs.unforecast("Choosing targets")):
+    with watched("Choosing targets"):
         if np.array_equal(problem.targets, nearest(X, labels, k, workers)):
             return Problem(X[rows], problem.y[rows], nearest(X[rows], labels[rows], k, workers), problem.mu)
     kept = problem.targets[np.isin(problem.targets, rows).all(axis=1)]

@@ -7,8 +7,7 @@ from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.input.problem import Problem
 
-from ..execution.notices import Job, watched
-from ..execution.progress import Meter
+from ..execution.jobs import watched
 from ..execution.stopping import Stop
 from ..fits import Fit
 from ..results import Bracket
@@ -29,7 +28,6 @@ def fit(
     steps: int | None = None,
     seed: int = 0,
     workers: int = 1,
-    verbose: bool = False,
     names: Sequence[str] = (),
 ) -> Fit:
     """`stop` ends the searches, but not the proofs. `names` are those of the columns, for advice.
@@ -42,16 +40,12 @@ def fit(
         from .early_stopping import fit_early
 
         rank = int(dimensions or problem.d)
-        return fit_early(
-            problem, stop, dimensions=rank, steps=steps, seed=seed, workers=workers, verbose=verbose
-        )
+        return fit_early(problem, stop, dimensions=rank, steps=steps, seed=seed, workers=workers)
     first = stop if dimensions in (None, problem.d) else _FirstHalf(stop)
-    bracket = find_and_prove(
-        problem, gap, first, workers=workers, verbose=verbose, bounded="fallback", names=names
-    )
+    bracket = find_and_prove(problem, gap, first, workers=workers, bounded="fallback", names=names)
     if dimensions is None:
         return Fit(bracket.components.copy(), bracket)
-    return _reduced(bracket, int(dimensions), stop, seed, workers, verbose)
+    return _reduced(bracket, int(dimensions), stop, seed, workers)
 
 
 def require_dimensions(name: str, dimensions: int, d: int) -> None:
@@ -75,25 +69,22 @@ class _FirstHalf(Stop):
         return self._whole() or self._half()
 
 
-def _reduced(bracket: Bracket, rank: int, stop: Stop, seed: int, workers: int, verbose: bool) -> Fit:
+def _reduced(bracket: Bracket, rank: int, stop: Stop, seed: int, workers: int) -> Fit:
     from lmnn_solver.models.low_rank import reduce
 
     problem, name = bracket.problem, f"Reducing to {count(rank, 'dimension')}"
-    meter, stopped = Meter(name) if verbose else None, False
+    stopped = False
 
     def poll() -> bool:
         nonlocal stopped
         return (stopped := stop())
 
     def report(F: float) -> None:
-        if meter:
-            meter.show(f"F about {F:.6g}")
+        job.state = f"F about {F:.6g}"
 
     remedy = f"A {option('--time-limit')}, or Ctrl-C, ends the search and keeps the best map so far."
-    with watched(Job(name, 0, remedy)):
+    with watched(name, remedy) as job:
         arrays = problem.X, problem.labels, problem.targets, problem.mu, bracket.components
         L = reduce(*arrays, rank, seed=seed, report=report, stop=poll, workers=workers)
         judged = measured(read_model(problem, "components", L, None), bracket)
-    if meter:
-        meter.finish(f"{'stopped after' if stopped else 'done in'} {meter.spent:.1f} s")
     return Fit(L.copy(), bracket, judged, stopped=stopped)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from lmnn_verify.input.arrays import nonnegative
 
 from ..execution import parallel
-from ..execution.progress import Progress
+from ..execution.jobs import Progress
 from ..execution.stopping import Stop
 from ..results import Bracket
 from .bracketing import bounding, find_and_prove

@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from lmnn_verify.input import limits
@@ -10,8 +11,8 @@ from lmnn_verify.input.errors import InputError
 from lmnn_verify.input.problem import Problem, Run
 
 from ..data import as_data
-from ..execution import cost, jobs, parallel
-from ..execution.notices import watched
+from ..execution import parallel
+from ..execution.jobs import watched
 from ..io.models import refuse_model
 from .targets import with_targets
 
@@ -43,8 +44,8 @@ def named_problem(
         return with_targets(Problem(data.X, data.y, [], mu), targets), names
     limits.require_count("k", k)
     labels = Problem(data.X, data.y, [], mu).labels
-    pairs = sum(size * min(k, size - 1) for size in cost.class_sizes(labels))
+    pairs = sum(size * min(k, size - 1) for size in np.bincount(labels).tolist())
     limits.require("target pairs", pairs, limits.TARGETS)
-    with watched(jobs.unforecast("Choosing targets")):
+    with watched("Choosing targets"):
         targets = nearest(data.X, labels, min(k, len(labels)), workers)
     return Problem(data.X, data.y, targets, mu), names

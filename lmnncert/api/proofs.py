@@ -17,8 +17,7 @@ from lmnn_verify.kernel.status import Verdict
 from lmnn_verify.objective.exact import Replay, with_exact_figures
 from lmnn_verify.replays import fast
 
-from ..execution import jobs
-from ..execution.notices import watched
+from ..execution.jobs import watched
 from ..io.proofs import arrays_of
 from ..results import Audit, Bracket, Coq, Gate
 from ..results.proofs import RESTRICTIONS
@@ -45,7 +44,8 @@ def check_proof(
     """
     arithmetic = require_replay(replay)
     share = None if max_excess is None else nonnegative("max_excess", max_excess)
-    with watched(jobs.checking_proof(replay)):
+    remedy = f"Try {option('--replay', 'fast')}." if replay == "mpmath" else "Its time grows with the data."
+    with watched("Checking the proof", remedy):
         arrays = _read(path, tolerance=tolerance, max_excess=max_excess)
         if share is not None and gap is None:
             gap = arrays["gap"]  # a bracket of any width may decide a gate

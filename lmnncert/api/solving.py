@@ -6,6 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from lmnn_solver.advice import option
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.input import limits
 from lmnn_verify.input.arrays import real_array
@@ -15,10 +16,8 @@ from lmnn_verify.input.problem import Run
 from lmnn_verify.kernel.cone import require_psd
 from lmnn_verify.kernel.tolerances import TOLERANCES
 
-from ..execution import jobs
 from ..execution.heap import keep_freed_arrays
-from ..execution.notices import watched
-from ..execution.progress import Progress
+from ..execution.jobs import Progress, watched
 from ..io.storage import require_output, save
 from .problems import make_problem
 
@@ -57,6 +56,7 @@ def solve(
     array([[0.15625]])
     """
     from lmnn_solver.descent.procedure import descend
+    from lmnn_solver.threads import MANY
 
     if path is not None:
         require_output(path)
@@ -84,17 +84,18 @@ def solve(
             save(run, path)
         return run
 
+    more = f"more {option('--workers')}, " if problem.n >= MANY else ""
+    remedy = f"Fewer {option('--steps')}, {more}or fewer features by {option('--pca')} would shorten it."
     due = time.monotonic() + CHECKPOINT_SECONDS
     try:
-        with watched(jobs.solving(problem, steps, workers)):
+        with watched("Solving", remedy, progress) as job:
             data = problem.X, problem.labels, problem.targets, problem.mu
             first, rest = descend(*data, steps=steps, M0=M0, workers=workers, **settings)
             log.extend(first[None])
             for size, M in rest:
                 sizes.append(size)
                 log.extend(M[None])
-                if progress:
-                    progress(len(sizes), steps)
+                job.advance(len(sizes), steps)
                 if path is not None and (now := time.monotonic()) > due:
                     so_far()  # in case the process is killed outright; spaced to cost under 5% of the time
                     due = now + max(CHECKPOINT_SECONDS, 20 * (time.monotonic() - now))

@@ -8,7 +8,8 @@ import sys
 import threading
 import traceback
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -16,8 +17,9 @@ import click
 from lmnn_solver.advice import command_line
 from lmnn_verify.input.errors import InputError
 
+from ..execution.jobs import LOG
+from ..execution.progress import Printer, showing
 from ..text import plain
-from .notices import printing_notices
 from .status import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, UNDECIDED
 
 #: Each command's module, which is imported only when it is needed. In the order of --help.
@@ -58,6 +60,17 @@ def cli() -> None:
     """
 
 
+@contextmanager
+def _reporting() -> Iterator[None]:
+    """Long jobs show their progress, with their notices above it."""
+    LOG.addHandler(printer := Printer())
+    try:
+        with showing():
+            yield
+    finally:
+        LOG.removeHandler(printer)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -65,7 +78,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a time-out saves the run too
     try:
-        with warnings.catch_warnings(), command_line(), printing_notices():
+        with warnings.catch_warnings(), command_line(), _reporting():
             warnings.showwarning = _show_warning
             status = _invoke(sys.argv[1:] if arguments is None else list(arguments))
         sys.stdout.flush()

@@ -99,7 +99,6 @@ def fit_command(
             dimensions=dimensions,
             early_stopping=early_stopping,
             workers=workers,
-            verbose=True,
             names=names,
         )
         model = Model(fit.components, train.preparation, k, problem.mu)

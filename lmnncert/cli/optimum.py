@@ -77,7 +77,7 @@ def optimum_command(
     """
     stop = _stop(time_limit, workers)
     problem, names = named_problem_from(data, options, _targets(data, gap, output, options))
-    search: dict[str, Any] = {"workers": workers, "verbose": True, "bounded": bounding(bounded)}
+    search: dict[str, Any] = {"workers": workers, "bounded": bounding(bounded)}
     prove = partial(find_and_prove, problem, gap, stop, names=names, **search)
     return _run(prove, stop, output, as_json)
 
@@ -146,7 +146,7 @@ def audit_command(
     limit = bounding(bounded, "never" if max_excess is None else "fallback")
 
     def prove() -> Audit | Gate:
-        found = audit_model(case, gap, stop, bounded=limit, workers=workers, verbose=True)
+        found = audit_model(case, gap, stop, bounded=limit, workers=workers)
         return found if max_excess is None else Gate.of(found, max_excess)
 
     return _run(prove, stop, output, as_json)

@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from ..execution.progress import shown
 from ..io.endings import PAGE
 from ..io.files import require_writable
 from ..presentation.headline import headline
@@ -32,7 +31,7 @@ def report(file: str, output: str, as_json: bool, **options: Any) -> int:
     PAGE.require(output)
     result = check_file(file, options, "auto")
     assert not isinstance(result, Gate)
-    write_report(result, output, title=click.format_filename(file, shorten=True), progress=shown("Drawing"))
+    write_report(result, output, title=click.format_filename(file, shorten=True))
     if as_json:
         emit_json(result.to_json())
     else:

@@ -7,20 +7,15 @@ from typing import Any
 
 import click
 
-from lmnn_verify.input import limits
 from lmnn_verify.input.archive import Archive
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.input.problem import Problem, Run
 from lmnn_verify.kernel.tolerances import STORED_GAP, TOLERANCES
 
 from ..api import checking, solving
-from ..api.optimum import GAP
 from ..api.proofs import check_proof, export_proof
 from ..api.replays import REPLAYS, require_replay
 from ..data import BUNDLED, bundled, read_matrix
-from ..execution import jobs
-from ..execution.notices import announce
-from ..execution.progress import shown
 from ..io.endings import CERTIFICATE
 from ..io.files import require_writable
 from ..io.models import refuse_model
@@ -142,8 +137,7 @@ def solve(data: str, output: str, as_json: bool, **options: Any) -> int:
     """Train LMNN on DATA and save every iterate."""
     require_output(output, data)
     problem = problem_from(data, options)
-    settings, _ = _solver_settings(options, problem)
-    run = solving.solve(problem, path=output, progress=shown("Solving"), **settings)
+    run = solving.solve(problem, path=output, **_solver_settings(options, problem))
     if as_json:
         emit_json(
             {"format": 1, "path": output, "steps": run.T, "rows": run.problem.n, "features": run.problem.d}
@@ -203,7 +197,7 @@ def check_file(
                 f"{file} is a run, not a proof, so --{next(iter(marks)).replace('_', '-')} does not apply"
             )
         run = load(file)
-        settings = _settled({"comparator": comparator} | settings, run.problem, run.T)
+        settings = _settled({"comparator": comparator} | settings)
         return _checked(run, settings, sink)
     replay, marks["tolerance"] = settings.pop("replay", "fast"), settings.pop("tolerance", None)
     if settings:
@@ -225,31 +219,19 @@ def _holds_proof(path: str) -> bool:
         raise
 
 
-def _settled(settings: dict[str, Any], problem: Problem, steps: int) -> dict[str, Any]:
-    """The checker's settings, with any comparator file read. Bad ones and long jobs are reported now."""
+def _settled(settings: dict[str, Any]) -> dict[str, Any]:
+    """The checker's settings, with any comparator file read. Bad ones are refused now."""
     settings = settings | {"comparator": _comparator(settings["comparator"])}
     checking.require_settings(**_given(settings, CHECKER))
-    replay, workers = settings.get("replay", "fast"), settings.get("workers", 1)
-    if isinstance(settings["comparator"], str) and settings["comparator"] == "optimum":
-        announce(jobs.comparator(problem, GAP, workers))
-    announce(jobs.checking(problem, steps, replay, workers, settings.get("scheduler")))
     return settings
 
 
 def _checked(run: Run, settings: dict[str, Any], sink: certificate.Sink | None = None) -> Result:
-    workers = settings.get("workers", 1)
-    comparator = checking.choose_comparator(run, settings["comparator"], workers, verbose=True)
-    chosen: dict[str, Any] = {"comparator": "best" if comparator is None else comparator}
-    if sink:
-        return checking.check_and_export(run, sink, progress=shown("Checking"), **settings | chosen)
-    label = "Checking in Python, before lmnncert-verified" if settings.get("replay") == "coq" else "Checking"
-    return checking.verify(run, progress=shown(label), **settings | chosen)
+    return checking.check_and_export(run, sink, **settings) if sink else checking.verify(run, **settings)
 
 
-def _solver_settings(options: dict[str, Any], problem: Problem) -> tuple[dict[str, Any], int]:
-    """The solver's settings and the number of steps. A long job is announced."""
+def _solver_settings(options: dict[str, Any], problem: Problem) -> dict[str, Any]:
     settings = _given(options, SOLVER | THREADS)
-    steps = settings.get("steps", solving.STEPS)
     if "eta" in settings:
         if "steps" in settings:
             raise InputError("--eta lists every step, so --steps cannot be given as well")
@@ -257,20 +239,17 @@ def _solver_settings(options: dict[str, Any], problem: Problem) -> tuple[dict[st
             settings["eta"] = [float(size) for size in settings["eta"].split(",")]
         except ValueError as error:
             raise InputError(f"--eta must be numbers between commas: {error}") from None
-        steps = len(settings["eta"])
     if not len(problem.targets):
         note("No row has a target, so F is 0 for every matrix.")
-    limits.require("steps", steps, limits.STEPS)
-    announce(jobs.solving(problem, steps, options.get("workers") or 1))
-    return settings, steps
+    return settings
 
 
 def _certify(data: str, output: str | None, options: dict[str, Any]) -> Result:
     require_replay(options.get("replay") or "fast")
     problem = problem_from(data, options)
-    solver, steps = _solver_settings(options, problem)
-    checker = _settled({"comparator": "auto"} | _given(options, CHECKER), problem, steps)
-    return _checked(solving.solve(problem, path=output, progress=shown("Solving"), **solver), checker)
+    solver = _solver_settings(options, problem)
+    checker = _settled({"comparator": "auto"} | _given(options, CHECKER))
+    return checking.certify(problem, path=output, **solver | checker)
 
 
 def _comparator(choice: str) -> Any:

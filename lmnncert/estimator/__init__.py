@@ -15,7 +15,7 @@ from ..api import cautions, fitting
 from ..api.optimum import GAP
 from ..api.problems import make_problem
 from ..execution import progress
-from ..execution.notices import notify
+from ..execution.jobs import notify
 from ..execution.stopping import Stop
 from ..fits import Fit
 from ..presentation import fit_words
@@ -163,7 +163,7 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         names = list(getattr(self, "feature_names_in_", ())) or None
         for text in settings.without_effect(given) + cautions.of_data(problem.X, problem.y, early):
             warn(text)
-        with stop.on_interrupt():
+        with stop.on_interrupt(), progress.showing(bool(self.verbose)):
             fit = fitting.fit(
                 problem,
                 gap=float(self.gap),
@@ -172,7 +172,6 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
                 early_stopping=early,
                 steps=self.max_iter,
                 seed=seed,
-                verbose=bool(self.verbose),
                 names=names or (),
             )
             self._certificate, self.targets_ = fit.proof, _targets(fit, problem)
@@ -180,7 +179,7 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
             self.n_iter_ = fit.validation.steps if fit.validation else 1
             self._n_features_out = len(self.components_)
         if self.verbose:
-            progress.write(fit_words.headline(fit) + "\n")
+            progress.write(fit_words.headline(fit))
         elif isinstance(fit.certificate, Bracket) and fit.certificate.rests_on_bound:
             notify(f"Some columns are redundant, so the optimum is that {among(fit.certificate)}.")
         if stop.interrupted:

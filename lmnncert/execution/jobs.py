@@ -1,70 +1,114 @@
-"""The jobs that can be long: each one's name, its forecast, and what would shorten it."""
+"""A job that can be long: how far it is, and telling the user what would shorten it.
+
+A notice goes to the logger "lmnncert", which prints to standard error unless logging is set up otherwise.
+It is not a Python warning, because a caller may turn those into errors, and would then fail on a slow day.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 
 from lmnn_solver.advice import option
-from lmnn_verify.input.problem import Problem
 
-from . import cost
-from .notices import PATIENCE, Job
+from .progress import SHOWN, Line, duration
 
-OPTIMUM = "Proving the optimum"
+#: Told how much is done, and the total.
+Progress = Callable[[int, int], None]
 
-
-def unforecast(name: str) -> Job:
-    """Work that only the size of the data decides. The user hears of it if it turns out long."""
-    return Job(name, 0, f"Fewer rows, or fewer features by {option('--pca')}, would shorten it.")
+PATIENCE = 30.0  #: seconds after which a job speaks up
+BEAT = 0.25  #: seconds between looks at a job
+LOG = logging.getLogger("lmnncert")
 
 
-def _threads_help(problem: Problem) -> bool:
-    """On few rows the solver ignores its workers, and the optimum's search has little for them to share."""
-    from lmnn_solver.threads import MANY
+class Job:
+    """The work says how far it is. A thread reports that, since one product or proof can take minutes."""
 
-    return problem.n >= MANY
+    def __init__(self, name: str, remedy: str, progress: Progress | None) -> None:
+        self.name, self.remedy = name, remedy
+        self.state = ""  #: a few words, for work that has no count
+        self.told = self.paused = False
+        self._progress, self._line = progress, Line(name) if SHOWN.get() else None
+        self._started = time.monotonic()
+        self._count = 0, 0
+        self._first: tuple[float, int] | None = None
 
+    @property
+    def spent(self) -> float:
+        """Seconds, without those of the jobs within it."""
+        return time.monotonic() - self._started
 
-def solving(problem: Problem, steps: int, workers: int = 1) -> Job:
-    seconds, more = cost.whole_solve(problem, steps), ""
-    if _threads_help(problem):
-        seconds, more = cost.shared(seconds, workers), f"more {option('--workers')}, "
-    remedy = f"Fewer {option('--steps')}, {more}or fewer features by {option('--pca')} would shorten it."
-    return Job("Solving", seconds, remedy)
+    def advance(self, done: int, total: int) -> None:
+        self._count, self._first = (done, total), self._first or (self.spent, done)
+        if self._progress:
+            self._progress(done, total)
 
+    def _left(self) -> str:
+        """The pace is measured from the first count, which includes the setting up."""
+        (done, total), (since, before) = self._count, self._first or (0, self._count[0])
+        if not before < done < total:
+            return ""
+        seconds = (self.spent - since) * (total - done) / (done - before)
+        return f", with about {duration(seconds)} to go at this pace"
 
-def checking(problem: Problem, steps: int, replay: str, workers: int, scheduler: str | None) -> Job:
-    seconds, fast = cost.checking(problem, steps, replay), option("--replay", "fast")
-    if replay == "coq":
-        return Job("Checking", seconds, f"With {fast}, Coq's checker is left out.")
-    if replay == "mpmath":
-        remedy = f"With {fast}, the same verdict comes sooner."
-    else:
-        remedy = f"More {'workers in the cluster' if scheduler else option('--workers')} would share it."
-    if scheduler:
-        return Job("Checking", 0, remedy)  # a cluster's size is not known yet
-    return Job("Checking", cost.shared(seconds, min(workers, max(steps, 1))), remedy)
+    def _look(self) -> None:
+        if self._line:
+            self._line.show(*self._count, self.spent, self.state)
+        if not self.told and self.spent > PATIENCE:
+            self.told = True
+            notify(f"{self.name} is still under way after {duration(PATIENCE)}{self._left()}. {self.remedy}")
 
+    @contextmanager
+    def _watching(self) -> Iterator[None]:
+        ended = threading.Event()
 
-def checking_proof(replay: str) -> Job:
-    remedy = "Its time grows with the data." if replay == "fast" else f"Try {option('--replay', 'fast')}."
-    return Job("Checking the proof", 0, remedy)
+        def watch() -> None:
+            while not ended.wait(BEAT):
+                if not self.paused:
+                    self._look()
 
-
-def _search(problem: Problem, gap: float, workers: int) -> float:
-    return cost.shared(cost.optimum(problem, gap), workers if _threads_help(problem) else 1)
-
-
-def optimum(problem: Problem, gap: float, time_limit: float | None, workers: int = 1) -> Job:
-    seconds, fewer = _search(problem, gap, workers), f"fewer features by {option('--pca')}"
-    if time_limit is not None and time_limit <= PATIENCE:  # so the time is up when the user hears this
-        remedy = f"The time limit does not cover the proof. Fewer rows, or {fewer}, would shorten that."
-    else:
-        remedy = (
-            f"A larger {option('--gap')}, or {fewer}, would shorten it. "
-            f"A {'' if time_limit is None else 'shorter '}{option('--time-limit')}, or Ctrl-C, ends the "
-            "search and keeps the best bracket so far."
+        thread, outcome = (
+            threading.Thread(target=watch, name="lmnncert-progress", daemon=True),
+            "stopped after",
         )
-    return Job(OPTIMUM, seconds if time_limit is None else min(seconds, time_limit), remedy)
+        try:
+            with suppress(RuntimeError):  # where no thread can start, the job matters more than news of it
+                thread.start()
+            yield
+            outcome = "done in"
+        finally:
+            ended.set()
+            if thread.is_alive():
+                thread.join()
+            if self._line:
+                self._line.close(f"{outcome} {self.spent:.1f} s")
 
 
-def comparator(problem: Problem, gap: float, workers: int = 1) -> Job:
-    """The optimum, when it only serves to measure a run."""
-    remedy = f"With {option('--comparator', 'best')}, it is skipped."
-    return Job(OPTIMUM, _search(problem, gap, workers), remedy)
+_current: ContextVar[Job | None] = ContextVar("job", default=None)
+
+
+@contextmanager
+def watched(name: str, remedy: str = "", progress: Progress | None = None) -> Iterator[Job]:
+    """The `remedy` is whole sentences. By default it is that for work which only the data's size decides."""
+    remedy = remedy or f"Fewer rows, or fewer features by {option('--pca')}, would shorten it."
+    job, outer = Job(name, remedy, progress), _current.get()
+    token, entered = _current.set(job), time.monotonic()
+    if outer:
+        outer.paused = True
+    try:
+        with job._watching():
+            yield job
+    finally:
+        _current.reset(token)
+        if outer:
+            outer._started += time.monotonic() - entered
+            outer.paused = False
+
+
+def notify(text: str) -> None:
+    """The job that is under way has then had its say."""
+    if job := _current.get():
+        job.told = True
+    LOG.warning("lmnncert: %s", text)

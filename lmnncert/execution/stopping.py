@@ -12,7 +12,7 @@ from typing import Any
 from lmnn_solver.advice import option
 from lmnn_verify.input.errors import InputError
 
-from .notices import notify
+from .jobs import notify
 
 #: Seconds. Two signals this close belong together.
 DOUBLE_PRESS = 0.5

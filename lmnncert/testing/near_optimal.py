@@ -9,7 +9,7 @@ from lmnn_verify.input.problem import Run
 
 from ..api.auditing import audit_model, read_case, settings_of
 from ..api.optimum import GAP
-from ..execution.notices import notify
+from ..execution.jobs import notify
 from ..execution.stopping import Stop
 from ..presentation.headline import headline
 from ..presentation.summary import summary

@@ -7,12 +7,14 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar, cast
 
+from lmnn_solver.advice import option
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.escalation.runs import replay_run
 from lmnn_verify.input.iterates import in_tmpdir
 from lmnn_verify.kernel.status import Verdict
 from lmnn_verify.replays import fast
 
+from ..execution.jobs import watched
 from ..results import Audit, Bracket, Coq, Result
 from ..warning import warn
 from . import certificate, program
@@ -29,7 +31,9 @@ def confirmed(export: Callable[[certificate.Sink], Checked]) -> Checked:
         result = export(partial(_keep, path))
         if result.verdict != Verdict.CERTIFIED:
             return replace(result, coq=Coq.NOT_RUN)
-        objection = program.objection(result, path)
+        remedy = f"With {option('--replay', 'fast')}, Coq's checker is left out."
+        with watched(f"Checking with {program.NAME}", remedy):
+            objection = program.objection(result, path)
     if objection is None:
         return replace(result, coq=Coq.ACCEPTED)
     reason = (

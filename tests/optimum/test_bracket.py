@@ -13,10 +13,7 @@ import lmnn_solver.optimum
 import lmnncert
 from lmnn_solver.optimum import find, interior, pool, span
 from lmnn_solver.optimum.ends import Ends
-from lmnncert.api.optimum import GAP
-from lmnncert.api.problems import make_problem
 from lmnncert.data import bundled
-from lmnncert.execution import cost
 from support import conic, literal
 
 
@@ -232,12 +229,6 @@ def test_progress_only_rises_and_ends():
     heard = []
     lmnncert.optimum(bundled("iris"), progress=lambda done, total: heard.append(done / total))
     assert heard == sorted(heard) and heard[-2] < heard[-1] == 1
-
-
-def test_the_forecast_tells_small_problems_from_large():
-    shapes = [(150, 4), (1500, 60), (1500, 400)]
-    small, middling, large = (cost.optimum(make_problem(*blobs(0, n, d)), GAP) for n, d in shapes)
-    assert 0 < small < 1 and 3 * small < middling < large and large > 10
 
 
 def test_a_search_that_is_lost_at_mu_1_is_held_back(monkeypatch):

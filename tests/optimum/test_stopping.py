@@ -230,8 +230,8 @@ def commands(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", CALLS)
 def test_a_command_that_runs_out_of_time_exits_3(name, commands, capsys):
     assert main([*commands[name], "--time-limit", "0", "-o", "proof.npz"]) == 3
-    out, err = capsys.readouterr()
-    assert "A longer --time-limit" in " ".join(out.split()) and "stopped after" in err
+    out, _ = capsys.readouterr()
+    assert "A longer --time-limit" in " ".join(out.split())
     assert holds(lmnncert.check_proof("proof.npz"))
 
 

@@ -10,7 +10,6 @@ import lmnncert
 from lmnncert.api import checking
 from lmnncert.cli import COMMANDS, main
 from lmnncert.data import bundled
-from lmnncert.execution import cost
 from support import cases, command
 
 
@@ -27,14 +26,13 @@ def run(capsys):
 
 
 def test_the_demo_is_a_full_mpmath_replay_on_one_screen(run):
-    status, out, err = run("demo --steps 5")
+    status, out, _ = run("demo --steps 5")
     assert status == 0
     assert out.startswith("certified")
     assert "Replay: mpmath" in out
     assert "Not proved: anything about F at the last iterate M_5, or about test error." in out
     assert len(out.splitlines()) <= 24
     assert max(map(len, out.splitlines())) <= 100
-    assert "Checking: done" in err
 
 
 def test_certify_shows_the_four_bounds_side_by_side(run):
@@ -135,11 +133,13 @@ def test_the_comparator_may_be_a_matrix_or_a_stored_proof(run):
         ("certfy iris.csv", "No such command"),
     ],
 )
-def test_bad_input_exits_2_before_any_work(run, line, cause):
+def test_bad_input_exits_2_before_any_work(run, line, cause, monkeypatch):
+    monkeypatch.setattr(
+        "lmnn_solver.descent.subgradient.Subgradient.__call__", lambda *_: pytest.fail("it ran")
+    )
     status, out, err = run(line)
     assert (status, out) == (2, "")
     assert cause in err
-    assert "Solving" not in err
     assert os.listdir() == ["iris.csv"]
 
 
@@ -178,13 +178,6 @@ def test_a_file_name_cannot_steer_the_terminal(run):
         _, out, err = run(line)
         assert "\\x1b" in out + err
         assert "\x1b" not in out + err
-
-
-def test_a_long_job_is_announced_with_its_remedy(run, monkeypatch):
-    assert "may take" not in run("certify iris.csv --steps 1 --replay mpmath")[2]
-    monkeypatch.setattr(cost, "LONG", 0)
-    err = run("certify iris.csv --steps 1 --replay mpmath")[2]
-    assert err.index("Fewer --steps") < err.index("--replay fast") < err.index("Solving: done")
 
 
 def test_every_command_has_help(run):

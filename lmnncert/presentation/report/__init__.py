@@ -7,6 +7,7 @@ from lmnn_verify.input.errors import InputError
 from lmnncert.io.endings import PAGE
 from lmnncert.io.files import atomic
 
+from ...execution.jobs import watched
 from ...results import Audit, Bracket, Result
 
 
@@ -31,5 +32,5 @@ def write_report(
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"the report needs the path of a file, not a {type(path).__name__}")
     PAGE.require(path)
-    with atomic(path) as file:
-        file.write(render(result, title, progress or (lambda done, total: None)).encode())
+    with atomic(path) as file, watched("Drawing", progress=progress) as job:
+        file.write(render(result, title, job.advance).encode())

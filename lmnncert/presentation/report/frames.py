@@ -9,16 +9,15 @@ import numpy as np
 from lmnn_solver.descent.subgradient import Subgradient
 from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import InputError
-from lmnncert.execution import cost
 
 from ...results import Audit, Bracket, Result
 from ..excess import bracket_of
-from .geometry import scan_seconds, spectrum
+from .geometry import scan_work, spectrum
 from .packing import doubles, spread
 from .scene import ROWS, Scene
 from .series import Series
 
-FRAMES, FRAME_SECONDS = 240, 10.0  # the most pictures of a run, and about the most time for them
+FRAMES, WORK = 240, 5 * 10**10  # the most pictures of a run, and operations for them
 EIGENVALUES = 24  # the most that one picture shows
 
 
@@ -66,11 +65,10 @@ def _described(scene: Scene, frames: list[dict[str, Any]], noise: float) -> dict
 
 
 def _pictured(series: Series) -> list[int]:
-    """Every step if size and time allow. If not, they crowd toward the start, where most happens."""
+    """Every step if its size allows. If not, they crowd toward the start, where most happens."""
     problem, kept = series.run.problem, series.kept
     # Steps far apart share no shortlist of impostors, so each costs the solver a full scan.
-    seconds = scan_seconds(problem, min(problem.n, ROWS)) + 8 * cost.solving(problem, 1)
-    count = min(int(FRAME_SECONDS / seconds), FRAMES)
+    count = min(WORK // scan_work(problem, min(problem.n, ROWS) + problem.n // 32), FRAMES)
     if count >= len(kept):
         return [int(t) for t in kept]
     places = np.arange(count) + np.rint(np.linspace(0, 1, count) ** 2 * (len(kept) - count)).astype(np.int64)

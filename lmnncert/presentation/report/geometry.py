@@ -97,7 +97,10 @@ def spectrum(M: Floats | None) -> Floats | None:
     return np.asarray(np.linalg.eigvalsh(M / 2 + M.T / 2)[::-1], dtype=np.float64)
 
 
-def scan_seconds(problem: Problem, rows: int) -> float:
-    """Roughly the time to embed the data, and to measure from so many rows to all the others."""
+def scan_work(problem: Problem, rows: int) -> int:
+    """About the operations to embed the data, and to measure from so many rows to all the others.
+
+    Work is counted and not timed, so that a result gives the same page on every machine.
+    """
     n, d = problem.n, problem.d
-    return 1e-3 + 1e-9 * d**3 + 3e-10 * n * d * d + rows * n * (6e-9 + 1e-10 * d)
+    return 10 * d**3 + 3 * n * d * d + rows * n * (60 + d)

@@ -11,11 +11,11 @@ from lmnn_verify.kernel.tolerances import MISS_PARTS
 
 from ...results import Result
 from . import outcomes
-from .geometry import Space, scan_seconds, spectrum
+from .geometry import Space, scan_work, spectrum
 from .packing import doubles, finite, shorts, spread
 
 STEPS = 10_000  # the most steps whose figures the page holds
-AVERAGES, AVERAGE_SECONDS = 60, 4.0  # the most evaluations of F at running averages, and their time
+AVERAGES, WORK = 60, 4 * 10**10  # the most evaluations of F at running averages, and operations for them
 TRACED = ("F", "F_next", "G_norm", "w", "epsilon", "kappa", "miss")
 SLACKS = ("convexity", "convexity_next", "descent")
 
@@ -85,7 +85,7 @@ class Series:
     def averages(self) -> tuple[Indices, Floats]:
         """Some steps, and F at the weighted average up to each. Each costs a scan of all pairs."""
         run = self.run
-        affordable = int(AVERAGE_SECONDS / scan_seconds(run.problem, len(run.targets)))
+        affordable = WORK // scan_work(run.problem, len(run.targets))
         steps = np.append(spread(run.T, min(affordable, AVERAGES))[:-1], run.T - 1)
         space, total, done, F = Space(run.problem), np.zeros_like(run.M[0]), 0, []
         for t in steps[:-1]:

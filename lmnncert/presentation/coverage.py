@@ -1,10 +1,7 @@
 """What a run exercised, and so what its verdict can say of the solver that made it."""
 
-from lmnn_verify.numbers.interval import Interval
-
 from ..results import Result
 from ..text import count
-from .rounding import at_most
 
 
 def caveats(result: Result) -> tuple[str, ...]:
@@ -14,22 +11,12 @@ def caveats(result: Result) -> tuple[str, ...]:
         said.append(f"Only {tested:,} of {count(varying, 'column')} moved enough to be tested.")
     if never := [part for part in ("clipping", "hinges") if not result.coverage[part]]:
         said.append(f"Never tested: {' and '.join(never)}.")
-    if (reach := _reach(result)).high > 1:
-        said.append(
-            f"At these scales, one step's error may change a squared distance by {at_most(reach, 2)} margins."
-        )
     return tuple(said)
 
 
 def is_thorough(result: Result) -> bool:
-    """Whether no step, column or scale escaped the test. A part that no step needed did the run no harm."""
-    every_column = result.coverage["columns"] == result.varying_columns
-    return every_column and not result.steps_untested and _reach(result).high <= 1
-
-
-def _reach(result: Result) -> Interval:
-    """Where M makes some distances huge, a miss can be small beside them and still matter to the others."""
-    return result.proof.total.effect
+    """Whether no step or column escaped the test. A part that no step needed did the run no harm."""
+    return result.coverage["columns"] == result.varying_columns and not result.steps_untested
 
 
 def counts(result: Result) -> list[str]:

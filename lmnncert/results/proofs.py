@@ -134,6 +134,11 @@ class Gate(View):
     proof: ProvedGate
     audit: Audit
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.audit.proof is not self.proof.audit:
+            raise TypeError("the gate was proved of another audit")
+
     @staticmethod
     def of(audit: Audit, max_excess: float) -> "Gate":
         return Gate(

@@ -74,6 +74,13 @@ def sentence(finding: Finding, proof: CheckedRun) -> str:
                 f"{MISS_SHARE} of all the exact moves, {_least(figures['path'])}. To test the solver, "
                 f"{in_float64}standardise the columns, or take longer steps.{at_optimum}"
             )
+        case Cause.OVER_EFFECT:
+            return (
+                "No step is proved wrong, but at these scales rounding could hide a wrong solver. The "
+                f"misses may change a squared distance by {figures['effect'].short()} in all, which is over "
+                f"half the margin. To test the solver, {in_float64}standardise the columns, or start from a "
+                "smaller M_0."
+            )
         case Cause.HARMFUL_SHIFT:
             name = f"M_{t}" if "best" in proof.not_psd else "The average"
             return (

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import auto
 from typing import Any, ClassVar, Self
 
-from lmnn_verify.kernel.status import Verdict, Word
+from lmnn_verify.kernel.status import Verdict, Word, require_own
 from lmnn_verify.numbers.interval import Interval
 
 
@@ -26,8 +26,7 @@ class View:
     objection: str | None = None  #: why the proof is not to be relied on, such as that Coq did not accept it
 
     def __post_init__(self) -> None:
-        if type(self.proof) is not self.KIND:
-            raise TypeError(f"only the checker makes the proof of a {type(self).__name__}")
+        require_own(self.KIND, self.proof)
 
     def __getattr__(self, name: str) -> Any:
         if name == "proof" or name.startswith("_") or not hasattr(self.proof, name):

@@ -66,10 +66,9 @@ class Step:
         values, U = spectrum(Y)
         exact = (U * np.maximum(values, 0)) @ U.T
         self.miss, self.move = size(fractions(run.M[t + 1]) - exact), size(exact - M)
-        self.clipped, ranges = size(exact - Y), X.max(0) - X.min(0)
+        self.clipped = size(exact - Y)
         off = fractions(run.M[t + 1]) - exact
         self.effect = max(abs((a - b) @ off @ (a - b)) for a in X for b in X)
-        self.extent = exact.diagonal() @ ranges**2
         self.size, self.scale = size(M), size(M) + eta * terms
         self.fuzz = FUZZ * (self.scale + size(P))
         self.least_eps = max(-min(spectrum(P - Y)[0]), 0)
@@ -156,11 +155,12 @@ def _judge_certificate(result, truth, steps):
     for one in steps:
         miss = max(one.miss - one.fuzz, 0)
         assert miss <= tolerance * one.scale and one.reach <= Fraction(1, 4096)
-        if 100 * miss > one.move or 100 * (one.effect - one.fuzz * diameter) > 1 + one.extent:
+        if 100 * miss > one.move:
             untested.append((miss, one.G.any()))
     assert len(untested) <= result.steps_untested
     assert 100 * diameter * sum(miss for miss, _ in untested) <= 1
     assert 100 * sum(miss for miss, moving in untested if moving) <= sum(one.move for one in steps)
+    assert 2 * sum(max(one.effect - one.fuzz * diameter - Fraction(1, 1024), 0) for one in steps) <= 1
     share = result.miss_share.fractions()[1]
     assert sum(one.miss - one.fuzz > share * one.move for one in steps) <= result.steps_untested
     for F, (F_lifted, _) in (

@@ -55,7 +55,7 @@ def test_a_miss_of_exactly_a_hundredth_is_tested(beyond, untested):
 @sides
 def test_the_move_is_measured_after_clipping(replay, factor):
     run = roomy([np.diag([2.0**-10, 1]), np.diag([0, 1 + 2.0**-10 / 100 * factor])], [1])
-    assert checked(run, replay, tolerance=1e-3).certified == (factor < 1)
+    assert checked(run, replay, tolerance=1e-3).steps_untested == (factor > 1)
 
 
 @replays
@@ -67,17 +67,22 @@ def test_a_negative_eigenvalue_does_not_lengthen_the_move(replay, miss, untested
     assert checked(run, replay, tolerance=1e-3).steps_untested == untested
 
 
+# All the misses together
+
+
 @replays
-@pytest.mark.parametrize(
-    ("end", "miss", "untested"), [(0, 0.0024, 0), (0, 0.0026, 1), (4, 0.0424, 0), (4, 0.0426, 1)]
-)
-def test_a_long_step_may_change_a_distance_by_a_hundredth_of_itself_and_the_margin(
-    replay, end, miss, untested
-):
-    """The rows are at a squared distance of 4 M, and the constant column's weight excuses nothing."""
-    M = [np.diag([2.0**20, 1e6]), np.diag([end + miss, 1e6])]
-    run = Run([[0, 7], [2, 7]], [0, 0], [(0, 1)], 0, [(2.0**20 - end) / 4], M)
-    assert loosely(run, replay).steps_untested == untested
+@sides
+@cutting
+@pytest.mark.parametrize("steps", [1, 10])
+def test_misses_may_change_a_distance_by_half_the_margin_beyond_what_is_free(replay, factor, cuts, steps):
+    """The squared distance is 4 M, and neither long moves nor a constant column excuse a miss."""
+    miss = (factor / 2 / steps + 2.0**-10) / 4
+    M = [np.diag([2.0**20 + t * (miss - 1024), 1e6]) for t in range(steps + 1)]
+    result = loosely(
+        Run([[0, 7], [2, 7]], [0, 0], [(0, 1)], 0, [256] * steps, M), replay, cuts=cuts if steps > 1 else ()
+    )
+    assert (cause(result) == "OVER_EFFECT", result.steps_untested) == (factor > 1, 0)
+    assert result.checks["update"] == ("within_tolerance" if factor < 1 else "undecided")
 
 
 # The untested steps together
@@ -150,7 +155,19 @@ def best_on_iris():
 @pytest.mark.parametrize("paste", PASTES)
 def test_a_pasted_optimum_is_never_certified(paste):
     result = verify(paste(Loop.on("iris"), best_on_iris()))
-    assert (result.verdict, cause(result)) == ("undecided", "OVER_MARGIN")
+    assert result.verdict == "undecided" and cause(result) in ("OVER_MARGIN", "OVER_EFFECT")
+
+
+def test_weight_that_changes_no_distance_does_not_excuse_a_paste():
+    iris = Loop.on("iris")
+    loop, E, v = (
+        Loop(np.c_[iris.X, iris.X[:, 3]], iris.y, iris.targets),
+        np.eye(4, 5),
+        np.array([0, 0, 0, 1, -1]),
+    )
+    E[3, 3:] = 0.5
+    M = [E.T @ (scale * best_on_iris()) @ E + 1e5 * np.outer(v, v) for scale in (1e12, 1)]
+    assert cause(verify(Run(loop.X, loop.y, loop.targets, 0.5, [1e12], M))) == "OVER_EFFECT"
 
 
 # Nearly PSD

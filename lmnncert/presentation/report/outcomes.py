@@ -44,10 +44,9 @@ def flagged_step(result: Result) -> int | None:
     finding = result.proof.finding
     if finding is None or finding.cause is Cause.UNCHECKED:
         return None
-    if finding.cause in (
-        Cause.OVER_MARGIN,
-        Cause.OVER_MOVES,
-    ):  # these are sums, so the first term stands for them
+    if finding.cause is Cause.OVER_EFFECT:  # a sum, so its largest term stands for it
+        return int(result.trace["miss"].argmax())
+    if finding.cause in (Cause.OVER_MARGIN, Cause.OVER_MOVES):  # and here the first
         return int((result.trace["is_tested"] <= 0).argmax())
     if finding.cause is Cause.NOT_SHOWN_PSD:  # it names an iterate, which the step before made
         return max(finding.step - 1, 0)

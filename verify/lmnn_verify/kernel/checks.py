@@ -25,7 +25,7 @@ def first(*findings: Finding) -> Finding | None:
 
 
 def update(run: Run, setting: Setting, total: Summary, psd: Status) -> Outcome:
-    """No step is wrong, and the misses of the untested steps are small beside the margin and the moves."""
+    """No step is wrong, and the misses are small: the untested ones together, and all of them on the data."""
     found, last = first(*(finding for finding in total.findings if finding.check == "update")), run.T - 1
     if found and found.cause is Cause.MISSED:
         stored = Exact.of(run.M[found.step + 1])
@@ -36,12 +36,16 @@ def update(run: Run, setting: Setting, total: Summary, psd: Status) -> Outcome:
     if found:
         return Outcome(Status.UNDECIDED, found)
     margins = total.untested * setting.squared_diameter
-    within_margin = (Interval.of(1) - margins * MISS_PARTS).nonnegative()
-    within_moves = (total.path - total.astray * MISS_PARTS).nonnegative()
-    if (both := min(within_margin, within_moves)) != TRUE:
-        cause = Cause.OVER_MARGIN if within_margin == both else Cause.OVER_MOVES
-        figures = {"margins": margins, "misses": total.astray, "path": total.path}
-        return Outcome(Status.UNDECIDED, Finding(cause, last, "update", figures), both == UNKNOWN)
+    slacks = {
+        Cause.OVER_MARGIN: Interval.of(1) - margins * MISS_PARTS,  # within_margin
+        Cause.OVER_MOVES: total.path - total.astray * MISS_PARTS,  # within_moves
+        # within_effect. Without it, a long move of one part of M would excuse any change to the rest.
+        Cause.OVER_EFFECT: Interval.of(1) - total.effect * 2,
+    }
+    cause = min(slacks, key=lambda cause: slacks[cause].nonnegative())
+    if (holds := slacks[cause].nonnegative()) != TRUE:
+        figures = {"margins": margins, "misses": total.astray, "path": total.path, "effect": total.effect}
+        return Outcome(Status.UNDECIDED, Finding(cause, last, "update", figures), holds == UNKNOWN)
     exact = psd == Status.PROVED and total.miss.high == 0 and not total.kinks
     return Outcome(Status.PROVED if exact else Status.WITHIN_TOLERANCE)
 

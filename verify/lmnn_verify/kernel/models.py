@@ -20,7 +20,7 @@ from .bounded import trace_of_gram
 from .cone import PsdStatus, Shift, harmless_shift, nearly_psd, psd_witness, tightened
 from .duality import ProvedBracket, factor
 from .excess import Grade, grade, within
-from .status import ACCEPTED, SEAL, Proved, Rejection, Status, Verdict
+from .status import ACCEPTED, SEAL, Proved, Rejection, Status, Verdict, require_own
 from .tolerances import MODEL_TOLERANCES
 
 
@@ -102,6 +102,8 @@ class ProvedAudit(Proved):
 @np.errstate(all="ignore")
 def audit(model: Model, bracket: ProvedBracket, replay: Replay, search: Search) -> ProvedAudit:
     """Measure the model against a bracket, on the bracket's problem."""
+    require_own(Model, model)
+    require_own(ProvedBracket, bracket)
     objective = replay(bracket.problem.copy(), search())
     F, psd, shift, bounded = objective.F(model.M), model.psd.status, model.psd.shift, bracket.bounded
     competes = bounded is not None and model.is_within(bounded.limit)
@@ -178,6 +180,7 @@ class ProvedGate(Proved):
 
 
 def gate(found: ProvedAudit, max_excess: ArrayLike) -> ProvedGate:
+    require_own(ProvedAudit, found)
     share, flaw = nonnegative("max_excess", max_excess), found.first_failure
     verdict, bound = within(found.values["F_model"], found.F_lifted, found.bracket, share)
     if flaw:

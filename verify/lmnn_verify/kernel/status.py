@@ -39,6 +39,7 @@ class Cause(Enum):
     UNRESOLVED = auto()
     OVER_MARGIN = auto()
     OVER_MOVES = auto()
+    OVER_EFFECT = auto()
     NOT_SHOWN_PSD = auto()
     HARMFUL_SHIFT = auto()
     OVER_LIMIT = auto()
@@ -68,9 +69,19 @@ class Sealed:
 
     seal: InitVar[object]
 
+    def __init_subclass__(cls) -> None:
+        if not cls.__module__.startswith(f"{__package__}."):
+            raise TypeError(f"only the checker defines results, so {cls.__name__} cannot be one")
+
     def __post_init__(self, seal: object) -> None:
         if seal is not SEAL:
             raise TypeError(f"only the checker makes a {type(self).__name__}")
+
+
+def require_own(kind: type, *given: object) -> None:
+    """The kernel builds only on what it made itself, and on no look-alike."""
+    if any(type(each) is not kind for each in given):
+        raise TypeError(f"only the checker makes a {kind.__name__}")
 
 
 class Proved(Sealed):

@@ -15,7 +15,7 @@ from ..input.arrays import Floats
 from ..input.witnesses import OFFERS, Factor, Finder, Spectrum, own
 from ..numbers.bounds import Bounds, Number, norm
 from ..numbers.exact import FALSE, TRUE, UNKNOWN, Exact, Truth
-from ..objective.exact import ONE, Point
+from ..objective.exact import Point
 from ..objective.matrices import Convert, Matrix
 from .cone import lifts, psd_witness
 from .kink_weights import Kinks
@@ -129,20 +129,10 @@ def _distance(steps: Steps, allowed: Bounds, finder: Finder) -> Distance:
     return distance
 
 
-def on_the_data(distance: Distance, setting: Setting, of: Convert) -> tuple[Bounds, Bounds]:
-    """The most that the miss can change a squared distance, and Σ Π(Y)_cc r_c², for the columns' ranges r."""
+def effect(distance: Distance, setting: Setting, of: Convert) -> Bounds:
+    """The most that the miss can change a squared distance between rows."""
     r, blur = of(setting.ranges), distance.radius * setting.squared_diameter
-    effect = ((abs(distance.off) @ r[:, None])[..., 0] * r).sum(-1)
-    return Bounds.of(effect).widened(blur), Bounds.of((distance.end.diagonal() * r * r).sum(-1)).widened(blur)
-
-
-def tested(miss: Bounds, length: Bounds, effect: Bounds, extent: Bounds) -> Truth:
-    """The miss is small beside the step's own move. So is its effect beside the margin and the data's extent.
-
-    Without the second part, one long step down to nearly 0 could land on any metric of ordinary size.
-    """
-    small = miss.scaled(MISS_PARTS).at_most(length)
-    return np.asarray(np.minimum(small, effect.scaled(MISS_PARTS).at_most(extent + Bounds.of(ONE))))
+    return Bounds.of(((abs(distance.off) @ r[:, None])[..., 0] * r).sum(-1)).widened(blur)
 
 
 def _slacks(steps: Steps, setting: Setting, eps: Number) -> dict[str, Number]:
@@ -174,8 +164,8 @@ class Checked:
         #: A negative eigenvalue of M lengthens the move by at most ‖shift·I‖, which is taken off.
         self.shift, root_d = lifts(steps.M, steps.of, finder), Bounds.of(Exact(steps.M.shape[-1])).root().high
         self.length = Bounds((distance.move.low - self.shift.size * root_d).positive(), distance.move.high)
-        self.effect, extent = on_the_data(distance, setting, steps.of)
-        self.tested = tested(distance.miss, self.length, self.effect, extent)
+        self.tested: Truth = distance.miss.scaled(MISS_PARTS).at_most(self.length)
+        self.effect = effect(distance, setting, steps.of)
         self.slacks = _slacks(steps, setting, steps.of(distance.eps.high))
 
     @cached_property

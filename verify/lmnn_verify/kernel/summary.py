@@ -15,11 +15,12 @@ from ..numbers.exact import FALSE, TRUE, UNKNOWN, Exact
 from ..numbers.interval import Interval
 from .cone import Shift
 from .kink_weights import Kinks
-from .status import SEAL, Cause, Finding, Sealed
+from .status import SEAL, Cause, Finding, Sealed, require_own
 from .step import Checked, Projection, Setting
+from .tolerances import FREE_EFFECT
 
 ZERO = Interval.of(0)
-SUMS = ("F", "w", "eps", "path", "untested", "astray")
+SUMS = ("F", "w", "eps", "path", "untested", "astray", "effect")
 TABLES = ("rivals", "allowed", "shifts", "kinks", "projections")
 
 
@@ -34,7 +35,7 @@ class Summary(Sealed):
     untested: Interval  #: the sum of the misses of the steps that are not tested ...
     astray: Interval  #: ... and of those among them whose G is not 0
     miss: Interval  #: the largest
-    effect: Interval  #: the most that one miss can change a squared distance
+    effect: Interval  #: the sum of what the misses can do to a squared distance, each beyond what is free
     share: Fraction  #: no tested step misses by more than this share of its length
     counts: Counter[str]  #: how many steps are untested, and how many needed each part of a solver
     columns: frozenset[int]  #: those that some step moved enough to test
@@ -66,6 +67,7 @@ def summarise(checked: Checked, part: slice) -> Summary:
     at_rest = (-steps.G_squared[part]).nonnegative()
     measured = (tested == TRUE) & ~miss.high.known_zero()
     share = max(map(Fraction, miss.high.ints[measured], length.low.ints[measured]), default=Fraction(0))
+    effect, free = checked.effect[part], Exact.of(FREE_EFFECT)
     ceiling = Exact(F.high.ints[part].min(), F.high.exp)
     return Summary(
         seal=SEAL,
@@ -78,7 +80,7 @@ def summarise(checked: Checked, part: slice) -> Summary:
         untested=misses(tested == FALSE, tested != TRUE),
         astray=misses((tested == FALSE) & (at_rest == FALSE), (tested != TRUE) & (at_rest != TRUE)),
         miss=miss.max(),
-        effect=checked.effect[part].max(),
+        effect=Bounds((effect.low - free).positive(), (effect.high - free).positive()).sum(),
         share=share * Fraction(2) ** (miss.high.exp - length.low.exp),
         counts=Counter(
             untested=len(where((checked.tested != TRUE) & (checked.update != FALSE))),
@@ -123,6 +125,7 @@ def _firsts(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 
 def merge(setting: Setting, start: int, parts: Sequence[Summary]) -> Summary:
     """The summaries must be of this check, and follow each other from `start`."""
+    require_own(Summary, *parts)
     stop = start
     for part in parts:
         if (part.token, part.steps.start) != (setting.token, stop):
@@ -137,7 +140,6 @@ def merge(setting: Setting, start: int, parts: Sequence[Summary]) -> Summary:
         token=setting.token,
         steps=range(start, stop),
         miss=reduce(Interval.max, (p.miss for p in parts), ZERO),
-        effect=reduce(Interval.max, (p.effect for p in parts), ZERO),
         share=max((p.share for p in parts), default=Fraction(0)),
         counts=sum((p.counts for p in parts), Counter()),
         columns=frozenset[int]().union(*(p.columns for p in parts)),

@@ -7,6 +7,10 @@ TOLERANCES = {"float64": 1e-10, "float32": 2e-5}
 #: A miss is small beside a move, a matrix or the margin if it is at most one part in this many of it.
 MISS_PARTS = 100
 
+#: A miss may change a squared distance by this much of the margin for free, so that a long run is not charged
+#: for its rounding. Beyond that, all the misses together may change one by half the margin.
+FREE_EFFECT = 2.0**-10
+
 #: In a certified run, W exceeds its limit by at most one part in this many.
 LIMIT_PARTS = 1000
 

@@ -85,8 +85,8 @@ def check_run(
 ) -> CheckedRun:
     """`check_steps` summarises ranges of steps, in order. The comparator is by default the best iterate."""
     # 1. The hypotheses `valid`, `steps` and PSD M_0, on a copy of the run that nobody else holds.
-    run = Run(given.X, given.y, given.targets, given.mu, given.eta, given.M)
-    precision = require_precision(given.precision if precision is None else precision)
+    run = Run(given.X, given.y, given.targets, given.mu, given.eta, given.M, given.precision)
+    precision = require_precision(run.precision if precision is None else precision)
     tolerance = TOLERANCES[precision] if tolerance is None else nonnegative("tolerance", tolerance)
     objective = replay(run.problem, search())
     start = require_psd("M_0", run.M[0], tolerance, objective.finder, objective.of)
@@ -103,7 +103,7 @@ def check_run(
     total = merge(setting, 0, check_steps(run, objective, setting))
     varying = frozenset(np.flatnonzero(ranges.sign()).tolist())
     result = partial(
-        CheckedRun, seal=SEAL, run=given, setting=setting, total=total, varying=varying, optimum=optimum
+        CheckedRun, seal=SEAL, run=run, setting=setting, total=total, varying=varying, optimum=optimum
     )
     values = {"B_data": B_data.interval()}
     if len(total.steps) < run.T:

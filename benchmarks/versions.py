@@ -57,13 +57,13 @@ class Version:
 CURRENT = Version("this checkout", CHECKOUT)
 
 
-def unpack_baseline(folder: Path) -> Version:
+def unpack_baseline(folder: Path, commit: str = BASELINE) -> Version:
     """The baseline's source, taken from git's history into a new folder."""
     remedy = "it needs git and a clone with its history. --no-baseline does without it"
     try:
-        archive = subprocess.run(["git", "archive", BASELINE], cwd=CHECKOUT, capture_output=True, check=True)
+        archive = subprocess.run(["git", "archive", commit], cwd=CHECKOUT, capture_output=True, check=True)
     except (OSError, subprocess.CalledProcessError):
-        raise ChildProcessError(f"cannot read commit {BASELINE}: {remedy}") from None
+        raise ChildProcessError(f"cannot read commit {commit}: {remedy}") from None
     folder.mkdir()
     subprocess.run(["tar", "-x", "-f", "-"], cwd=folder, input=archive.stdout, check=True)
-    return Version(BASELINE, folder)
+    return Version(commit, folder)

@@ -8,9 +8,8 @@ import numpy as np
 from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import InputError
 
-from .data import Preparation, read_rows
-from .text import count, plain
-from .warning import warn
+from .data import Preparation, read_rows, warn_of
+from .text import count
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,12 +40,10 @@ class Model:
 
         A path or a DataFrame is matched by column name, and needs no label. An array has the training
         table's feature columns, in their order and not yet prepared. The keywords are those of `read_data`,
-        but for `drop` and `one_hot`.
+        but for `one_hot`.
         """
         read = read_rows(rows, self.preparation, **keywords)
-        for note in read.notes:
-            if note.startswith(("skipped", "took", "warning")):
-                warn(plain(note.removeprefix("warning: ")))
+        warn_of(read.notes)
         return self.mapped(read.X)
 
     def mapped(self, X: Floats) -> Floats:

@@ -15,9 +15,8 @@ from numpy.typing import NDArray
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.input.problem import Problem
 
-from ..data.grid import Grid
+from ..data.matrix import Grid, read_targets
 from ..data.model import about, quote
-from ..data.targets import read_targets
 from ..text import plain
 from ..warning import warn
 from .tensors import plain_array

@@ -1,5 +1,6 @@
 """The command line. Exit status 0 and 1 are verdicts, so nothing that goes wrong may end in either."""
 
+import codecs
 import importlib
 import io
 import os
@@ -19,7 +20,7 @@ from lmnn_verify.input.errors import InputError
 
 from ..execution.jobs import LOG
 from ..execution.progress import Printer, showing
-from ..text import plain
+from ..text import in_ascii, plain
 from .status import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, UNDECIDED
 
 #: Each command's module, which is imported only when it is needed. In the order of --help.
@@ -72,9 +73,10 @@ def _reporting() -> Iterator[None]:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    codecs.register_error("lmnncert", in_ascii)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(errors="lmnncert")
     if arguments is None and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a time-out saves the run too
     try:

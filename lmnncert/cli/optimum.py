@@ -138,7 +138,7 @@ def audit_command(
         names, restriction = fitted.preparation.sources, fitted.restriction
     else:
         refuse_model(path)
-        matrix, own = read_named_matrix(path)
+        matrix, own = read_named_matrix(path, "M" if metric else "L")
         problem, names = named_problem_from(data, options, targets)
         matrix = in_order(form, matrix, own, names)
     with about(path):

@@ -11,9 +11,7 @@ from lmnn_verify.input.problem import Problem
 from lmnn_verify.stored import read_problem
 
 from ..api.problems import named_problem
-from ..data.matfile import read_variables
-from ..data.model import about
-from ..data.source import opened
+from ..data.matlab import mat_names
 from ..io.models import refuse_model
 from ..io.storage import is_matlab, load
 from ..presentation.summary import summary
@@ -60,8 +58,7 @@ def named_problem_from(
 
 def _stored_problem(path: str) -> Problem | None:
     if is_matlab(path):
-        with about(path), opened(path) as file:
-            names = read_variables(file, (), lambda name, shape: None)[1]
+        names = mat_names(path)
         return load(path).problem if "targets" in names and "mu" in names else None
     try:
         archive = Archive(path)

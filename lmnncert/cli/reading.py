@@ -38,9 +38,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
 }
 # The model has settled the other flags, and gives these two their defaults.
 _ROW_FLAGS: dict[str, Any] = {
-    flag: settings
-    for flag, settings in _FLAGS.items()
-    if flag not in ("--one-hot", "--standardize", "--pca", "--drop")
+    flag: settings for flag, settings in _FLAGS.items() if flag not in ("--one-hot", "--standardize", "--pca")
 } | {
     "--label": {"metavar": "COLUMN", "help": "The label column, if it is not that of the training table."},
     "--missing": {

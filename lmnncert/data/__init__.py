@@ -1,28 +1,28 @@
-"""Reading the data that people have. Nothing is dropped or inferred without a note in `Data.describe()`."""
+"""Reading the data that people have. Nothing is dropped or inferred without a note in `Data.describe()`.
+
+`formats` and `frames` import pyarrow, so they are themselves imported only for a file or a table.
+"""
 
 import os
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lmnn_solver.advice import option
+import numpy as np
+
 from lmnn_verify.input.errors import InputError
 
 from ..text import plain
 from ..warning import warn
-from .arrays import from_arrays, from_frame, sheet_of
-from .columns import Columns
-from .formats import TABLE_OPTIONS, read_file, read_file_rows
-from .frames import array_sheet, is_frame
+from .arrays import exactly, feature_matrix, from_arrays
+from .encoding import read_cells
 from .matlab import read_mat_run
 from .matrix import read_matrix
-from .model import Data, Options, quote
-from .preparation import MISSING_RULES, Preparation
-from .rows import Rows, prepare_rows
-from .training import read_sheet
+from .model import TABLE_OPTIONS, Data, Guess, Options, Rows, quote
+from .preparation import Preparation
+from .rows import prepare_rows
+from .training import read_training
 from .transform import pca, standardize
 
 __all__ = [
@@ -38,14 +38,13 @@ __all__ = [
     "read_matrix",
     "read_rows",
     "standardize",
+    "warn_of",
 ]
 
 BUNDLED = ("iris", "wine", "zoo", "balance_scale")
 
-_KEYWORD = re.compile(rf"\b({'|'.join(Options.__annotations__)})[=`]")
 _WHOSE_KEYWORDS = (
-    "The keywords are those of lmnncert.read_data, which reads a file or a DataFrame, "
-    "and whose result can be passed as X."
+    "Any keyword that is named here is one of lmnncert.read_data's, whose result can be passed as X."
 )
 
 
@@ -82,126 +81,106 @@ def read_data(
     >>> read_data(bundled("wine")).X.shape
     (178, 13)
     """
-    dropped = (drop,) if isinstance(drop, str | int) else tuple(drop)
-    options = _checked(
-        Options(
-            label, dropped, header, index, skip_rows, separator, decimal, encoding, sheet, one_hot, missing
-        )
-    )
+    options = Options(
+        label, drop, header, index, skip_rows, separator, decimal, encoding, sheet, one_hot, missing
+    ).checked()
     if isinstance(path, str | bytes | os.PathLike):
+        from .formats import read_file
+
         return read_file(os.fsdecode(path), options)
-    if not is_frame(path):
+    if not _is_frame(path):
         raise InputError(f"read_data takes a path or a DataFrame, not {quote(type(path).__name__)}")
+    from .frames import frame_table
+
+    return read_training(frame_table(path), _for_frames(options))
+
+
+def _is_frame(value: object) -> bool:
+    return hasattr(value, "columns") and hasattr(value, "__getitem__") and not isinstance(value, np.ndarray)
+
+
+def _for_frames(options: Options) -> Options:
+    """A DataFrame's columns may be named by integers, and a name comes before a position."""
     options.refuse("a DataFrame", but=TABLE_OPTIONS)
-    # A DataFrame's columns may be named by integers, and a name comes before a position.
-    named = replace(options, label=None if label is None else str(label), drop=tuple(map(str, dropped)))
-    return read_sheet(sheet_of(path), named)
+    label = None if options.label is None else str(options.label)
+    return replace(options, label=label, drop=tuple(map(str, options.drop)))
 
 
 def read_rows(
-    source: Any,
-    preparation: Preparation,
-    *,
-    labelled: bool = False,
-    missing: str | None = None,
-    **keywords: Any,
+    source: Any, model: Preparation, *, labelled: bool = False, missing: str | None = None, **keywords: Any
 ) -> Rows:
     """New rows from a path, a DataFrame or an array, prepared as the training table was.
 
     Columns are matched by name, or by position where either table has no names. The keywords are those of
-    `read_data`, but for `drop` and `one_hot`. Every row comes back, unless `missing` is "drop".
+    `read_data`, but for `one_hot`. Every row comes back, unless `missing` is "drop".
 
     `labelled` is for rows that pose a problem, as in an audit or a test. They must have labels, they lose
     the rows that training would have lost, and the training table itself gives the very X of training.
     """
+    from .formats import read_file_rows
+    from .frames import array_table, frame_table
+
     if missing is None:
-        missing = "refuse" if preparation.missing == "drop" and not labelled else preparation.missing
-    options = _checked(Options(missing=missing, **keywords))
-    options.refuse("new rows", but=[name for name in vars(options) if name not in ("drop", "one_hot")])
+        missing = "refuse" if model.missing == "drop" and not labelled else model.missing
+    options = Options(missing=missing, **keywords).checked()
+    options.refuse("new rows", but=[name for name in vars(options) if name != "one_hot"])
     if isinstance(source, str | os.PathLike):
-        return read_file_rows(source, preparation, options, labelled)
-    if not is_frame(source):
+        return read_file_rows(source, model, options, labelled)
+    if not _is_frame(source):
         options.refuse("an array", but=("missing",))
-        return prepare_rows(array_sheet(source), preparation, options, labelled)
-    options.refuse("a DataFrame", but=TABLE_OPTIONS)
-    table = sheet_of(source)
-    names = table.columns.names
-    if names == [str(c) for c in range(len(names))] and "0" not in preparation.header:
-        table.columns = Columns(None, len(names), table.columns.sample)  # pandas' stand-ins for no names
-        table.columns.typed = range(len(names))
-    return prepare_rows(table, preparation, options, labelled)
+        return prepare_rows(array_table(source, None, []), model, options, labelled)
+    table, by_name = frame_table(source), _for_frames(options)
+    if table.names == list(map(str, range(len(table.names)))) and "0" not in model.header:
+        table.names, by_name = [""] * len(table.names), options  # pandas' stand-ins for no names
+    return prepare_rows(table, model, by_name, labelled)
 
 
-def _checked(options: Options) -> Options:
-    decimal = {"point": ".", "comma": ","}.get(options.decimal or "", options.decimal)
-    if decimal not in (None, ".", ","):
-        raise InputError(f"{option('--decimal')} is {quote(decimal)}, but it must be '.' or ','")
-    if not isinstance(options.skip_rows, int) or not 0 <= options.skip_rows < 2**31:
-        raise InputError(
-            f"{option('--skip-rows')} is {quote(options.skip_rows)}, but it must be a number of rows"
-        )
-    for name, value in (("header", options.header), ("index", options.index)):
-        if value is not None and not isinstance(value, bool):  # pandas' header=0 would mean the opposite
-            raise InputError(f"{name} must be True, False or None, but it is {value!r}")
-    if not isinstance(options.one_hot, bool):
-        raise InputError(f"one_hot must be True or False, but it is {quote(options.one_hot)}")
-    if options.missing not in MISSING_RULES:
-        raise InputError(
-            f"{option('--missing')} is {quote(options.missing)}, but it must be refuse, drop or median"
-        )
-    return replace(options, decimal=decimal)
-
-
-def as_data(X: Any, y: Any = None, *, label: str | int | None = None) -> Data:
+def as_data(X: Any, y: Any = None) -> Data:
     """Data from a path, a DataFrame, or features X (an array, lists, a sparse matrix) with labels y.
 
-    For a path or a DataFrame, `y` or `label` may name the label column. Numbers are kept exactly.
+    For a path or a DataFrame, `y` may name the label column. Numbers are kept exactly.
     The caller may never see the Data, so what was left out or guessed is also raised as a warning.
     """
-    if isinstance(y, str | int):
-        if label is not None:
-            raise InputError("name the label column once: with y or with label")
-        y, label = None, y
-    if y is not None and label is not None:
-        raise InputError("give the labels once: as y, or as the column named by label")
+    named = y is None or isinstance(y, str | int)
     if isinstance(X, Data):
-        if y is not None or label is not None:
-            raise InputError("this Data already has its labels: leave out y and label")
-        return X
-    if isinstance(X, str | os.PathLike):
         if y is not None:
-            raise InputError("a file holds its own labels: name their column with label, and leave out y")
-        return _read_in_passing(X, label)
-    if y is None and not is_frame(X):
-        raise InputError("an array has no label column: pass the labels as y, one for each row of X")
-    with _whose_keywords():
-        if not is_frame(X):
-            return from_arrays(X, y)
-        data = from_frame(X, y, label)
-    _warn_of(data.notes)
-    return data
-
-
-@contextmanager
-def _whose_keywords() -> Iterator[None]:
-    """The caller's own function lacks the reader's keywords, so advice that names one says who has it."""
+            raise InputError("this Data already has its labels: leave out y")
+        return X
+    if not isinstance(X, str | os.PathLike) and not _is_frame(X):
+        if named:
+            raise InputError("an array has no label column: pass the labels as y, one for each row of X")
+        features = exactly(feature_matrix(X))
+        return from_arrays(features, y, [""] * features.shape[1], [])
+    if not named and not _is_frame(X):
+        raise InputError("a file holds its own labels: y can only name their column")
+    if isinstance(y, int) and _is_frame(X) and y not in list(X.columns):
+        raise InputError(f"y={y!r} is not a column of the DataFrame: give its name")
     try:
-        yield
+        data = read_data(X, label=y) if named else _from_frame(X, y)
     except InputError as error:
-        if _KEYWORD.search(str(error)):
-            error.add_note(_WHOSE_KEYWORDS)
+        error.add_note(_WHOSE_KEYWORDS)
         raise
-
-
-def _read_in_passing(path: str | os.PathLike[str], label: str | int | None) -> Data:
-    with _whose_keywords():
-        data = read_data(path, label=label)
-    notes = (f"{note}. {_WHOSE_KEYWORDS}" if _KEYWORD.search(note) else note for note in data.notes)
-    _warn_of(notes)
+    warn_of(data.notes, f". {_WHOSE_KEYWORDS}")
     return data
 
 
-def _warn_of(notes: Iterable[str]) -> None:
+def _from_frame(frame: Any, y: Any) -> Data:
+    """Every column is a feature. pandas users expect rows to go by index, and numpy users by position."""
+    from .frames import frame_table
+
+    ours, theirs = getattr(frame, "index", None), getattr(y, "index", None)
+    both = hasattr(ours, "equals") and hasattr(theirs, "equals") and len(frame) == len(y)
+    if both and not frame.index.equals(theirs) and set(frame.index) == set(y.index):
+        raise InputError(
+            "X and y have the same index in different orders: pass y.loc[X.index] to match rows by index, "
+            "or y.to_numpy() to match them by position"
+        )
+    table = frame_table(frame)
+    cells = read_cells(table, range(len(table.names)), {}, None, "refuse")
+    return from_arrays(cells.numbers, y, table.names, table.notes)
+
+
+def warn_of(notes: Sequence[str], after_advice: str = "") -> None:
     for note in notes:
-        if note.startswith(("skipped", "took", "warning")):
-            warn(plain(note.removeprefix("warning: ")))
+        if isinstance(note, Guess):
+            warn(plain(note.text + (after_advice if note.advice else "")))

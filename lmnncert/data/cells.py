@@ -3,20 +3,25 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from decimal import Decimal
+
+import numpy as np
 
 from lmnn_solver.advice import option
 
-from .model import FlagError, Row, quote
+from .model import FlagError, quote
 
 #: Stands for a formula whose result a workbook does not hold.
-UNCOMPUTED = "=uncomputed"
+UNCOMPUTED = "(a formula that was never computed)"
 MISSING = {UNCOMPUTED, "", "?", "na", "n/a", "nan", "-nan", "null", "<na>", "#n/a", "nat", "\\n"}
 TRUTH = {"true": 1.0, "false": 0.0}
 OTHER_MARK = {".": ",", ",": "."}
 #: 1,234 or 1.234: a number near one, or above a thousand.
 TWO_WAYS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#{3,}|Err:[0-9]+")
+#: What a calculation leaves when it fails.
+FAILED = re.compile(r"#[A-Z/0]+[!?]|#{3,}|Err:[0-9]+|[+-]?(?i:inf|infinity|∞)")
+#: The start of a number, such as "5 cm" or "<0.1".
+NUMERAL = re.compile(r"[-+−<>~$€£¥( ]*[.,]?\d")
 
 _SPELLING = {
     mark: re.compile(
@@ -30,10 +35,6 @@ _SPELLING = {
 _ASCII = {0x2212: "-", 0x2019: "'", 0xA0: " ", 0x2009: " ", 0x202F: " "} | {
     0xFEE0 + c: chr(c) for c in b"+,-.eE"
 }
-
-
-class MissingValue(FlagError):
-    """A gap where a value is needed."""
 
 
 class NotNumber(FlagError):
@@ -69,49 +70,26 @@ def is_gap(cell: str) -> bool:
     return is_missing(cell) or cell.strip().lower() in ("none", "-", "--", ".", "–", "—")
 
 
-def gap_in_words(cell: str) -> str:
-    if cell == UNCOMPUTED:
-        return "a formula that was never computed; recalculate the workbook and save it"
-    return quote(cell.strip()) if cell.strip() else "the cell is empty"
-
-
-def missing_value(cell: str) -> MissingValue:
-    return MissingValue(
-        f"missing value ({gap_in_words(cell)})",
-        f"fill it in, {option('--drop')} the column, or pass {gap_rules()}",
-    )
-
-
-def gap_rules() -> str:
-    median, drop = option("--missing", "median"), option("--missing", "drop")
-    return f"{median} to fill gaps or {drop} to leave out their rows"
+def is_word(cell: str) -> bool:
+    """Whether a cell is no number of any kind: not even a missing, infinite or faulty one."""
+    return not (is_number(cell) or is_gap(cell) or FAILED.fullmatch(cell.strip()))
 
 
 def number(cell: str, mark: str) -> float:
-    """The finite float64 nearest to `cell`. Raises ValueError with the cause and the next move."""
+    """The finite float64 nearest to `cell`, or NaN for a gap."""
     text = cell.strip()
     if spelled := canonical(text, mark):
         if math.isinf(value := float(spelled)):
-            raise ValueError(f"{quote(text)} is too large for float64: rescale the column")
+            raise FlagError(f"{quote(text)} is too large for float64", "rescale the column")
         return value
-    if text.lower() in TRUTH:
-        return TRUTH[text.lower()]
-    if is_gap(text):
-        raise missing_value(text)
-    if text.lower().lstrip("+-") in ("inf", "infinity", "∞"):
-        raise ValueError(f"{quote(text)} is infinite, and every number must be finite")
-    if SPREADSHEET_ERROR.fullmatch(text):
-        raise ValueError(f"{quote(text)} is a spreadsheet error, not a number: mend the cell")
-    if canonical(text, OTHER_MARK[mark]):
+    if text.lower() in TRUTH or is_gap(text):
+        return TRUTH.get(text.lower(), math.nan)
+    if FAILED.fullmatch(text):
+        raise FlagError(f"{quote(text)} is not a finite number", "mend the cell")
+    if is_number(text):
         raise FlagError(
             f"{quote(text)} is not a number when the decimal mark is '{mark}'",
             f"use one mark throughout, or pass {option('--decimal', OTHER_MARK[mark])}",
-        )
-    if any(c.isdigit() for c in text):
-        raise NotNumber(
-            f"{quote(text)} is not a plain number",
-            f"remove any unit, sign or word, {option('--drop')} the column, "
-            f"or pass {option('--one-hot')} if it holds categories",
         )
     raise not_number(text)
 
@@ -124,46 +102,6 @@ def not_number(text: str) -> NotNumber:
     )
 
 
-def is_word(cell: str) -> bool:
-    """Whether a cell is no number of any kind: not even a missing, infinite or faulty one."""
-    try:
-        number(cell, ".")
-    except ValueError as error:
-        return isinstance(error, NotNumber)
-    return False
-
-
-def decimal_mark(rows: Iterable[Row], columns: list[int], separator: str | None, usual: str = ".") -> str:
-    """The mark that most cells prove. Refuses to choose when no cell proves one and it matters.
-
-    `usual` is the mark of the training table, if these are new rows.
-    """
-    votes = {".": 0, ",": 0}
-    doubts: dict[str, tuple[int, int, str]] = {}
-    dotted, hundreds = set(), set()  # the columns with a cell like 1.234, and like 987
-    for line, row in rows:
-        for column in columns:
-            cell = ascii_digits(row[column]) if column < len(row) else ""
-            if TWO_WAYS.fullmatch(cell):
-                doubts.setdefault(cell[-4], (line, column, cell))
-                dotted.add(column)
-            elif len(cell) == 3 and cell.isdigit():
-                hundreds.add(column)
-            elif "." in cell or "," in cell:
-                for mark in votes:
-                    votes[mark] += canonical(cell, mark) is not None
-    if any(votes.values()):
-        return "," if votes[","] > votes["."] else "."
-    if usual == "," and separator != "," and list(doubts) == [","]:
-        return ","
-    # Semicolons come from the places where 1.234 is a thousand and more. So may 1.234 next to 987.
-    grouping = separator == ";" or usual == "," or (separator != "," and dotted & hundreds)
-    doubt = doubts.get(",") or (doubts.get(".") if grouping else None)
-    if doubt:
-        raise two_ways(doubt[2]).at(f"row {doubt[0]}, column {doubt[1] + 1}")
-    return "."
-
-
 def two_ways(cell: str) -> FlagError:
     mark = cell[-4]
     return FlagError(
@@ -171,3 +109,18 @@ def two_ways(cell: str) -> FlagError:
         f"pass {option('--decimal', mark)} for {cell.replace(',', '.')} "
         f"or {option('--decimal', OTHER_MARK[mark])} for {cell.replace(mark, '')}",
     )
+
+
+def spelled(value: object) -> str:
+    """A value as a file would hold it; "" for each of the ways that libraries mark a missing one."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "backslashreplace")
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return ""
+    if isinstance(value, float | np.floating | Decimal) and math.isnan(value):
+        return ""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return hex(value) if isinstance(value, int) and value.bit_length() > 10_000 else str(value)

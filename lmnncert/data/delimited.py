@@ -1,4 +1,4 @@
-"""Text with separators, split into rows of cells by the csv module.
+"""Text with separators. pyarrow reads a regular table, and the csv module its start and a ragged one.
 
 csv.Sniffer cannot choose the separator: it goes by how regularly a character recurs, and decimal commas
 recur as regularly as semicolons do.
@@ -6,52 +6,46 @@ recur as regularly as semicolons do.
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
+from statistics import multimode
+from typing import Any
+
+import pyarrow.csv
 
 from lmnn_solver.advice import option
 from lmnn_verify.input.errors import InputError
 
 from .cells import is_number
+from .layout import table_of_rows
 from .model import Options, Row, quote
-from .source import Text
+from .preparation import Preparation
+from .source import LINE, count_byte, lines_of
+from .table import Table
 
-# Ties go to the earlier one: a comma is also a decimal mark, and a space is also part of a name.
+# The last two lose a tie: a comma is also a decimal mark, and a space is also part of a name.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
-_NAMES = {mark: name for name, mark in SEPARATORS.items()}
 
 
-def split(
-    text: Text, options: Options, notes: list[str], names: Callable[[list[str]], int] | None = None
-) -> tuple[Iterator[Row], str]:
-    """The rows of `text`, and the separator that made them. `names` counts the expected names in a row."""
-    skip = options.skip_rows
-    filled = (line for line in islice(text.lines(), skip, None) if line.strip())
-    start = list(islice(filled, 100))
-    if start and (hint := re.fullmatch(r'"?sep=(.)"?[,;\t]*\n', start[0], re.IGNORECASE)):
-        skip = next(i for i, line in enumerate(text.lines(), 1) if i > skip and line == start[0])
+def read_delimited(content: bytes, options: Options, model: Preparation | None, notes: list[str]) -> Table:
+    skip, given = options.skip_rows, options.separator
+    numbered = islice(enumerate(lines_of(content), 1), skip, None)
+    start = list(islice(((at, line) for at, line in numbered if line.strip()), 100))
+    if start and (hint := re.fullmatch(r'"?sep=(.)"?[,;\t]*\n', start[0][1], re.IGNORECASE)):
+        skip, given = start[0][0], given or hint[1]
         notes.append(f"skipped row {skip}, which names the separator")
-        separator = _named(options.separator or hint[1])
-    elif options.separator is not None:
-        separator = _named(options.separator)
-    else:
-        separator = _sniff(start)
-        if names:
-            separator = max(
-                (separator, *_NAMES), key=lambda mark: max(map(names, _each(start, mark)), default=0)
-            )
-    if options.separator is None and separator != ",":
-        notes.append(f"separator: {_NAMES.get(separator, separator)}")
-    return _rows(islice(text.lines(), skip, None), separator, skip), separator
-
-
-def _named(given: str) -> str:
+    if given is None:
+        given = _sniff([line for _, line in start[-30:]])
+        notes += [f"separator: {given}"] * (given != "comma")
     separator = "\t" if given == "\\t" else SEPARATORS.get(given.lower(), given)
     if len(separator) != 1 or separator in '"\r\n\0':
         raise InputError(f"{option('--separator')} {quote(given)} must be one character, or 'tab' or 'space'")
-    return separator
+    rows = _rows(islice(lines_of(content), skip, None), separator, skip)
+    table = table_of_rows(rows, options, model, notes, partial(_at_once, content, separator))
+    table.separator = separator
+    return table
 
 
 def _rows(lines: Iterable[str], separator: str, before: int = 0) -> Iterator[Row]:
@@ -68,40 +62,45 @@ def _rows(lines: Iterable[str], separator: str, before: int = 0) -> Iterator[Row
             yield line, cells
             line = before + reader.line_num + 1
     except csv.Error as error:
-        raise InputError(
-            f"row {line}: a quotation mark is out of place or never closed, or a cell is too long ({error})"
-        ) from None
+        raise InputError(f"row {line}: a quotation mark is out of place or never closed ({error})") from None
 
 
-def _each(lines: list[str], separator: str) -> list[list[str]]:
-    """The cells of each line that can be split on its own."""
-    rows: list[list[str]] = []
-    for line in lines:
-        with suppress(InputError):
-            rows += (cells for _, cells in _rows([line], separator))
-    return rows
+def _at_once(content: bytes, separator: str, line: int, width: int) -> Any:
+    """The cells from `line` on, as text. None unless each line is one row of this width."""
+    names, quoted = list(map(str, range(width))), b'"' in content
+    if separator == " " or not separator.isascii() or (quoted and f'{separator} "'.encode() in content):
+        return None
+    with suppress(pyarrow.ArrowInvalid):
+        cells = pyarrow.csv.read_csv(
+            pyarrow.BufferReader(content),
+            pyarrow.csv.ReadOptions(
+                use_threads=False, block_size=2 * LINE, skip_rows=line - 1, column_names=names
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, ignore_empty_lines=False, newlines_in_values=quoted
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, "string"), check_utf8=False),
+        )
+        # pyarrow lets a stray quotation mark swallow the rows after it.
+        if not quoted or line - 1 + len(cells) == count_byte(content, b"\n") + (content[-1:] != b"\n"):
+            return cells
+    return None
 
 
 def _sniff(lines: list[str]) -> str:
-    """The separator that turns the largest share of the cells into numbers."""
-    shares = {}
-    decimal_commas = set()  # the separators that leave commas only in numbers
-    for separator in SEPARATORS.values():
-        rows = _each(lines[-30:], separator)
-        # A title or a comment may hold any character, so only rows with a number in them vote.
-        tables = [row[:50] for row in rows if len(row) > 1 and any(map(is_number, row[:50]))]
-        if tables:
-            width, agree = Counter(map(len, tables)).most_common(1)[0]
-            cells = [cell for row in tables if len(row) == width for cell in row if cell.strip()]
-            shares[separator] = len(tables), sum(map(is_number, cells)) / len(cells), agree
-            if all(is_number(cell) for cell in cells if "," in cell):
-                decimal_commas.add(separator)
-    if not shares:
-        return max(",\t;", key=lambda mark: sum(mark in line for line in lines))
-    most = max(voters for voters, _, _ in shares.values())
-    likely = [separator for separator, (voters, _, _) in shares.items() if 2 * voters > most]
-    if likely[0] in "\t;|" and " " in likely:
-        likely.remove(" ")
-    if likely[0] in "\t;|" and likely[0] in decimal_commas and "," in likely:
-        likely.remove(",")  # among many words, the halves of 1,5 would be the larger share
-    return max(likely, key=lambda separator: shares[separator][1])
+    """The separator that splits the most lines into rows of one width, with numbers in them."""
+    agreeing, shares = {}, {}
+    for name, separator in SEPARATORS.items():
+        rows = []
+        for line in lines:
+            with suppress(InputError):
+                rows += [cells for _, cells in _rows([line], separator) if len(cells) > 1]
+        width = max(multimode(map(len, rows)), default=0)
+        agreeing[name] = sum(len(row) == width for row in rows)
+        cells = [cell for row in rows if len(row) == width for cell in row[:50] if cell.strip()]
+        shares[name] = sum(map(is_number, cells)) / max(len(cells), 1)
+    likely = [name for name, size in agreeing.items() if 2 * size > max(agreeing.values())] or ["comma"]
+    likely = [name for name in likely if shares[name]] or likely
+    if likely[0] not in ("comma", "space") and "space" in likely:
+        likely.remove("space")  # or else an empty cell between tabs would be lost
+    return max(likely, key=lambda name: (agreeing[name], name not in ("comma", "space"), shares[name]))

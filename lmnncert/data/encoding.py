@@ -1,6 +1,9 @@
 """From the cells of a table to X: gaps are dropped or filled, and each category becomes a column."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -11,121 +14,161 @@ from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import InputError
 
 from ..text import count
-from .categories import category
-from .cells import is_missing, missing_value
-from .columns import Columns
-from .gaps import written
-from .labels import unlabelled
-from .model import listed, quote, require_shape
+from .cells import NUMERAL, is_gap, is_number
+from .labels import has_fraction, key, near_twins, nearly_all_differ, spellings
+from .model import FlagError, Guess, listed, quote, require_shape
 from .preparation import GAP, Preparation
-from .sheet import Cells, Sheet
+from .table import Table
+
+#: The most values that a column of categories may have among those that start like a number.
+NUMERALS = 20
+SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 
 
-def _gap_words(cells: Cells, c: int) -> Collection[str]:
-    if c not in cells.text:
-        return cells.gaps.get(c, ())
-    return set(filter(is_missing, set(cells.text[c]))) - cells.literal[c]
+class MissingValue(FlagError):
+    """A gap where a feature is needed."""
 
 
-def _gaps_in(cells: Cells, c: int) -> NDArray[np.bool_]:
-    gaps = _gap_words(cells, c)
-    return np.array([cell in gaps for cell in cells.text[c]], dtype=bool)
+@dataclass(frozen=True)
+class Cells:
+    """The rows of a table that a rule for gaps keeps. A gap is NaN among numbers, and GAP among words."""
+
+    table: Table
+    numeric: list[int]
+    numbers: Floats  #: a column for each of `numeric`
+    words: dict[int, list[str]]
 
 
-def _counted(size: int, sheet: Sheet, cells: Cells, c: int) -> str:
-    return f"{size:,}{written(_gap_words(cells, c))} in {sheet.columns.place(c)}"
+def read_cells(
+    table: Table, inputs: Sequence[int], known: Mapping[int, Collection[str]], label: int | None, rule: str
+) -> Cells:
+    """`known` has the columns of words, and a model's words for each. Each row needs any `label`."""
+    numeric = [c for c in inputs if c not in known]
+    numbers, words = table.numbers(numeric), {c: table.words(c, known[c]) for c in known}
+    needed = [c for c in words if c in inputs or c == label]
+    gaps = {c: np.array(words[c], object) == GAP for c in needed if GAP in words[c]}
+    if (absent := np.isnan(numbers)).any():
+        gaps |= {numeric[at]: absent[:, at] for at in np.flatnonzero(absent.any(axis=0))}
+    if gaps and rule == "refuse":
+        i, c = min((int(rows.argmax()), c) for c, rows in gaps.items())
+        place, drop = table.place(c, i), option("--missing", "drop")
+        cell = quote(table.cell(c, i)) if table.cell(c, i).strip() else "the cell is empty"
+        if c == label:
+            raise InputError(f"{place}: missing label ({cell}): fill it in, rename the class, or pass {drop}")
+        raise MissingValue(
+            f"{place}: missing value ({cell})",
+            f"fill it in, {option('--drop')} the column, or pass {option('--missing', 'median')} to fill "
+            f"gaps or {drop} to leave out their rows",
+        )
+    sizes = Counter({c: int(rows.sum()) for c, rows in gaps.items() if rule == "drop" or c == label})
+    if not sizes:
+        return Cells(table, numeric, numbers, words)
+    kept = ~np.logical_or.reduce([gaps[c] for c in sizes])
+    where = listed((f"{size:,} in {table.place(c)}" for c, size in sizes.most_common()), 3)
+    if not kept.any():
+        raise InputError(f"every row has a missing value, so none would be left: {where}")
+    lost = table.rows[~kept]
+    table.notes.append(Guess(f"skipped {count(len(lost), 'row')} with gaps ({where}): {listed(lost, 5)}"))
+    return Cells(table.only(kept), numeric, numbers[kept], {c: list(compress(words[c], kept)) for c in words})
 
 
-def without_gaps(sheet: Sheet, cells: Cells, worded: Sequence[int], rule: str, label: int | None) -> Cells:
-    """The rows that `rule` keeps. `worded` are the columns of categories. Each row needs any `label`."""
-    lost = np.zeros(len(cells.numbers), bool)
-    if label is not None and rule != "refuse":
-        lost = unlabelled(cells.text[label], cells.literal[label])
-        words = written(compress(cells.text[label], lost))
-        _note_lost(sheet, lost, f"with no label ({words.strip()})" if words else "with no label")
-    if rule != "median":
-        gaps = {c: _gaps_in(cells, c) for c in worded}
-        if rule == "drop":
-            gaps |= dict(zip(cells.numeric, np.isnan(cells.numbers).T, strict=True))
-        gaps = {c: rows & ~lost for c, rows in sorted(gaps.items()) if (rows & ~lost).any()}
-        if gaps and rule == "refuse":
-            i, c = min((int(rows.argmax()), c) for c, rows in gaps.items())
-            raise missing_value(cells.text[c][i]).at(sheet.place(i, c))
-        if gaps:
-            gapped = np.logical_or.reduce(list(gaps.values()))
-            worst = sorted(gaps, key=lambda c: -gaps[c].sum())
-            where = listed((_counted(gaps[c].sum(), sheet, cells, c) for c in worst), 3)
-            if (lost | gapped).all():
-                raise InputError(f"every row has a missing value, so none would be left: {where}")
-            _note_lost(sheet, gapped, f"with missing values ({where})")
-            lost = lost | gapped
-    if lost.all():
-        raise InputError("no row has a label")
-    return cells.only(np.flatnonzero(~lost).tolist()) if lost.any() else cells
-
-
-def _note_lost(sheet: Sheet, lost: NDArray[np.bool_], why: str) -> None:
-    if rows := np.flatnonzero(lost).tolist():
-        sheet.notes.append(f"skipped {count(len(rows), 'row')} {why}: {listed(map(sheet.row, rows), 5)}")
-
-
-def find_medians(cells: Cells, columns: Columns) -> Floats:
-    medians = np.empty(len(cells.numeric))
-    for at, (c, column) in enumerate(zip(cells.numeric, cells.numbers.T, strict=True)):
-        known = column[~np.isnan(column)]
-        if not known.size:
+def refuse_summary(table: Table, columns: Collection[int], known: Collection[str] = ()) -> None:
+    """A last row of totals would pass for data. One of `columns` would name it."""
+    last = len(table.rows) - 1
+    for c in columns:
+        cell = table.cell(c, last)
+        named = cell.strip().lower() in SUMMARIES and key(cell) not in known
+        if named and last and table.text(c).count(cell) == 1:
             raise InputError(
-                f"{columns.place(c)} has no values, so no median: pass {columns.argument('--drop', c)}"
+                f"{table.place(c, last)}: {quote(cell)} is like a summary of the other rows: delete the row, "
+                f"or if it is data, name the column with {option('--label')} or {option('--drop')}"
             )
-        with np.errstate(over="ignore"):
-            median = np.median(known)
-        medians[at] = median if np.isfinite(median) else 2 * np.median(known / 2)
-    return medians
 
 
-def encode(sheet: Sheet, cells: Cells, inputs: Sequence[int], preparation: Preparation) -> Floats:
-    """X before any scaling. `inputs` are the sheet's columns, in the order of the preparation's."""
-    numbers = cells.numbers
+def find_medians(cells: Cells) -> Floats:
+    if (empty := np.flatnonzero(np.isnan(cells.numbers).all(axis=0))).size:
+        c = cells.numeric[empty[0]]
+        raise InputError(f"{cells.table.place(c)} has no values: pass {cells.table.argument('--drop', c)}")
+    with np.errstate(over="ignore"):
+        medians = np.nanmedian(cells.numbers, axis=0)
+    huge = ~np.isfinite(medians)
+    medians[huge] = 2 * np.nanmedian(cells.numbers[:, huge] / 2, axis=0)
+    return np.asarray(medians)
+
+
+def refuse_spoilt_numbers(table: Table, c: int) -> None:
+    """Neither a typing slip nor a unit may turn numbers into categories. "5more" may, if it recurs."""
+    cells, drop = table.text(c), table.argument("--drop", c)
+    sizes = Counter(cell for cell in cells if not is_gap(cell))
+    numbers = [cell for cell in sizes if is_number(cell)]
+    words = sorted(sizes.keys() - numbers, key=lambda cell: (sizes[cell], cell))
+    measured = len(numbers) > len(words) and (len(numbers) > NUMERALS or any(map(has_fraction, numbers)))
+    if words and (measured or (sizes[words[-1]] == 1 and 2 * len(words) < sizes.total())):
+        raise InputError(
+            f"{table.place(c, cells.index(words[0]))}: {quote(words[0])} is text among numbers, "
+            f"which {option('--one-hot')} does not turn into categories: mend or empty the cell, or pass {drop}"
+        )
+    numerals = [cell for cell in sizes if NUMERAL.match(cell)]
+    if len(numerals) > max(NUMERALS, len(sizes) / 2) or measured:
+        raise InputError(
+            f"{table.place(c)} has {count(len(numerals), 'text')} such as {quote(numerals[0])}, like "
+            f"measurements or dates and not like categories: make them plain numbers, or pass {drop}"
+        )
+
+
+def find_categories(table: Table, c: int, cells: list[str]) -> tuple[str, ...]:
+    """In order of name, with any gap last."""
+    column, drop, same = table.place(c), table.argument("--drop", c), partial(key, mark=table.mark or ".")
+    names = sorted(set(map(same, spellings(cells, same, column, table.notes))) - {GAP})
+    rows = len(cells) - cells.count(GAP)
+    if not names or nearly_all_differ(len(names), rows) or len(names) == len(cells) > 5:
+        values = f"{count(len(names), 'different value')} in {count(rows, 'row')}"
+        raise InputError(f"{column} has {values}, which are not like categories: pass {drop}")
+    if 0 < sum(map(is_number, names)) < len(names):
+        table.notes.append(
+            Guess(f"{column} mixes numbers and words, and each number is a category", doubtful=True)
+        )
+    if twins := near_twins(names):
+        table.notes.append(
+            Guess(f"{' and '.join(map(quote, twins))} are two categories of {column}", doubtful=True)
+        )
+    gap = ", and one for a missing value" * (rows < len(cells))
+    features = count(len(names) + bool(gap), "feature")
+    table.notes.append(f"{column} became {features} of 0 or 1: {listed(map(quote, names), 5)}{gap}")
+    return (*names, GAP) if gap else tuple(names)
+
+
+def encode(cells: Cells, inputs: Sequence[int], preparation: Preparation) -> Floats:
+    """X before any scaling. `inputs` are the table's columns, in the order of the preparation's."""
+    table, numbers = cells.table, cells.numbers
     if preparation.medians is not None and (gaps := np.isnan(numbers)).any():
         numbers = np.where(gaps, preparation.medians, numbers)
-        filled = [
-            f"{_counted(size, sheet, cells, c)} with {median:.6g}"
-            for c, size, median in zip(cells.numeric, gaps.sum(axis=0), preparation.medians, strict=True)
-            if size
-        ]
-        sheet.notes.append(
-            f"filled {count(int(gaps.sum()), 'missing value')} by the median: {listed(filled, 5)}"
+        each = zip(cells.numeric, gaps.sum(axis=0), preparation.medians, strict=True)
+        filled = listed(
+            (f"{size:,} in {table.place(c)} with {median:.6g}" for c, size, median in each if size), 5
         )
+        table.notes.append(f"filled {count(int(gaps.sum()), 'missing value')} by the median: {filled}")
     if not any(preparation.categories):
         return numbers
     n, d = len(numbers), sum(len(names) or 1 for names in preparation.categories)
     require_shape(n, d)
-    X = np.zeros((n, d))
-    at, next_numbers = 0, iter(numbers.T)
+    X, at, next_numbers = np.zeros((n, d)), 0, iter(numbers.T)
     for c, names in zip(inputs, preparation.categories, strict=True):
         if names:
-            X[np.arange(n), at + _codes(sheet, cells, c, names)] = 1
+            X[np.arange(n), at + _codes(table, c, cells.words[c], names)] = 1
         else:
             X[:, at] = next(next_numbers)
         at += len(names) or 1
     return X
 
 
-def _codes(sheet: Sheet, cells: Cells, c: int, names: Sequence[str]) -> NDArray[np.intp]:
+def _codes(table: Table, c: int, cells: list[str], names: Sequence[str]) -> NDArray[np.intp]:
     known = {name: code for code, name in enumerate(names)}
-    column, codes = cells.text[c], {}
-    for cell in dict.fromkeys(column):
-        name = category(cell, sheet.mark, cells.literal[c])
-        if name not in known:
-            found, move = f"the category {quote(cell.strip())}", "mend the cell"
-            place = sheet.place(cells.rows[column.index(cell)], c)
-            if name == GAP:
-                found, move = "a missing value", f"fill it in, pass {option('--missing', 'drop')}"
-            raise InputError(
-                f"{place}: the model never saw {found} in this column, only "
-                f"{listed(quote(name) for name in names if name != GAP)}: {move}, or fit again with such rows"
-            )
-        codes[cell] = known[name]
-    if words := written(_gap_words(cells, c)):
-        sheet.notes.append(f"gaps{words} in {sheet.columns.place(c)} became the category '(missing)'")
-    return np.array([codes[cell] for cell in column], dtype=np.intp)
+    codes = {cell: known.get(key(cell, table.mark or ".")) for cell in dict.fromkeys(cells)}
+    if (cell := next((cell for cell in codes if codes[cell] is None), None)) is not None:
+        found = f"the category {quote(cell.strip())}" if cell else "a missing value"
+        raise InputError(
+            f"{table.place(c, cells.index(cell))}: the model never saw {found} in this column, only "
+            f"{listed(quote(name) for name in names if name != GAP)}: mend it, or fit again with such rows"
+        )
+    return np.array([codes[cell] for cell in cells], dtype=np.intp)

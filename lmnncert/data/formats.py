@@ -1,218 +1,123 @@
-"""Telling a file's format from its contents, and handing it to the right reader."""
+"""Handing a file to the reader of its format. Every format ends in a Table, or in arrays X and y."""
 
-import io
 import os
-import re
-import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from lmnn_verify.input import limits
-from lmnn_verify.input.archive import Archive, read_body, read_header
 from lmnn_verify.input.errors import InputError
 
-from .arff import is_arff, read_arff
-from .arrays import from_arrays
-from .arrow import arrow_kind, read_arrow
-from .delimited import split
-from .frames import array_sheet
-from .layout import Layout, find_layout
-from .libsvm import is_libsvm, libsvm_rows, read_libsvm
-from .matfile import is_mat
-from .matlab import read_mat_arrays
-from .model import Data, Options, Row, about, cut, listed, require_shape
+from .arrays import exactly, feature_matrix, from_arrays
+from .delimited import read_delimited
+from .frames import array_table, read_arrow
+from .libsvm import ROW, read_libsvm
+from .matlab import labels_of
+from .model import TABLE_OPTIONS, Data, Guess, Options, Rows, cut, listed, require_shape
+from .named_arrays import KINDS, NamedArrays, named_arrays
 from .preparation import Preparation
-from .row_layout import known_layout, names_among
-from .rows import Rows, prepare_rows
-from .sheet import Sheet
-from .source import Text, head, opened, spooled, unpacked_size
+from .rows import prepare_rows
+from .source import lines_of, opened, read_text
 from .table import Table
-from .training import read_sheet
-from .workbook import require_modest, sheet_rows
+from .training import read_training
 
-#: Files that are given by mistake, by their first bytes.
-FOREIGN = {
-    b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password: save it as .xlsx or CSV",
-    b"PAR1\x15": "Parquet, which is read only as a table of data: save it as CSV",
-    b"ARROW1\0": "Arrow, which is read only as a table of data: save it as CSV",
-    b"\x89HDF": "HDF5: save it as CSV or .npz",
-    b"\x93NUMPY": "one array with no labels: write numpy.savez(path, X=X, y=y)",
-    b"\x80\x04\x95": "a pickle, which is never loaded: save it as CSV or .npz",
-    b"\x80\x05\x95": "a pickle, which is never loaded: save it as CSV or .npz",
-    b"\x28\xb5\x2f\xfd": "packed with zstd: unpack it first",
-    b"%PDF-": "a PDF: give the table as CSV",
-    b"version https://git-lfs": "a Git LFS pointer: run git lfs pull",
-}
-#: The same for text, which may be indented, or in UTF-16.
-FOREIGN_TEXT = {
-    rb"(?i)<(!doctype|html)": "a web page, as a failed download leaves: give the table as CSV",
-    rb"<\?xml": "XML: save it as .xlsx or CSV",
-    rb'\{\s*"|\[\s*\{|\[\s*\[\s*(?:"|[^\s,]+,)|\[[ \t]*[\r\n]': "JSON: save it as CSV",
-}
-#: The options that apply to any table with named columns, and those for rows of cells besides.
-TABLE_OPTIONS = ("label", "drop", "index", "one_hot", "missing")
 _CELL_OPTIONS = (*TABLE_OPTIONS, "header", "skip_rows", "decimal")
 
 
 def read_file(path: str | os.PathLike[str], options: Options) -> Data:
-    with about(path), opened(path) as file, _contents(file, options, None) as found:
-        data = found if isinstance(found, Data) else read_sheet(found, options)
+    with opened(path) as (file, kind):
+        if kind in KINDS and options.missing == "refuse":
+            X, y, notes = _arrays(file, kind, options, labelled=True)
+            data = from_arrays(exactly(X), y, [""] * X.shape[1], notes)
+        else:
+            data = read_training(_certain(read_table(file, kind, options, None)), options)
         return replace(data, source=Path(path).name)
 
 
 def read_file_rows(
-    path: str | os.PathLike[str], preparation: Preparation, options: Options, labelled: bool
+    path: str | os.PathLike[str], model: Preparation, options: Options, labelled: bool
 ) -> Rows:
-    with about(path), opened(path) as file, _contents(file, options, preparation) as found:
-        assert isinstance(found, Sheet)
-        return prepare_rows(found, preparation, options, labelled)
+    with opened(path) as (file, kind):
+        return prepare_rows(_certain(read_table(file, kind, options, model)), model, options, labelled)
 
 
-@contextmanager
-def _contents(file: IO[bytes], options: Options, model: Preparation | None) -> Iterator[Sheet | Data]:
-    """A table to be read, or the Data of a format that leaves nothing to choose. New rows are a table."""
-    notes: list[str] = []
-    start = head(file)
-    if is_zip(start):
-        with unzipped(file) as package:
-            if isinstance(package, Archive):
-                options.refuse("an .npz file, which holds X and y", but=("missing",))
-                yield _arrays(*_npz_arrays(package, notes, labelled=not model), options, model, notes)
-                return
-            options.refuse("a workbook", but=(*_CELL_OPTIONS, "sheet"))
-            with sheet_rows(package, options.sheet, notes, least=1 if model else 2) as rows:
-                _note_skip(options, notes)
-                yield _table(islice(rows, options.skip_rows, None), options, model, notes)
-    elif kind := arrow_kind(start):
-        options.refuse(f"{'an' if kind == 'Arrow' else 'a'} {kind} file", but=TABLE_OPTIONS)
-        yield read_arrow(file, start)
-    elif model and start.startswith(b"\x93NUMPY"):
-        options.refuse("an .npy file", but=("missing",))
-        header = read_header(file, "X", unpacked_size(file, limits.ARRAY_BYTES))
-        yield array_sheet(read_body(file, "X", header))
-    else:
-        refuse_foreign(start)
-        if is_mat(start):
-            options.refuse("a .mat file, which holds X and y", but=("missing",))
-            X, y = read_mat_arrays(file, labelled=not model, gaps=bool(model) or options.missing != "refuse")
-            yield _arrays(
-                X, y, options, model, ["MATLAB variable X" if y is None else "MATLAB variables X and y"]
-            )
-        else:
-            yield _text(Text(file, options.encoding, notes), options, model, notes)
+def _certain(table: Table) -> Table:
+    if table.doubt:
+        raise table.doubt
+    return table
 
 
-def _text(text: Text, options: Options, model: Preparation | None, notes: list[str]) -> Sheet | Data:
-    lines = list(islice(filter(None, (line.strip() for line in text.lines() if line[0] not in "%#")), 50))
-    if is_arff(lines):
-        options.refuse("an ARFF file", but=(*TABLE_OPTIONS, "encoding"))
-        return read_arff(text, notes)
-    if is_libsvm(lines, labelled=not model or model.first_index is None) and options.separator is None:
-        options.refuse(
-            "a LIBSVM file, whose label comes first", but=("encoding", "missing") if model else ("encoding",)
-        )
-        return libsvm_rows(text, notes, model) if model else read_libsvm(text, notes)
-    options.refuse("a text file", but=(*_CELL_OPTIONS, "separator", "encoding"))
-    _note_skip(options, notes)
-    names = partial(names_among, preparation=model) if model and model.named else None
-    rows, separator = split(text, options, notes, names)
-    return _table(rows, options, model, notes, separator, text.filled - options.skip_rows)
+def read_table(file: IO[bytes], kind: str, options: Options, model: Preparation | None) -> Table:
+    notes = [f"skipped up to row {options.skip_rows:,}, as asked"] if options.skip_rows else []
+    if kind in KINDS:
+        return array_table(*_arrays(file, kind, options, labelled=not model))
+    if kind in ("Parquet", "Arrow"):
+        options.refuse("Parquet or Arrow", but=TABLE_OPTIONS)
+        return read_arrow(file.name, kind)
+    if kind == "xlsx":
+        from .workbook import read_workbook
 
-
-def _table(
-    rows: Iterable[Row],
-    options: Options,
-    model: Preparation | None,
-    notes: list[str],
-    separator: str | None = None,
-    at_most: int = 0,
-) -> Table:
-    def judge(sample: list[Row]) -> Layout:
-        if model:
-            return known_layout(sample, model, options, notes)
-        return find_layout(sample, options.header, notes)
-
-    mark = model.mark if model else "."
-    return Table(
-        rows, judge, notes, separator=separator, decimal=options.decimal, usual_mark=mark, at_most=at_most
+        options.refuse("a workbook", but=(*_CELL_OPTIONS, "sheet"))
+        return read_workbook(file, options, model, notes)
+    content = read_text(file, options.encoding, notes)
+    lines = (
+        line.partition("#")[0].strip() for line in lines_of(content) if not line.lstrip().startswith("%")
     )
+    start = list(islice(filter(None, lines), 50))
+    if start and start[0].lower().startswith(("@relation", "@attribute")):
+        from .arff import read_arff
 
-
-def _arrays(X: Any, y: Any, options: Options, model: Preparation | None, notes: list[str]) -> Sheet | Data:
-    if not model:
-        return from_arrays(X, y, notes, options.missing)
-    sheet = array_sheet(X, y)
-    sheet.notes = notes
-    return sheet
-
-
-def _note_skip(options: Options, notes: list[str]) -> None:
-    if options.skip_rows:
-        notes.append(f"skipped up to row {options.skip_rows:,}, as asked")
-
-
-def refuse_foreign(start: bytes) -> None:
-    for mark, what in FOREIGN.items():
-        if start.startswith(mark):
-            raise InputError(f"it is {what}")
-    text = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    for pattern, what in FOREIGN_TEXT.items():
-        if re.match(pattern, text):
-            raise InputError(f"it is {what}")
-    if start[257:263] in (b"ustar\0", b"ustar ") and b"\0" in start[:257]:
-        raise InputError("it is a tar archive: unpack it first")
-
-
-def is_zip(start: bytes) -> bool:
-    return start.startswith((b"PK\3\4", b"PK\5\6"))
-
-
-@contextmanager
-def unzipped(file: IO[bytes]) -> Iterator[Archive | IO[bytes]]:
-    """A zip file as an Archive if numpy wrote it, or as a stream if it is a workbook of modest size."""
-    if not isinstance(file, io.BufferedReader | io.BufferedRandom):  # zip needs to seek, and gzip is slow to
-        with spooled(file) as copy, unzipped(copy) as package:
-            yield package
-        return
-    try:
-        with zipfile.ZipFile(file) as listing:
-            parts = listing.infolist()
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        raise InputError("it starts like an .xlsx or .npz file, but is damaged or cut short") from None
-    names = [part.filename for part in parts]
-    if any(name.endswith(".npy") for name in names):
-        with Archive(file.name) as archive:
-            archive.path = "it"  # for messages, since `file` may be a temporary copy
-            yield archive
-    elif "[Content_Types].xml" in names and "xl/workbook.bin" not in names:
-        require_modest(parts)
-        yield file
-    else:
-        raise InputError(
-            f"it is a zip file of {listed(map(cut, names), 3) or 'nothing'}, not .xlsx or .npz: "
-            "unpack it, or save it as .xlsx or CSV"
-        )
-
-
-def _npz_arrays(archive: Archive, notes: list[str], *, labelled: bool) -> tuple[Any, Any]:
-    if "X" not in archive or (labelled and "y" not in archive):
-        held = listed(map(cut, archive.names))
-        raise InputError(
-            f"it needs arrays named X and y, but holds {held}: write numpy.savez(path, X=X, y=y)"
-        )
-    shape = archive.header("X").shape
-    if len(shape) != 2:
-        raise InputError(f"X must have one row for each point, but its shape is {shape}")
-    require_shape(*shape)
-    if "y" in archive:
-        limits.require("labels", max(archive.header("y").shape, default=0), limits.ROWS)
-    if others := [cut(name) for name in archive.names if name not in ("X", "y")]:
+        options.refuse("an ARFF file", but=(*TABLE_OPTIONS, "encoding"))
+        return read_arff(content, notes)
+    sparse = [row for row in map(ROW.fullmatch, start[:1] + start[-5:]) if row and row[2]]
+    if options.separator is None and any(
+        row[1] or (model and model.first_index is not None) for row in sparse
+    ):
+        options.refuse("a LIBSVM file, whose label comes first", but=("encoding", "missing"))
+        X, labels, numbers, first = read_libsvm(content, model)
         notes.append(
-            f"used {'the arrays X and y' if 'y' in archive else 'the array X'}, not {listed(others)}"
+            f"LIBSVM, with indices {first} to {first + X.shape[1] - 1}; an entry that is left out is 0"
         )
-    return archive.array("X"), archive.array("y") if "y" in archive else None
+        notes += ["skipped the qid entries"] * (b" qid:" in content)
+        table = array_table(X, labels if any(labels) else None, notes)
+        return replace(table, rows=np.array(numbers), origin="", typed=(), texts=(), first_index=first)
+    options.refuse("a text file", but=(*_CELL_OPTIONS, "separator", "encoding"))
+    return read_delimited(content, options, model, notes)
+
+
+def _arrays(file: IO[bytes], kind: str, options: Options, *, labelled: bool) -> tuple[Any, Any, list[str]]:
+    """X, any y, and the notes."""
+    options.refuse("a file of arrays", but=("missing",))
+    with named_arrays(file, kind) as arrays:
+        names = _features_and_labels(arrays, labelled)
+        if len(shape := arrays.shape(names[0])) == 2:
+            require_shape(*shape)
+        limits.require("rows", max((*arrays.shape(names[-1]), 0)), limits.ROWS)
+        X, *y = arrays.load(names)
+    X, others = feature_matrix(X), [cut(name) for name in arrays.names if name not in names]
+    used = f"used {' and '.join(map(cut, names))}" + (f", not {listed(others)}" if others else "")
+    notes: list[str] = [used] * bool(others) if set(names) <= {"X", "y"} else [Guess(used)]
+    return X, (labels_of(X, y[0]) if kind == "MATLAB" else y[0]) if y else None, notes
+
+
+def _features_and_labels(arrays: NamedArrays, labelled: bool) -> list[str]:
+    """X and y, or else the only matrix and the only vector that has an entry for each of its rows."""
+    if "X" in arrays.names and ("y" in arrays.names or not labelled):
+        return [name for name in ("X", "y") if name in arrays.names]
+    shapes = {name: arrays.shape(name) for name in arrays.names}
+    X = (
+        ["X"]
+        if "X" in shapes
+        else [name for name, shape in shapes.items() if len(shape) == 2 and min(shape) > 1]
+    )
+    n = shapes[X[0]][:1] if X else ()
+    y = [name for name, shape in shapes.items() if name not in X and shape in (n, (*n, 1), (1, *n))]
+    if len(X) != 1 or len(y) > 1 or (labelled and not y):
+        raise InputError(
+            f"it needs arrays named X and y, or just one matrix and one vector, but {arrays.held()}: "
+            "write numpy.savez(path, X=X, y=y), or save(path, 'X', 'y') in MATLAB"
+        )
+    return X + y

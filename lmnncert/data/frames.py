@@ -1,203 +1,147 @@
-"""Columns whose values already have types: those of arrays, lists, sparse matrices and DataFrames."""
+"""Tables whose values already have types: Parquet, Arrow, DataFrames and arrays."""
 
-import numbers
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from decimal import Decimal
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow
+from pyarrow import compute, types
 
-from lmnn_solver.advice import option
 from lmnn_verify.input import limits
-from lmnn_verify.input.arrays import Floats, as_array, real_array
 from lmnn_verify.input.errors import InputError
 
-from .cells import MissingValue, NotNumber, gap_rules
-from .columns import Columns
-from .model import quote, require_shape
-from .sheet import Cells, Request, Sheet
-from .table import SAMPLE_ROWS
+from ..text import count
+from .arrays import GAPS_AS_TEXT, feature_matrix, label_column
+from .cells import spelled
+from .model import SPARE, damage, quote
+from .table import Table
 
-#: An array of strings has no null, and these are what astype(str) makes of one.
-GAPS_AS_TEXT = ("", "nan", "<NA>")
-
-
-class Frame(Sheet):
-    """Columns whose values already have types. `values(c)` gives column c."""
-
-    def __init__(
-        self, names: Sequence[str] | None, shape: tuple[int, int], values: Callable[[int], NDArray[Any]]
-    ) -> None:
-        self.n, width = shape
-        limits.require("rows", self.n, limits.ROWS)
-        self.values, self.notes = values, []
-        #: The rows' numbers, if they came from a file.
-        self.lines: Sequence[int] = ()
-        tidy = None if names is None else [" ".join(name.split()) for name in names]
-        self.columns = Columns(tidy, width, lambda c: list(map(spelled, values(c)[:SAMPLE_ROWS].tolist())))
-        self.columns.typed = range(width)
-
-    def row(self, i: int) -> str:
-        return str(self.lines[i]) if self.lines else f"{i} (from 0)"
-
-    def has_words(self, c: int) -> bool:
-        values = self.values(c)
-        return values.dtype.kind in "OUST" and any(isinstance(v, str | bytes) for v in values.tolist())
-
-    def numbers(self, c: int) -> NDArray[Any]:
-        """Column c, when it is to be a feature."""
-        return self.values(c)
-
-    def read(self, request: Request) -> Cells:
-        require_shape(self.n, len(request.numeric))
-        X = np.empty((self.n, len(request.numeric)))
-        for at, c in enumerate(request.numeric):
-            X[:, at] = exactly(self.numbers(c), partial(self.place, c=c), request.gaps)
-        text = {c: list(map(spelled, _items(self.values(c)))) for c in request.text}
-        return Cells(request.numeric, X, text, range(self.n))
+COLUMNS = limits.FEATURES + SPARE
 
 
-def is_frame(value: object) -> bool:
-    return hasattr(value, "columns") and hasattr(value, "__getitem__") and not isinstance(value, np.ndarray)
+def read_arrow(path: str, kind: str) -> Table:
+    # Its own handle, since pyarrow's threads can outlive the interpreter while they hold a Python file.
+    with damage(f"the {kind} file"), pyarrow.OSFile(path) as source:
+        cells, schema = _parquet(source) if kind == "Parquet" else _arrow(source)
+        cells.validate(full=True)
+        return _arrow_table(cells, schema, [kind])
 
 
-def frame_sheet(frame: Any) -> Frame:
+def _parquet(source: Any) -> tuple[Any, Any]:
+    from pyarrow import parquet
+
+    file = parquet.ParquetFile(source)
+    about, columns = file.metadata, range(file.metadata.num_columns)
+    limits.require("rows", about.num_rows, limits.ROWS)
+    limits.require("columns", about.num_columns, COLUMNS)
+    chunks = [about.row_group(g).column(c) for g in range(about.num_row_groups) for c in columns]
+    size = sum(max(8 * chunk.num_values, chunk.total_uncompressed_size) for chunk in chunks)
+    limits.require("unpacked bytes", size, limits.ARRAY_BYTES)
+    # As dictionaries, texts take no more room than they do in the file, however often they recur.
+    texts = [c for c in columns if about.schema.column(c).physical_type == "BYTE_ARRAY"]
+    cells = parquet.ParquetFile(source, metadata=about, read_dictionary=texts).read(use_threads=False)
+    return cells, file.schema_arrow
+
+
+def _arrow(source: Any) -> tuple[Any, Any]:
+    start = source.read(6)
+    source.seek(0)
+    if start == b"ARROW1":
+        reader = pyarrow.ipc.open_file(source)
+        batches = map(reader.get_batch, range(reader.num_record_batches))
+    else:
+        batches = reader = pyarrow.ipc.open_stream(source)
+    limits.require("columns", len(reader.schema), COLUMNS)
+    kept, size = [], 0
+    for batch in batches:
+        limits.require("unpacked bytes", size := size + batch.get_total_buffer_size(), limits.ARRAY_BYTES)
+        kept.append(batch)
+    return pyarrow.Table.from_batches(kept, reader.schema), reader.schema
+
+
+def _arrow_table(cells: Any, schema: Any, notes: list[str]) -> Table:
+    """pandas' index comes first, as in its CSV files."""
+    about = schema.pandas_metadata or {}
+    index = about.get("index_columns", [])
+    # Parquet forgets that numbers were categories.
+    coded = [
+        part.get("field_name") for part in about.get("columns", []) if part["pandas_type"] == "categorical"
+    ]
+    # An index of evenly spaced numbers is stored only as a range. With a name, it is the user's own.
+    ranges = [(p["name"], range(p["start"], p["stop"], p["step"])) for p in index if isinstance(p, dict)]
+    parts = [
+        (name, rows, False) for name, rows in ranges if isinstance(name, str) and len(rows) == len(cells)
+    ]
+    row_names = len(parts) + sum(name in index for name in schema.names)
+    for field, column in sorted(
+        zip(schema, cells.columns, strict=True), key=lambda p: p[0].name not in index
+    ):
+        name = "" if field.name in index and field.name.startswith("__index_level_") else field.name
+        parts.append((name, column, types.is_dictionary(field.type) or name in coded))
+    table = _table(parts, len(cells), notes)
+    table.row_names = range(row_names)
+    return table
+
+
+def frame_table(frame: Any) -> Table:
+    """From a DataFrame of pandas or polars, or a Table of pyarrow."""
+    if isinstance(frame, pyarrow.Table) or hasattr(frame, "to_arrow"):
+        cells = frame if isinstance(frame, pyarrow.Table) else frame.to_arrow()
+        return _arrow_table(cells, cells.schema, [])
     keys = list(frame.columns)
-    if not keys or not len(frame):
-        raise InputError(f"the DataFrame is empty: it has {len(frame)} rows and {len(keys)} columns")
-
-    def series(c: int) -> Any:
-        return frame.iloc[:, c] if hasattr(frame, "iloc") else frame[keys[c]]
-
-    def values(c: int) -> NDArray[Any]:
-        column = series(c)
-        # Beside a gap, pandas would round long integers to floats.
-        if getattr(column, "hasnans", False) and not isinstance(column.dtype, np.dtype):
-            column = column.astype(object).where(column.notna(), None)
-        return np.asarray(column)
-
-    sheet = Frame(list(map(str, keys)), (len(frame), len(keys)), values)
-    kinds = (str(kind).lower() for kind in getattr(frame, "dtypes", ()))
-    sheet.columns.nominal = {
-        c for c, kind in enumerate(kinds) if kind.startswith(("categor", "enum", "dict"))
-    }
-    return sheet
+    columns = [frame.iloc[:, c] if hasattr(frame, "iloc") else frame[name] for c, name in enumerate(keys)]
+    parts = [(str(name), v, str(v.dtype) == "category") for name, v in zip(keys, columns, strict=True)]
+    return _table(parts, len(frame), [])
 
 
-def array_sheet(X: Any, y: Any = None) -> Frame:
-    given = matrix(X)
-    n, d = given.shape
-    labels = [] if y is None else [label_column(y, n)]
-    sheet = Frame(None, (n, d + len(labels)), lambda c: given[:, c] if c < d else labels[0])
-    sheet.inputs, sheet.columns.nulls = d, GAPS_AS_TEXT
-    return sheet
+def array_table(X: Any, y: Any, notes: list[str]) -> Table:
+    given = feature_matrix(X)
+    columns = [*given.T, *([] if y is None else [label_column(y, len(given))])]
+    native = (v.astype(v.dtype.newbyteorder("=")) if not v.dtype.isnative else v for v in columns)
+    texts = (np.where(np.isin(v, GAPS_AS_TEXT), "", v) if v.dtype.kind == "U" else v for v in native)
+    table = _table([("", values, False) for values in texts], len(given), notes)
+    table.inputs = given.shape[1]
+    return table
 
 
-def _first_look(name: str, value: Any) -> NDArray[Any]:
-    """As `as_array`, but a list of mixed types passes, so that the caller can name the entry at fault."""
-    if isinstance(value, list | tuple):
-        with suppress(TypeError, ValueError, RuntimeError):
-            return np.asarray(value)
-    return as_array(name, value)
+def _table(parts: Sequence[tuple[str, Any, bool]], n: int, notes: list[str]) -> Table:
+    """From each column's name, its values, and whether they are categories. A vector is many columns."""
+    if not n or not parts:
+        raise InputError(f"it is empty: it has {count(n, 'row')} and {count(len(parts), 'column')}")
+    limits.require("rows", n, limits.ROWS)
+    names, columns, nominal = list[str](), list[Any](), set[int]()
+    for name, values, coded in parts:
+        column = _column(values)
+        if entries := _entries(column, COLUMNS - len(names)):
+            notes.append(f"{quote(name)} holds vectors, and became {count(len(entries), 'column')}")
+        if coded:
+            nominal.add(len(names))
+        names += [f"{name}[{at}]" for at in range(len(entries))] or [" ".join(name.split())]
+        columns += entries or [column]
+    cells, every = pyarrow.table(columns, list(map(str, range(len(columns))))), range(len(columns))
+    texts = {c for c in every if types.is_string(columns[c].type) or types.is_dictionary(columns[c].type)}
+    return Table(cells, names, notes, np.arange(n), " (from 0)", nominal=nominal, typed=every, texts=texts)
 
 
-def matrix(X: Any) -> NDArray[Any]:
-    if len(shape := getattr(X, "shape", ())) == 2:
-        require_shape(*shape)
-    given = _first_look("X", X.toarray() if hasattr(X, "toarray") else X)
-    if given.ndim != 2 or not given.size:
-        hint = ": for one feature, pass X.reshape(-1, 1)" if given.ndim == 1 and given.size else ""
-        raise InputError(f"X must have one row for each point, but its shape is {given.shape}{hint}")
-    require_shape(*given.shape)
-    if isinstance(X, list | tuple) and (given.dtype.kind != "f" or (abs(given) >= 2**53).any()):
-        given = np.array(X, dtype=object)  # numpy would round a long integer, or turn numbers into text
-    return given
+def _column(values: Any) -> Any:
+    try:
+        column = (
+            values if isinstance(values, pyarrow.ChunkedArray) else pyarrow.array(values, from_pandas=True)
+        )
+    except (pyarrow.ArrowException, OverflowError, TypeError, ValueError):  # a mixture, or a type of its own
+        return pyarrow.array(map(spelled, values), "string")
+    if types.is_dictionary(column.type) and not types.is_string(column.type.value_type):
+        column = column.cast(column.type.value_type)
+    if isinstance(column.type, pyarrow.FixedShapeTensorType):
+        return column.cast(column.type.storage_type)
+    text = column.type in (pyarrow.large_string(), pyarrow.string_view()) or types.is_timestamp(column.type)
+    return column.cast("string") if text else column
 
 
-def exactly(given: NDArray[Any], place: Callable[..., str], gaps: bool = False) -> Floats:
-    """`given` as float64, with no number changed. `place` takes the indices of an entry."""
-    if given.dtype.kind in "biuf":
-        with suppress(InputError):  # the fault is found again below, to be named by its place
-            if gaps and (absent := np.isnan(given)).any():
-                return np.where(absent, np.nan, real_array("X", np.where(absent, 0, given), given.ndim))
-            return real_array("X", given, given.ndim)
-    elif given.dtype.kind in "mM":
-        raise time_error(place(*[0] * given.ndim))
-    elif given.dtype.kind == "O" and set(map(type, given.flat)) <= {int, float, bool, type(None)}:
-        with suppress(OverflowError):
-            quick = given.astype(np.float64)  # None becomes NaN
-            if ((abs(quick) < 2**53) | (np.isnan(quick) & gaps)).all():
-                return quick
-    result = np.empty(given.shape)
-    for at, item in np.ndenumerate(given):
-        value = item.item() if isinstance(item, np.generic) else item
-        if spelled(value) == "":
-            if not gaps:
-                raise MissingValue(
-                    f"{place(*at)}: missing value ({value})", f"fill it in, or pass {gap_rules()}"
-                )
-            result[at] = np.nan
-            continue
-        if isinstance(value, str | bytes):
-            raise NotNumber(
-                f"{place(*at)}: {quote(value)} is not a real number",
-                f"convert it, leave it out with {option('--drop')}, "
-                f"or pass {option('--one-hot')} if the column holds categories",
-            )
-        if not _is_real(value):
-            raise NotNumber(
-                f"{place(*at)}: {quote(value)} is not a real number",
-                f"convert it, or leave it out with {option('--drop')}",
-            )
-        try:
-            result[at] = nearest = float(value)
-        except (OverflowError, ValueError, TypeError):
-            nearest = np.inf
-        if not np.isfinite(nearest):
-            raise InputError(f"{place(*at)}: every number must be finite, and within float64's range")
-        if nearest != value:
-            raise InputError(f"{place(*at)}: float64 cannot hold {quote(value)} exactly: round it first")
-    return result
-
-
-def time_error(place: str) -> NotNumber:
-    return NotNumber(
-        f"{place} is a time, not a number", f"convert it, or leave it out with {option('--drop')}"
-    )
-
-
-def _is_real(value: object) -> bool:
-    return isinstance(value, numbers.Number) and not isinstance(value, complex)  # Decimal is no numbers.Real
-
-
-def label_column(y: Any, n: int) -> NDArray[Any]:
-    given = _first_look("y", y)
-    if isinstance(y, list | tuple) and given.dtype.kind in "USf":
-        given = np.array(y, dtype=object)  # numpy would turn a NaN among strings into "nan"
-    if given.shape == (n, 1):
-        given = given[:, 0]
-    if given.shape != (n,):
-        raise InputError(f"y must have one label for each of the {n:,} rows, but its shape is {given.shape}")
-    return given
-
-
-def _items(values: NDArray[Any]) -> list[Any]:
-    return list(values) if values.dtype.kind in "mM" else values.tolist()  # which makes integers of times
-
-
-def spelled(value: object) -> str:
-    """A value as a file would hold it; "" for each of the ways that libraries mark a missing one."""
-    if isinstance(value, bytes):
-        return value.decode("utf-8", "backslashreplace")
-    if value is None or type(value).__name__ in ("NAType", "NaTType"):
-        return ""
-    if isinstance(value, np.datetime64 | np.timedelta64 | Decimal) and str(value) in ("NaT", "NaN"):
-        return ""
-    if isinstance(value, float | np.floating):
-        if np.isnan(value):
-            return ""
-        return str(int(value)) if float(value).is_integer() else str(value)
-    return hex(value) if isinstance(value, int) and value.bit_length() > 10_000 else str(value)
+def _entries(column: Any, most: int) -> list[Any]:
+    """A column for each entry, if `column` holds lists of one length, and that is at most `most`."""
+    if not isinstance(column.type, pyarrow.ListType | pyarrow.LargeListType | pyarrow.FixedSizeListType):
+        return []
+    lengths = compute.unique(compute.list_value_length(column)).drop_null().to_pylist()
+    size = lengths[0] if len(lengths) == 1 and lengths[0] <= most else 0
+    return [compute.list_element(column, at) for at in range(size)]

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -15,14 +15,18 @@ from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
 
 from ..text import count
-from .cells import OTHER_MARK, SPREADSHEET_ERROR, TRUTH, canonical, gap_in_words, is_missing
-from .model import listed, quote
+from .cells import OTHER_MARK, TRUTH, canonical
+from .model import Guess, listed, quote
 
 #: Below this many rows, any number of classes is believable.
 FEW_ROWS = 20
 LONGEST = 1_000
-SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
+_LABEL = re.compile(r"(class[ _.]?)?labels?|class(es)?|targets?|species|category|y", re.IGNORECASE)
 _MARKUP = re.compile(r"</?[a-z]+>|&[a-z]+;|\x1b\[[0-9;]*m")
+
+
+def is_label_name(name: str) -> bool:
+    return bool(_LABEL.fullmatch(name.strip()))
 
 
 def _value(cell: str, mark: str = ".") -> Decimal | None:
@@ -35,15 +39,18 @@ def _value(cell: str, mark: str = ".") -> Decimal | None:
     return value if value is not None and abs(value.adjusted()) < 400 else None
 
 
-def has_fraction(cell: str) -> bool:
-    value = _value(cell)
+def has_fraction(cell: str, mark: str = ".") -> bool:
+    value = _value(cell, mark)
     return value is not None and value != int(value)
+
+
+def nearly_all_differ(values: int, rows: int) -> bool:
+    return rows >= FEW_ROWS and 2 * values > rows
 
 
 def unlike_classes(cells: Sequence[str]) -> bool:
     """Whether a column holds measurements or names of rows."""
-    distinct = set(cells)
-    return any(map(has_fraction, distinct)) or (len(cells) >= FEW_ROWS and 2 * len(distinct) > len(cells))
+    return nearly_all_differ(len(set(cells)), len(cells)) or any(map(has_fraction, set(cells)))
 
 
 def key(cell: str, mark: str = ".") -> str:
@@ -51,130 +58,102 @@ def key(cell: str, mark: str = ".") -> str:
     value = _value(cell, mark)
     if value is not None:
         return str(int(value)) if value == int(value) else f"{value:f}".rstrip("0")
-    text = _tidy(cell)
+    text = tidy(cell)
     return text.lower() if text.lower() in TRUTH else text
 
 
-def fill_or_drop() -> str:
-    return f"fill it in, delete the row, or pass {option('--missing', 'drop')}"
+def tidy(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", cell.replace("\u200b", "")).split())
 
 
-def _is_no_label(cell: str) -> bool:
-    return is_missing(cell) or bool(SPREADSHEET_ERROR.fullmatch(cell.strip()))
+def loosely(name: str) -> str:
+    """A column's name without what programs and people change in it: case, and the gaps between words."""
+    return re.sub(r"[ _.]+", " ", tidy(name).casefold())
 
 
-def is_no_number(cell: str) -> bool:
-    """What stands for a gap among labels that are numbers."""
-    return cell.strip().lower().lstrip("+-") in ("inf", "infinity", "none", "", ".")
+def near_twins(names: Sequence[str]) -> tuple[str, str] | None:
+    """Two names that differ only by what typing and pasting add. Signs count: AB+ and AB- are two classes."""
+    seen: dict[str, str] = {}
+    for name in names:
+        bare = _MARKUP.sub("", unicodedata.normalize("NFKC", tidy(name)).casefold()).strip(" .,;:!*_`'\"“”‘’")
+        # Handwriting has both "a" and "A".
+        if len(bare) > 1 and _value(name) is None and seen.setdefault(bare, name) != name:
+            return seen[bare], name
+    return None
 
 
-def unlabelled(cells: Sequence[str], literal: Collection[str]) -> NDArray[np.bool_]:
-    """The rows whose label is missing. The `literal` words are classes, however they look."""
-    sizes = Counter(cells)
-    gaps = set(filter(_is_no_label, sizes)) - set(literal)
-    words = [cell for cell in sizes if cell not in gaps and _value(cell) is None]
-    if 2 * sum(sizes[cell] for cell in words) < len(cells) - sum(sizes[cell] for cell in gaps):
-        gaps.update(cell for cell in words if is_no_number(cell) and cell not in literal)
-    return np.array([cell in gaps for cell in cells], dtype=bool)
+def spellings(
+    cells: Sequence[str], same: Callable[[str], str], place: str, notes: list[str]
+) -> dict[str, str]:
+    """For each different cell, the first cell that means the same."""
+    firsts: dict[str, str] = {}
+    found = {cell: firsts.setdefault(same(cell), cell) for cell in dict.fromkeys(cells)}
+    if (longest := max(map(len, found))) > LONGEST:
+        raise InputError(f"{place} has a text of {longest:,} characters, and the limit is {LONGEST:,}")
+    if merged := [f"{quote(first)} = {quote(cell)}" for cell, first in found.items() if first != cell]:
+        notes.append(Guess(f"took different spellings as one in {place}: {listed(merged, 3)}"))
+    return found
+
+
+def _classes(cells: Sequence[str], names: dict[str, str], whole: bool) -> NDArray[Any]:
+    if whole and all(
+        re.fullmatch(r"-?[0-9]{1,19}", name) and abs(int(name)) < 2**63 for name in names.values()
+    ):
+        return np.array(list(map({cell: int(name) for cell, name in names.items()}.get, cells)), np.int64)
+    limits.require("bytes of labels", 4 * max(map(len, names.values())) * len(cells), limits.ARRAY_BYTES)
+    return np.array([names[cell] for cell in cells])
 
 
 def known_labels(cells: Sequence[str], classes: NDArray[Any], mark: str) -> NDArray[Any]:
     """The labels of new rows, with each of `classes` spelled as it is there."""
-    exact = {str(name): name for name in classes.tolist()}
-    known = {key(text): name for text, name in exact.items()}
-    names = {cell: exact.get(cell, known.get(key(cell, mark), key(cell, mark))) for cell in set(cells)}
-    if classes.dtype.kind != "U" and all(re.fullmatch(r"-?[0-9]{1,18}", str(v)) for v in names.values()):
-        return np.array([int(names[cell]) for cell in cells], dtype=np.int64)
-    longest = max(len(str(name)) for name in names.values())
-    limits.require("bytes of labels", 4 * longest * len(cells), limits.ARRAY_BYTES)
-    return np.array([str(names[cell]) for cell in cells])
+    exact = set(map(str, classes.tolist()))
+    known = {key(name): name for name in sorted(exact)}
+    names = {
+        cell: cell if cell in exact else known.get(key(cell, mark), key(cell, mark)) for cell in set(cells)
+    }
+    return _classes(cells, names, classes.dtype.kind != "U")
 
 
 def read_labels(
-    cells: Sequence[str],
-    place: Callable[[int], str],
-    notes: list[str],
-    *,
-    chosen: bool,
-    mark: str = ".",
-    literal: Collection[str] = (),
+    cells: Sequence[str], place: Callable[[int], str], notes: list[str], *, chosen: bool, mark: str = "."
 ) -> NDArray[Any]:
     """`place(i)` says where cell i is. A column that the user has `chosen` gets the benefit of a doubt."""
     sizes = Counter(cells)
-
-    def fault(cell: str, cause: str) -> InputError:
-        return InputError(f"{place(cells.index(cell))}: {cause}")
+    numeric = 2 * sum(size for cell, size in sizes.items() if _value(cell) is not None) > len(cells)
 
     def doubt(cell: str, cause: str) -> None:
+        said = f"{place(cells.index(cell))}: {cause}"
         if not chosen:
-            raise fault(
-                cell,
-                f"{cause}. Mend that, or name the label column with {option('--label')} to use it as it is",
+            raise InputError(
+                f"{said}. Mend that, or name the label column with {option('--label')} to use it as it is"
             )
-        notes.append(f"warning: {place(cells.index(cell))}: {cause}")
+        notes.append(Guess(said, doubtful=True))
 
-    for cell in sizes:
-        if len(cell) > LONGEST:
-            raise fault(cell, f"the label has {len(cell):,} characters, and the limit is {LONGEST:,}")
-        if "\n" in cell.strip() and sizes[cell] == 1:
-            raise fault(cell, f"the label {quote(cell)} spans rows: look for a stray quotation mark")
-    values = {cell: _value(cell, mark) for cell in sizes}
-    words = [cell for cell, value in values.items() if value is None]
-    for cell in words:
-        text = cell.strip()
-        if _is_no_label(text) and cell not in literal:
-            found = gap_in_words(text)
-            rename = ", or rename the class if that is its name" if text.isalpha() else ""
-            raise fault(cell, f"missing label ({found}): {fill_or_drop()}{rename}")
-    numeric = 2 * sum(sizes[cell] for cell in words) < len(cells)
-    for cell, value in values.items():
-        if numeric and value is not None and value != int(value):
-            raise fault(
-                cell,
-                f"the label {quote(cell.strip())} is not a whole number, so the column looks continuous, "
-                f"and LMNN needs classes: name the column that holds them with {option('--label')}",
+    for cell, size in sizes.items():
+        if "\n" in cell.strip() and size == 1:
+            raise InputError(
+                f"{place(cells.index(cell))}: the label spans rows: look for a stray quotation mark"
             )
-    for cell in words if numeric else ():
-        if is_no_number(cell) and cell not in literal:
-            raise fault(cell, f"missing label ({quote(cell.strip())}): {fill_or_drop()}")
-        if sizes[cell] == 1 and len(cells) >= FEW_ROWS:
-            doubt(cell, f"the label {quote(cell.strip())} is text, and most others are numbers")
+        if numeric and has_fraction(cell, mark):
+            raise InputError(
+                f"{place(cells.index(cell))}: the label {quote(cell)} is not a whole number, and "
+                f"LMNN needs classes: name the column that holds them with {option('--label')}"
+            )
+        if numeric and size == 1 and len(cells) >= FEW_ROWS and _value(cell) is None:
+            doubt(cell, f"the label {quote(cell)} is text, and most others are numbers")
 
-    # Spellings of one number, or of one text but for spaces and the way accents are coded, are one class.
-    spellings: dict[object, list[str]] = {}
-    for cell, value in values.items():
-        whole = value is not None and value == int(value)
-        spellings.setdefault(value if whole else _tidy(cell), []).append(cell)
-    integers = all(isinstance(key, Decimal) and abs(key) < 2**63 for key in spellings)
-    classes: dict[str, int | str] = {}
-    for key, same in spellings.items():
-        classes |= dict.fromkeys(same, int(key) if integers and isinstance(key, Decimal) else _tidy(same[0]))
-    merged = [" = ".join(map(quote, same[:3])) for same in spellings.values() if len(same) > 1]
-    if merged:
-        notes.append(f"took different spellings as one class: {listed(merged, 3)}")
+    def same(cell: str) -> str:
+        """Among words, 1.1 and 1.10 may be two classes."""
+        return tidy(cell) if _value(cell) is None or has_fraction(cell, mark) else key(cell, mark)
 
-    seen: dict[str, str] = {}
-    for cell, *_ in spellings.values():
-        other = seen.setdefault(bare(cell), cell)
-        if other != cell and len(bare(cell)) > 1 and values[cell] is None:  # handwriting has both "a" and "A"
-            how = "case" if _tidy(other).casefold() == _tidy(cell).casefold() else "punctuation or formatting"
-            doubt(cell, f"the labels {quote(other)} and {quote(cell)} differ only in {how}")
-    if cells[-1].strip().lower() in SUMMARIES and sizes[cells[-1]] == 1:
-        doubt(cells[-1], f"the last row is labelled {quote(cells[-1])}, like a summary of the others")
-    if len(cells) >= FEW_ROWS and 2 * len(spellings) > len(cells):
-        like = "continuous" if numeric else "like names of rows"
-        doubt(cells[0], f"the labels look {like}: {count(len(spellings), 'value')} in {len(cells):,} rows")
-    if not integers:
-        longest = max(len(str(name)) for name in classes.values())
-        limits.require("bytes of labels", 4 * longest * len(cells), limits.ARRAY_BYTES)
-    return np.array([classes[cell] for cell in cells], dtype=np.int64 if integers else str)
-
-
-def _tidy(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", cell.replace("\u200b", "")).split())
-
-
-def bare(cell: str) -> str:
-    """A label without what typing and pasting add to it. Signs stay: AB+ and AB- are two classes."""
-    text = _MARKUP.sub("", unicodedata.normalize("NFKC", _tidy(cell)).casefold())
-    return text.strip(" .,;:!*_`'\"“”‘’")
+    firsts = spellings(cells, same, "the labels", notes)
+    classes = list(dict.fromkeys(firsts.values()))
+    if twins := near_twins(classes):
+        doubt(twins[1], f"the labels {' and '.join(map(quote, twins))} differ only in case or punctuation")
+    if nearly_all_differ(len(classes), len(cells)):
+        doubt(
+            cells[0],
+            f"the labels do not look like classes: {count(len(classes), 'value')} in {len(cells):,} rows",
+        )
+    whole = all((value := _value(cell, mark)) is not None and abs(value) < 2**63 for cell in classes)
+    return _classes(cells, {cell: (same if whole else tidy)(first) for cell, first in firsts.items()}, whole)

@@ -1,236 +1,249 @@
-"""Where a table starts: its titles, its header and its width, judged from the first rows."""
+"""From rows of text to a table: its titles, header and units. Training rows and new rows both come here."""
 
-from collections import Counter
-from dataclasses import dataclass
-from itertools import pairwise
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from statistics import multimode
+from typing import Any
+
+import numpy as np
+import pyarrow
+from numpy.typing import NDArray
+from pyarrow import compute
 
 from lmnn_solver.advice import option
+from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
 
 from ..text import count
-from .cells import is_gap, is_missing, is_number
-from .columns import are_resampled, is_label_name
-from .model import Row, cut, quote
+from .cells import NUMERAL, is_gap, is_missing, is_number, is_word
+from .labels import is_label_name, key, loosely
+from .model import SPARE, FlagError, Guess, Options, Row, listed, quote
+from .preparation import Preparation
+from .table import SAMPLE, Table
 
-
-def either_header() -> str:
-    return f"pass {option('--header')} if it holds the column names, or {option('--no-header')} if it is data"
-
-
-@dataclass(frozen=True)
-class Layout:
-    names: list[str] | None  # None without a header; an unnamed column has ""
-    width: int
-    body: list[Row]
+_COMMENT = re.compile(r"(##?|%)( |$)|```")
 
 
 def filled(cells: list[str]) -> int:
     """The number of cells up to the last one with something in it."""
-    width = len(cells)
-    while width and not cells[width - 1].strip():
-        width -= 1
-    return width
+    return next((c for c in range(len(cells), 0, -1) if cells[c - 1].strip()), 0)
 
 
-def is_comment(cells: list[str]) -> bool:
-    return cells[0] == "#" or cells[0].startswith(("# ", "## ", "```"))
+def _is_comment(cells: list[str], width: int) -> bool:
+    """A row of data may start with a label such as #, but then it is of full width, and has numbers."""
+    return bool(_COMMENT.match(cells[0])) and not (len(cells) == width and any(map(is_number, cells[1:])))
 
 
-def is_remark(cells: list[str], width: int) -> bool:
-    """A comment that cannot be a row of data, such as one whose label is #."""
-    numbers = sum(map(is_number, cells[1:])) if is_comment(cells) else 0
-    return is_comment(cells) and not (filled(cells) == width and numbers >= max(width - 2, 1))
+def _shown(row: Row) -> str:
+    return f"row {row[0]} ({quote(' '.join(' '.join(row[1]).split()))})"
 
 
-def find_layout(rows: list[Row], header: bool | None, notes: list[str]) -> Layout:
-    """`rows` are the first rows that are not blank."""
-    if not rows:
-        raise InputError("there is nothing in it")
-    tail = [cells for _, cells in rows if not is_comment(cells)] or [rows[0][1]]
-    tail = tail[len(tail) // 2 :]
-    widths = Counter(map(filled, tail))
-    width = max(widths, key=lambda w: (widths[w], w))
-    kinds = _Kinds(tail, width)
-    start = next((i for i in range(len(rows)) if kinds.starts_data(rows, i)), None)
-    if start is None:
-        if len(rows) == 1:
-            raise InputError(f"it has no rows of data, only {shown(rows[0])}")
-        if width == 1:
-            raise InputError(
-                f"it is not a table of numbers: see {shown(rows[1])}, or pass {option('--separator')}"
-            )
-        start = _start_of_words(rows, width, header)
-    if start < len(rows) and filled(rows[start][1]) < width:
-        _require_one_table(rows[start:], width)
-    above = rows[:start]
-    wide = [i for i, (_, cells) in enumerate(above) if kinds.can_be_names(cells)]
-    if header is False:
-        at = None
-        start = wide[0] if wide and not is_comment(rows[wide[0]][1]) else start
-    elif wide and not _names_by_words(rows[start][1], rows[start + 1 :], width):
-        at = max(wide, key=lambda i: (len({cell.strip() for cell in rows[i][1]} - {""}), width > 2 or i))
-    elif header or _numeric_header(rows[start:], kinds):
-        at, start = start, start + 1
-    else:
-        at = None
+class _Start:
+    """The first rows that are not blank, judged against those further down and against any model."""
 
-    for i, (line, cells) in enumerate(rows[:start]):
-        if i == at:
-            continue
-        if at is not None and i > at and not is_comment(cells):
-            # Only a row of units is skipped here. Anything else is data, and its fault will be named.
-            if i > at + 2 or not are_units(cells, kinds.numeric):
-                start = i
-                break
-            notes.append(f"skipped {shown((line, cells))}, a second header row")
-        elif at is None and not is_comment(cells) and (filled(cells) > 1 or is_number(cells[0])):
-            raise InputError(
-                f"row {line} has {count(filled(cells), 'cell')}, but row {rows[start][0]} has "
-                f"{filled(rows[start][1])}: check {option('--separator')}, put quotes around decimal commas, "
-                f"or pass {option('--skip-rows', line)} if row {line} is a title"
-            )
-        else:
-            notes.append(f"skipped {shown((line, cells))}, above the table")
-    body = rows[start:]
-    if not body:
-        raise InputError("it has a header, but no rows of data")
-    if at is None:
-        if header is None:
-            notes.append(f"no header: row {body[0][0]} is data, and columns are numbered from 1")
-        return Layout(None, width, body)
-    return named(rows[at], width, body)
+    def __init__(self, rows: list[Row], model: Preparation | None) -> None:
+        self.rows, self.model = rows, model
+        plain = [cells for _, cells in rows if not _COMMENT.match(cells[0])] or [rows[-1][1]]
+        tail = plain[len(plain) // 2 :][-15:]
+        tail = [cells for cells in tail if any(map(is_number, cells))] or tail
+        self.width = max(multimode(map(len, tail)))
+        columns = list(zip(*(cells for cells in tail if len(cells) == self.width), strict=True))
+        self.used = [c for c, cells in enumerate(columns) if any(map(str.strip, cells))]
+        self.numeric = {
+            c for c in self.used if 0 < sum(map(is_number, columns[c])) >= sum(map(is_word, columns[c]))
+        }
+        self.wanted, self.known = set[str](), set[str]()
+        if model:
+            self.wanted = {loosely(model.header[c]) for c in model.inputs} - {""}
+            self.known = {key(str(name)) for name in chain(model.classes.tolist(), *model.categories)}
+        #: The first row that is no title.
+        self.top = next((i for i in range(len(rows)) if not self.is_title(i)), len(rows))
 
+    def names(self, i: int) -> list[str]:
+        cells = self.rows[i][1]
+        if _COMMENT.match(cells[0]):  # as numpy.savetxt writes a header, unless # names a column
+            cells = cells[1:] if len(cells) > self.width else [cells[0].removeprefix("# "), *cells[1:]]
+        return [" ".join(cell.split()) for cell in cells]
 
-def _start_of_words(rows: list[Row], width: int, header: bool | None) -> int:
-    """Where the data start if no column holds numbers. Categories recur down a column, and names do not."""
-    top = next((i for i, (_, cells) in enumerate(rows) if filled(cells) > 1 and not is_comment(cells)), 0)
-    line, cells = rows[top]
-    if header is not None:
-        return top + header
-    words = [c for c in range(min(width, len(cells))) if not is_gap(cells[c])]
-    recurring = sum(_recurs(cells, c, rows[top + 1 :]) for c in words)
-    if 0 < recurring < len(words) and not any(len(v.strip()) > 1 and is_label_name(v) for v in cells):
-        raise InputError(f"only some of the words in row {line} recur below it: {either_header()}")
-    return top if 0 < recurring == len(words) else top + 1
-
-
-def _require_one_table(rows: list[Row], width: int) -> None:
-    """Several short rows of data, and then long ones, are two tables rather than one faulty row."""
-    if len(rows) > 3 and len({len(cells) for _, cells in rows[:3]}) == 1 and len(rows[0][1]) < width:
-        line = next((line for line, cells in rows if filled(cells) >= width), rows[-1][0])
-        raise InputError(
-            f"row {rows[0][0]} has {count(len(rows[0][1]), 'cell')}, but row {line} has {width}: "
-            f"keep one table in the file, or pass {option('--skip-rows', line - 1)}"
+    def recurs(self, i: int, c: int) -> bool:
+        """Whether a cell is a class or a category, as no column's name is."""
+        mine = self.rows[i][1]
+        data = any(map(is_number, mine[:5]))
+        below = (cells for _, cells in self.rows[i + 1 :] if data or cells != mine)  # a header may come again
+        return key(mine[c]) in self.known or any(
+            c < len(row) and row[c].strip() == mine[c].strip() for row in below
         )
 
+    def novel(self, i: int) -> list[int]:
+        """The places of the words in row i that could be names."""
+        return [c for c, cell in enumerate(self.rows[i][1]) if is_word(cell) and not self.recurs(i, c)]
 
-def named(header: Row, width: int, body: list[Row]) -> Layout:
-    line, cells = header
-    if is_comment(cells) and (cells[0] != "#" or len(cells) > width):  # as numpy.savetxt writes it
-        cells = cells[1:] if cells[0] == "#" else [cells[0].lstrip("# "), *cells[1:]]
-    names = [" ".join(cell.split()) for cell in cells]
-    if len(names) == width - 1:
-        # R leaves out the header's cell above the row names.
-        firsts = [row[0].strip() for _, row in body]
-        measured = any(is_number(v) and not v.isdigit() for v in firsts) and not are_resampled(firsts)
-        if len(set(firsts)) < len(firsts) or measured:
-            raise InputError(
-                f"the header in row {line} has {count(len(names), 'cell')}, but row {body[0][0]} has "
-                f"{filled(body[0][1])}: name every column, and put quotes around decimal commas"
-            )
-        names.insert(0, "")
-    width = max(width, filled(names))
-    return Layout((names + [""] * width)[:width], width, body)
+    def is_title(self, i: int) -> bool:
+        cells = self.rows[i][1]
+        texts = [cell for cell in cells if cell.strip()]
+        return _is_comment(cells, self.width) or (len(texts) == 1 < len(self.used) and is_word(texts[0]))
 
-
-class _Kinds:
-    """What the columns hold further down, against which the first rows are judged."""
-
-    def __init__(self, tail: list[list[str]], width: int) -> None:
-        self.width = width
-        few = tail[-15:]
-        self.numeric = [
-            c for c in range(width) if 2 * sum(c < len(row) and is_number(row[c]) for row in few) >= len(few)
-        ]
-        self.used = [c for c in range(width) if any(c < len(row) and row[c].strip() for row in few)]
-
-    def numbers(self, cells: list[str]) -> int:
-        return sum(c < len(cells) and is_number(cells[c]) for c in self.numeric)
-
-    def starts_data(self, rows: list[Row], i: int) -> bool:
+    def is_data(self, i: int) -> bool:
         """A short row, such as "Rows,150", may be a title. A long one with a number in it never is."""
-        cells = rows[i][1]
-        if is_remark(cells, self.width) or not self.numeric:
+        cells = self.rows[i][1]
+        numbers = sum(is_number(cells[c]) for c in self.numeric if c < len(cells))
+        return not self.is_title(i) and numbers >= (1 if filled(cells) > self.used[-1] else 2)
+
+    def header(self) -> tuple[int | None, FlagError | None]:
+        """The place of the header, or else any doubt that there is none."""
+        first = next((i for i in range(len(self.rows)) if self.is_data(i)), None)
+        for i in range(len(self.rows) if first is None else first + 1) if self.wanted else ():
+            if self.wanted <= set(map(loosely, self.names(i))):
+                return i, None
+        if above := [i for i in range(first or 0) if self._may_be_names(i)]:
+            # A row of units, or of groups of columns, repeats itself.
+            return max(above, key=lambda i: (not self.is_title(i), len(set(self.names(i)) - {""}))), None
+        if self.top == len(self.rows):
+            return None, None
+        cells, novel = self.rows[self.top][1], self.novel(self.top)
+        words = sum(map(is_word, cells))
+        if any(is_label_name(cells[c]) and (len(cells[c]) > 1 or c in self.numeric) for c in novel):
+            return self.top, None
+        if first is None and 0 < len(novel) == words and (not self.model or self.model.named):
+            return self.top, None
+        for c in novel:
+            others = [row[c] for _, row in self.rows[self.top + 1 :] if c < len(row)]
+            if first is None or c in self.numeric or len(others) >= 5 * len(set(others)) > 0:
+                return None, self._doubt(f"nothing else in column {c + 1} is like {quote(cells[c])}")
+        # Names may be numbers, as wavelengths and pandas' 0, 1, 2 are.
+        numbers = [cell.strip() for cell in cells if is_number(cell)]
+        counting = numbers == [str(c) for c in range(max(len(numbers), 2))]
+        counting |= numbers == [str(c + 1) for c in range(max(len(numbers), 3))] and not self.model
+        if len(novel) == words and (counting or any(map(is_number, self.wanted))):
+            return None, self._doubt("its numbers may be names")
+        return None, None
+
+    def _may_be_names(self, i: int) -> bool:
+        cells, names = self.rows[i][1], self.names(i)
+        if _COMMENT.match(cells[0]):
+            return len(names) == self.width > 1 and all(names[c] for c in self.used)
+        if len(cells) < self.used[-1] or (self.is_title(i) and (len(cells) != 2 or cells[0].strip())):
             return False
-        if self.numbers(cells):
-            return filled(cells) >= self.width or self.numbers(cells) > 1
-        # With a gap for every number, a row of data still has the words that others have.
-        gaps = len(cells) >= self.width and all(is_gap(cells[c]) for c in self.numeric)
-        return gaps and any(
-            _recurs(cells, c, rows[i + 1 :]) for c in range(self.width) if not is_gap(cells[c])
+        novel = self.novel(i)
+        over_numbers = len(cells) < self.width or not self.numeric.isdisjoint(novel)
+        return over_numbers and not all(NUMERAL.match(cells[c]) for c in novel)
+
+    def _doubt(self, why: str) -> FlagError:
+        return FlagError(
+            f"row {self.rows[self.top][0]} may be a header, since {why}",
+            f"pass {option('--header')} if it holds column names, or {option('--no-header')} if it is data",
         )
 
-    def can_be_names(self, cells: list[str]) -> bool:
-        words = sum(not is_missing(cell) for cell in cells)
-        if cells[0].startswith("```") or (is_comment(cells) and len(cells) - self.width not in (0, 1)):
+    def is_units(self, i: int) -> bool:
+        cells = self.rows[i][1]
+        units = [cells[c].strip() for c in self.numeric if c < len(cells) and cells[c].strip()]
+        if not units or any(is_missing(unit) or is_number(unit) or NUMERAL.match(unit) for unit in units):
             return False
-        # One word is a title, unless it is all that the table has room for.
-        enough = min(2, len(self.used)) if len(cells) != 2 or cells[0].strip() else 1
-        return len(cells) >= self.width - 1 and words >= enough and not self.numbers(cells)
+        words = [c for c, cell in enumerate(cells) if not is_gap(cell)]
+        if (words and not any(map(is_word, units))) or any(self.recurs(i, c) for c in words):
+            return False
+        return len(units) > 1 or units[0][0] in "(["  # a lone word is more likely a bad value
 
 
-def are_units(cells: list[str], numeric: list[int]) -> bool:
-    units = [cells[c].strip() for c in numeric if c < len(cells) and cells[c].strip()]
-    if not units or any(is_number(unit) or is_missing(unit) for unit in units):
-        return False
-    # A lone word under a lone feature is more likely a bad value than a unit.
-    return len(units) > 1 or units[0][0] in "(["
+def table_of_rows(
+    rows: Iterable[Row],
+    options: Options,
+    model: Preparation | None,
+    notes: list[str],
+    at_once: Callable[[int, int], Any] = lambda line, width: None,
+) -> Table:
+    """`at_once` may give the cells from a line onwards faster than `rows` does, if each line is one row."""
+    skipped, sample, size = set[int](), list[Row](), 0
+    rest = _not_blank(rows, skipped)
+    for row in rest:
+        limits.require(f"columns in row {row[0]}", filled(row[1]), limits.FEATURES + SPARE)
+        sample.append(row)
+        if len(sample) >= SAMPLE or ((size := size + len(row[1])) > 10_000 and len(sample) >= 60):
+            break
+    if not sample:
+        raise InputError("there is nothing in it")
+    start = _Start(sample, model)
+    at, doubt = (None, None) if options.header is False else start.header()
+    if options.header and at is None:
+        at, doubt = start.top, None
+    first = start.top if at is None else at
+    notes += (Guess(f"skipped {_shown(row)}, above the table") for row in sample[:first])
+    first += at is not None
+    while at is not None and first <= min(at + 2, len(sample) - 2) and start.is_units(first):
+        notes.append(Guess(f"skipped {_shown(sample[first])}, a second header row"))
+        first += 1
+    if all(_is_comment(cells, start.width) for _, cells in sample[first:]):
+        raise InputError(f"it has no rows of data, only {_shown(sample[-1])}")
+    if at is None and options.header is None:
+        notes.append(f"no header: row {sample[first][0]} is data, and columns are numbered from 1")
+
+    names = [] if at is None else start.names(at)
+    if at is not None and len(names) < start.used[-1]:
+        raise _ragged(sample[at], start.used[-1] + 1)
+    short = at is not None and len(names) == start.used[-1]  # R leaves out the cell above the row names
+    names = [""] * short + names[: filled(names)]
+    width, least = max(start.width, len(names)), max(start.used[-1] + 1, len(names))
+    if (cells := at_once(sample[first][0], width)) is not None:
+        lines = sample[first][0] + np.arange(len(cells))
+    else:
+        cells, lines = gathered(_fitted(chain(sample[first:], rest), least, width), width)
+    table = Table(cells, (names + [""] * width)[:width], notes, lines, short=short, doubt=doubt)
+    table.mark, table.declared_mark = options.decimal, bool(options.decimal)
+    return _without_remarks(table, start.used[0], skipped)
 
 
-def _names_by_words(cells: list[str], below: list[Row], width: int) -> bool:
-    """Whether a row with numbers in it has a word such as "class" that its column never repeats."""
-    return any(
-        is_label_name(cell) and len(cell.strip()) > 1 and not _recurs(cells, c, below)
-        for c, cell in enumerate(cells[:width])
-    ) and any(_recurs(row, -1, below[i + 1 :]) for i, (_, row) in enumerate(below[:20]))
+def _not_blank(rows: Iterable[Row], skipped: set[int]) -> Iterator[Row]:
+    for row in rows:
+        if filled(row[1]):
+            yield row
+        else:
+            skipped.add(row[0])
 
 
-def _recurs(cells: list[str], column: int, below: list[Row]) -> bool:
-    value = cells[column].strip()
-    return any(column < len(row) and row[column].strip() == value for _, row in below if row != cells)
+def _fitted(rows: Iterable[Row], least: int, width: int) -> Iterator[Row]:
+    """Each row with exactly `width` cells. Those past the first `least` need not be there."""
+    for line, cells in rows:
+        if len(cells) != width and _is_comment(cells, width):
+            cells = ["#"]
+        elif len(cells) < least or (len(cells) > width and filled(cells) > width):
+            raise _ragged((line, cells), least)
+        yield line, cells if len(cells) == width else (cells + [""] * width)[:width]
 
 
-def _numeric_header(rows: list[Row], kinds: _Kinds) -> bool:
-    """Whether the first row with numbers in it is a header, as with wavelengths or pandas' 0, 1, 2."""
-    (line, cells), below = rows[0], rows[1:]
-    if not below:
-        return False
-    numbers = [cell.strip() for cell in cells if is_number(cell)]
-    words = [c for c, cell in enumerate(cells) if not is_missing(cell) and not is_number(cell)]
-    if any(is_label_name(cells[c]) and not _recurs(cells, c, below) for c in words) and (
-        any(len(cells[c].strip()) > 1 for c in words) or set(words) & set(kinds.numeric)
-    ):
-        return True
-    counting = (
-        len(numbers) > 1 and numbers[0] in ("0", "1") and all(v.isdigit() and len(v) < 9 for v in numbers)
+def _ragged(row: Row, width: int) -> FlagError:
+    return FlagError(
+        f"row {row[0]} has {count(len(row[1]), 'cell')}, but the table has {count(width, 'column')}",
+        "mend or delete the row, put quotes around a cell that holds the separator, "
+        f"or check {option('--separator')} and {option('--skip-rows')}",
     )
-    counting = counting and all(int(a) + 1 == int(b) for a, b in pairwise(numbers))
-    if counting and (len(numbers) > 2 or not cells[0].strip()):
-        raise InputError(f"row {line} counts {cut(', '.join(numbers), 20)}: {either_header()}")
-    for c in words:
-        if c in kinds.numeric:
-            raise InputError(
-                f"row {line}, column {c + 1}: {quote(cells[c].strip())} is text in a row of numbers: "
-                f"mend the cell, or pass {option('--header')} if the row holds the column names, "
-                f"or {option('--skip-rows', line)}"
-            )
-        others = [row[c] for _, row in below if c < len(row)]
-        if len(others) >= 5 * len(set(others)) > 0 and not _recurs(cells, c, below):
-            raise InputError(
-                f"row {line} holds numbers, but no row near it has {quote(cells[c])}: {either_header()}"
-            )
-    return False
 
 
-def shown(row: Row) -> str:
-    return f"row {row[0]} ({quote(' '.join(cell.strip() for cell in row[1] if cell.strip()))})"
+def gathered(rows: Iterator[Row], width: int) -> tuple[Any, NDArray[Any]]:
+    """The cells of rows of one width, and their numbers."""
+    schema = pyarrow.schema((str(c), "string") for c in range(width))
+    parts, lines, size = [schema.empty_table()], list[int](), 0
+    while some := list(islice(rows, max(100_000 // width, 100))):
+        parts.append(pyarrow.table(list(zip(*(cells for _, cells in some), strict=True)), schema=schema))
+        lines += (line for line, _ in some)
+        limits.require("rows", len(lines), limits.ROWS + SPARE)
+        limits.require("unpacked bytes", size := size + parts[-1].nbytes, 2 * limits.ARRAY_BYTES)
+    return pyarrow.concat_tables(parts), np.array(lines)
+
+
+def _without_remarks(table: Table, c: int, skipped: set[int]) -> Table:
+    """Blank rows and comments go. They show in the first column with values, as a repeated header does."""
+    first = compute.utf8_trim_whitespace(table.cells[c])
+    odd = compute.or_(
+        compute.match_substring_regex(first, "^($|[#%`])"), compute.equal(first, table.names[c])
+    )
+    places, kept = np.flatnonzero(odd), np.ones(len(table.rows), bool)
+    suspects = (row for part in table.cells.filter(odd).to_batches(1000) for row in part.to_pylist())
+    for i, row in zip(places, suspects, strict=True):
+        cells = [" ".join(cell.split()) for cell in row.values()]
+        if table.headed and cells == table.names:
+            raise InputError(f"row {table.rows[i]} repeats the header: delete it")
+        kept[i] = any(cells) and not _is_comment(cells, len(cells))
+    if lost := sorted({*skipped, *table.rows[~kept].tolist()}):
+        table.notes.append(Guess(f"skipped blank rows and comments: {listed(lost, 5)}"))
+    return table if kept.all() else table.only(kept)

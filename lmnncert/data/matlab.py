@@ -2,7 +2,7 @@
 
 import math
 import os
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +11,25 @@ from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.input.problem import Problem
 
-from .cells import gap_rules
-from .matfile import SAVE, Shape, read_variables
-from .model import about, cut, listed, require_shape
+from .arrays import feature_matrix
+from .model import listed, quote
+from .named_arrays import named_arrays
 from .source import opened
 
 RUN = ("X", "y", "targets", "mu", "eta", "M")
+SAVE = "save('run.mat', 'X', 'y', 'targets', 'mu', 'eta', 'M', '-v7')"
 Array = NDArray[Any]
+
+
+def mat_names(path: str | os.PathLike[str]) -> list[str]:
+    with opened(path) as (file, kind), named_arrays(file, _matlab(kind)) as arrays:
+        return list(arrays.names)
+
+
+def _matlab(kind: str) -> str:
+    if kind != "MATLAB":
+        raise InputError(f"it is not a MATLAB file of version 5 to 7: write it with save -v7, as in {SAVE}")
+    return kind
 
 
 def read_mat_run(path: str | os.PathLike[str]) -> dict[str, Array]:
@@ -25,10 +37,16 @@ def read_mat_run(path: str | os.PathLike[str]) -> dict[str, Array]:
 
     The file has the iterates along the last axis of M (or in a cell array), and targets counted from 1.
     """
-    with about(path), opened(path) as file:
-        found = _load(file, RUN)
-        X = _points(found["X"])
-        y = _labels_of(X, found["y"])
+    with opened(path) as (file, kind), named_arrays(file, _matlab(kind)) as arrays:
+        if missing := [name for name in RUN if name not in arrays.names]:
+            raise InputError(
+                f"it has no variable {listed(missing)}; {arrays.held()}. "
+                f"Use these names, as in {SAVE}, or save a struct's fields with -struct"
+            )
+        limits.require("steps", math.prod(arrays.shape("eta")), limits.STEPS)
+        found = dict(zip(RUN, arrays.load(RUN), strict=True))
+        X = np.ascontiguousarray(feature_matrix(_numbers("X", found["X"])))
+        y = labels_of(X, found["y"])
         targets = _targets(_numbers("targets", found["targets"]), len(X))
         mu = _numbers("mu", found["mu"])
         if mu.size != 1:
@@ -37,8 +55,6 @@ def read_mat_run(path: str | os.PathLike[str]) -> dict[str, Array]:
         if (eta <= 0).any():
             t = (eta <= 0).argmax()
             raise InputError(f"eta({t + 1}) is {eta[t]:g}, but the theorem needs positive step sizes")
-        if not eta.size:
-            raise InputError("eta is empty, but the theorem needs at least one step")
         M = _iterates(found["M"], X.shape[1], len(eta))
         Problem(X, y, [], mu.reshape(()))  # so that any error below is about the targets
         try:
@@ -48,53 +64,16 @@ def read_mat_run(path: str | os.PathLike[str]) -> dict[str, Array]:
         return {"X": X, "y": y, "targets": targets, "mu": mu.reshape(()), "eta": eta, "M": M}
 
 
-def read_mat_arrays(file: IO[bytes], *, labelled: bool, gaps: bool) -> tuple[Array, Array | None]:
-    found = _load(file, ("X", "y"), optional=() if labelled else ("y",))
-    X = _points(found["X"], gaps=True)
-    if not gaps and np.isnan(X).any():
-        row, column = np.argwhere(np.isnan(X))[0] + 1
-        raise InputError(f"X({row},{column}) is nan, a missing value: fill it in, or pass {gap_rules()}")
-    return X, _labels_of(X, found["y"]) if "y" in found else None
-
-
-def _load(file: IO[bytes], wanted: tuple[str, ...], optional: tuple[str, ...] = ()) -> dict[str, Array]:
-    found, names = read_variables(file, wanted, _require)
-    if missing := [name for name in wanted if name not in (*found, *optional)]:
-        raise InputError(
-            f"it has no variable {listed(missing)}; it holds {listed(map(cut, names)) or 'none'}. "
-            f"Use these names, as in {SAVE}, or save a struct's fields with -struct"
-        )
-    return found
-
-
-def _require(name: str, shape: Shape) -> None:
-    size = math.prod(shape)
-    if name == "X" and len(shape) == 2:
-        try:
-            require_shape(*shape)
-        except InputError as error:
-            raise InputError(f"{error} (X must have one row for each point)") from None
-    elif name == "y":
-        limits.require("labels", max(shape, default=0), limits.ROWS)
-    elif name == "targets":
-        limits.require("target pairs", size // 2, limits.TARGETS)
-    elif name == "eta":
-        limits.require("steps", size, limits.STEPS)
-    elif name == "M":
-        limits.require("steps", max(shape, default=0) - 1, limits.STEPS)
-
-
 def _size(array: Array) -> str:
     return "x".join(map(str, array.shape))
 
 
-def _numbers(name: str, array: Array, *, gaps: bool = False) -> Array:
+def _numbers(name: str, array: Array) -> Array:
     if array.dtype.kind not in "biuf":
-        raise InputError(f"{name} must hold numbers, not text or cells")
-    if (bad := np.isinf(array) if gaps else ~np.isfinite(array)).any():
-        at = np.unravel_index(bad.argmax(), array.shape)
-        place = ",".join(str(i + 1) for i in at)
-        raise InputError(f"{name}({place}) is {array[at]}: every number must be finite")
+        raise InputError(f"{name} must hold real numbers, not complex ones, text, cells or a struct")
+    if (bad := np.argwhere(~np.isfinite(array))).size:
+        place = ",".join(map(str, bad[0] + 1))
+        raise InputError(f"{name}({place}) is {array[tuple(bad[0])]}: every number must be finite")
     return array.astype(array.dtype.newbyteorder("="), copy=False)
 
 
@@ -104,47 +83,25 @@ def _vector(name: str, array: Array) -> Array:
     return array.reshape(-1)
 
 
-def _points(given: Array, *, gaps: bool = False) -> Array:
-    X = _numbers("X", given, gaps=gaps)
-    if X.ndim != 2 or not X.size:
-        raise InputError(f"X must have one row for each point, but it is {_size(X)}")
-    return np.ascontiguousarray(X)
-
-
-def _labels_of(X: Array, given: Array) -> Array:
-    y = _labels(given, len(X))
+def labels_of(X: Array, given: Array) -> Array:
+    """From whole numbers, a char matrix, or a cell array of either."""
+    y: Array
+    if given.dtype.kind == "U":  # char() pads with blanks, and 'aabb' has one letter for each point
+        y = np.array(list(given.item())) if given.size == 1 < len(X) else np.char.rstrip(given.ravel(), " ")
+    elif given.dtype.kind == "O":
+        cells = list(map(np.asarray, _vector("y", given)))
+        if bad := [i for i, cell in enumerate(cells, 1) if cell.size != 1 or cell.dtype.kind not in "biufU"]:
+            raise InputError(f"y{{{bad[0]}}} is not one number or one line of text")
+        y = np.array([cell.item() for cell in cells])
+    else:
+        y = _vector("y", _numbers("y", given))
     if len(y) != len(X):
         move = ": save X' so that each point is a row" if len(y) == X.shape[1] else ""
         raise InputError(f"X is {_size(X)}, but y has {len(y):,} labels{move}")
-    return y
-
-
-def _labels(y: Array, n: int) -> Array:
-    if y.dtype.kind == "U" and y.ndim == 2:
-        rows = y.T if len(y) == 1 and n > 1 else y  # 'aabb' has one letter for each point
-        texts = ["".join(row).rstrip(" ") for row in rows.tolist()]  # char() pads with blanks
-    elif y.dtype.kind == "O":
-        cells = _vector("y", y)
-        if all(cell.size == 1 and cell.dtype.kind in "biuf" for cell in cells):
-            return _labels(np.array([cell.item() for cell in cells]).reshape(-1, 1), n)
-        for i, cell in enumerate(cells):
-            if cell.size and (cell.dtype.kind != "U" or cell.size != max(cell.shape)):
-                raise InputError(f"y{{{i + 1}}} is not one line of text: use all text or all numbers")
-        texts = ["".join(cell.ravel().tolist()) for cell in cells]
-    else:
-        values = _vector("y", _numbers("y", y))
-        if values.dtype.kind != "f":
-            return values
-        if (bad := (values != np.floor(values)) | (abs(values) >= 2.0**63)).any():
-            at = bad.argmax()
-            raise InputError(
-                f"y({at + 1}) is {values[at]}, which looks continuous: labels are integers or text"
-            )
-        return values.astype(np.int64)
-    if "" in texts:
-        raise InputError(f"label {texts.index('') + 1} of y is empty")
-    limits.require("bytes of labels", 4 * len(texts) * max(map(len, texts), default=0), limits.ARRAY_BYTES)
-    return np.array(texts)
+    text = y.dtype.kind == "U"
+    if (wrong := np.flatnonzero(y == "" if text else (y != np.floor(y)) | (np.abs(y) >= 2.0**63))).size:
+        raise InputError(f"y({wrong[0] + 1}) is {quote(y[wrong[0]])}, but labels are integers or text")
+    return y if text else y.astype(np.int64)
 
 
 def _targets(given: Array, n: int) -> Array:
@@ -169,7 +126,7 @@ def _targets(given: Array, n: int) -> Array:
 
 def _iterates(given: Array, d: int, T: int) -> Array:
     if given.dtype.kind == "O":
-        cells = [_numbers(f"M{{{t + 1}}}", cell) for t, cell in enumerate(_vector("M", given))]
+        cells = [_numbers(f"M{{{t + 1}}}", np.asarray(cell)) for t, cell in enumerate(_vector("M", given))]
         for t, cell in enumerate(cells):
             if cell.shape != (d, d):
                 raise InputError(

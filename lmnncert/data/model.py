@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,10 +14,14 @@ from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import FileError, InputError
 
 from ..text import count, plain
-from .preparation import Preparation
+from .preparation import MISSING_RULES, Preparation
 
 #: A row's number as an editor or a spreadsheet shows it, and its cells.
 Row = tuple[int, list[str]]
+#: The most lines of a file that are not rows, and the most columns that are not features.
+SPARE = 10_000
+#: The options that apply to any table.
+TABLE_OPTIONS = ("label", "drop", "index", "one_hot", "missing")
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class Options:
     """The user's answers to what a file leaves open. None means: see what the file says."""
 
     label: str | int | None = None
-    drop: Sequence[str | int] = ()
+    drop: Any = ()  #: a tuple of columns, once checked
     header: bool | None = None
     index: bool | None = None
     skip_rows: int = 0
@@ -36,12 +40,44 @@ class Options:
     one_hot: bool = False
     missing: str = "refuse"
 
+    def checked(self) -> Self:
+        decimal = {"point": ".", "comma": ","}.get(self.decimal or "", self.decimal)
+        rules = {
+            "decimal": (decimal in (None, ".", ","), "'.' or ','"),
+            "skip_rows": (isinstance(self.skip_rows, int) and 0 <= self.skip_rows < 2**31, "a count"),
+            "header": (isinstance(self.header, bool | None), "True, False or None"),  # not pandas' 0
+            "index": (isinstance(self.index, bool | None), "True, False or None"),
+            "one_hot": (isinstance(self.one_hot, bool), "True or False"),
+            "missing": (self.missing in MISSING_RULES, "refuse, drop or median"),
+        }
+        for name, (right, choices) in rules.items():
+            if not right:
+                raise InputError(f"{_flag(name)} is {quote(getattr(self, name))}, but it must be {choices}")
+        drop = (self.drop,) if isinstance(self.drop, str | int) else tuple(self.drop)
+        return replace(self, decimal=decimal, drop=drop)
+
     def refuse(self, kind: str, *, but: Sequence[str] = ()) -> None:
         """An option that cannot apply is an error, since the user expects it to do something."""
         for name, value in vars(self).items():
             if name not in but and value != getattr(Options, name):
-                flag = "--" + name.replace("_", "-")
-                raise InputError(f"{option(flag)} does not apply to {kind}")
+                raise InputError(f"{_flag(name)} does not apply to {kind}")
+
+
+def _flag(name: str) -> str:
+    return option("--" + name.replace("_", "-")).removesuffix("=True")
+
+
+class Guess(str):
+    """A note of something skipped or inferred. In Python, where notes may go unread, it is a warning."""
+
+    text: str
+    advice: str  #: the option that undoes it
+
+    def __new__(cls, text: str, advice: str = "", *, doubtful: bool = False) -> Self:
+        text = f"{text} ({advice})" if advice else text
+        note = super().__new__(cls, f"warning: {text}" if doubtful else text)
+        note.text, note.advice = text, advice
+        return note
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +91,10 @@ class Data:
     notes: tuple[str, ...] = ()
     source: str = ""
     _preparation: Preparation | None = field(default=None, repr=False, kw_only=True)
+
+    @classmethod
+    def prepared(cls, X: Floats, y: NDArray[Any], preparation: Preparation, notes: Sequence[str]) -> Self:
+        return cls(X, y, preparation.features, preparation.label, tuple(notes), _preparation=preparation)
 
     @property
     def preparation(self) -> Preparation:
@@ -77,6 +117,18 @@ class Data:
         elif alone := [quote(name) for name in names[sizes == 1]]:
             lines.append(f"  classes of one row, which has no target but is an impostor: {listed(alone, 5)}")
         return "\n".join(map(plain, lines))
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """New rows, prepared for a model."""
+
+    X: Floats
+    #: None unless every row has a label. Classes are spelled as in training.
+    y: NDArray[Any] | None
+    #: The name and the cells of each column that the model does not use. A column may have the name "".
+    carried: list[tuple[str, list[str]]]
+    notes: tuple[str, ...]
 
 
 def require_shape(n: int, d: int) -> None:
@@ -106,6 +158,17 @@ def about(path: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise FileError(plain(error if isinstance(error, FileError) else f"{path}: {error}")) from None
+
+
+@contextmanager
+def damage(what: str) -> Iterator[None]:
+    """Libraries that parse files pass on whatever their own parts raise."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{what} is damaged or cut short ({cut(error, 120)}): save it again") from None
 
 
 def cut(text: object, width: int = 40) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,14 +17,6 @@ MISSING_RULES = ("refuse", "drop", "median")
 #: The category of a missing value.
 GAP = ""
 _EXPONENTS = 1100  # beyond those of any float64
-
-
-class Lookalikes(NamedTuple):
-    """Shares of the training rows, against which new rows without names are judged."""
-
-    counting: float  #: those whose first feature is one more than in the row above
-    first: float  #: those whose first feature equals a class
-    last: float  #: those whose last feature does
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +41,6 @@ class Preparation:
     medians: Floats | None = None
     scaling: Scaling | None = None
     projection: Projection | None = None
-    #: No step, but a guide to matching by position. A model file may lack it.
-    lookalikes: Lookalikes | None = None
 
     @classmethod
     def plain(cls, names: Sequence[str], label: str, y: NDArray[Any]) -> "Preparation":
@@ -105,18 +95,11 @@ class Preparation:
         if self.scaling:
             scaling, scaled = fit_scaling(X)
             same = scaling.centring.equals(self.scaling.centring)
-            X = (
-                scaled
-                if same and np.array_equal(scaling.spread, self.scaling.spread)
-                else self.scaling.apply(X)
-            )
+            same &= np.array_equal(scaling.spread, self.scaling.spread)
+            X = scaled if same else self.scaling.apply(X)
         if self.projection:
-            D = len(self.projection.directions)
-            if (
-                len(X) >= D
-                and np.isfinite(X).all()
-                and Centring.of(X, None)[0].equals(self.projection.centring)
-            ):
+            D, centring = len(self.projection.directions), self.projection.centring
+            if len(X) >= D and np.isfinite(X).all() and Centring.of(X, None)[0].equals(centring):
                 projection, scores = fit_projection(X, D)
                 if np.array_equal(projection.directions, self.projection.directions):
                     return scores
@@ -144,7 +127,6 @@ class Preparation:
             "pca_exponent": self.projection.centring.exponent if self.projection else np.array(0),
             "pca_mean": self.projection.centring.mean if self.projection else nothing,
             "pca_directions": self.projection.directions if self.projection else nothing,
-            "lookalikes": np.array(self.lookalikes or (), dtype=np.float64),
         }
 
     @classmethod
@@ -186,10 +168,6 @@ class Preparation:
             preparation = replace(
                 preparation, projection=Projection(stored.centring("pca", (), d), directions)
             )
-        if stored.optional("lookalikes") is not None and stored.used("lookalikes"):
-            shares = stored.real("lookalikes", (3,))
-            _require(bool(((shares >= 0) & (shares <= 1)).all()), "lookalikes")
-            preparation = replace(preparation, lookalikes=Lookalikes(*shares.tolist()))
         return preparation
 
 
@@ -204,14 +182,8 @@ class _Stored:
     def __init__(self, get: Callable[[str], NDArray[Any] | None]) -> None:
         self._get = get
 
-    def optional(self, key: str) -> NDArray[Any] | None:
-        try:
-            return self._get(key)
-        except KeyError:
-            return None
-
     def _found(self, key: str) -> NDArray[Any]:
-        if (found := self.optional(key)) is None:
+        if (found := self._get(key)) is None:
             raise InputError(f"the array {key} is missing: fit the model again")
         return np.asarray(found)
 

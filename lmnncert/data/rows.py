@@ -1,94 +1,131 @@
-"""New rows for a model: read, matched with its columns, and prepared as in training."""
+"""New rows for a model: matched with its columns, and prepared as in training."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from difflib import get_close_matches
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lmnn_solver.advice import option
-from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import InputError
 
 from ..text import count
-from .cells import MissingValue, NotNumber
-from .encoding import encode, without_gaps
-from .gaps import literal_in
-from .labels import fill_or_drop, key, known_labels, unlabelled
-from .matching import match_columns
-from .model import Options, cut, listed, quote
-from .positions import Match
-from .preparation import Preparation
-from .sheet import Request, Sheet
+from .cells import NotNumber
+from .encoding import MissingValue, encode, read_cells, refuse_summary
+from .labels import key, known_labels, loosely, tidy
+from .model import Guess, Options, Rows, cut, listed, quote
+from .preparation import GAP, Preparation
+from .roles import named_like_labels, short_header, unclaimed, without_indexes
+from .table import Table
+
+#: The table's columns in the order of the model's inputs, and its label.
+Match = tuple[list[int], int | None]
 
 
-@dataclass(frozen=True, eq=False)
-class Rows:
-    X: Floats
-    #: None unless every row has a label. Classes are spelled as in training.
-    y: NDArray[Any] | None
-    #: The name and the cells of each column that the model does not use. A column may have the name "".
-    carried: list[tuple[str, list[str]]]
-    notes: tuple[str, ...]
-
-
-def prepare_rows(sheet: Sheet, preparation: Preparation, options: Options, labelled: bool) -> Rows:
-    columns = sheet.columns
-    if options.missing == "median" and preparation.medians is None:
+def prepare_rows(table: Table, model: Preparation, options: Options, labelled: bool) -> Rows:
+    if options.missing == "median" and model.medians is None:
         raise InputError(f"the model has no medians: fit it again with {option('--missing', 'median')}")
-    if sheet.inputs is None:
-        match = match_columns(columns, preparation, options, sheet.notes)
+    free, chosen, dropped = unclaimed(table, options)
+    if table.short and 0 in free and not options.index and model.header[0]:
+        raise short_header()
+    if table.headed and model.named:
+        inputs, label = _by_name(table, free, model)
     else:
-        match = _as_given(sheet.inputs, len(columns.names), preparation)
-    if labelled and match.label is None:
+        inputs, label = _by_position(table, free, model, options, labelled)
+    label = label if chosen is None else chosen
+    if labelled and label is None:
         raise InputError(
-            f"it has no label column {quote(preparation.label)}: add it, or name it with {option('--label')}"
+            f"it has no label column {quote(model.label)}: add it, or name it with {option('--label')}"
         )
-    known = {c: set(names) for c, names in zip(match.inputs, preparation.categories, strict=True) if names}
-    worded = list(known)
-    if match.label is not None:
-        known[match.label] = {key(str(name)) for name in preparation.classes.tolist()}
-    numeric = [c for c, names in zip(match.inputs, preparation.categories, strict=True) if not names]
-    others = sorted(set(range(len(columns.names))) - set(match.inputs))
-    gaps = options.missing != "refuse"
+    known = {c: set(names) for c, names in zip(inputs, model.categories, strict=True) if names}
+    classes = {key(str(name)) for name in model.classes.tolist()}
+    refuse_summary(table, [c for c in {0, label or 0} if c in free and c not in inputs], classes)
+    table.settle_mark([c for c in inputs if c not in known], model.mark)
+    if label is not None:
+        known[label] = classes
     try:
-        cells = sheet.read(Request(numeric, worded + others, gaps))
-        cells = replace(cells, literal={c: literal_in(sheet, cells.text[c], c, known[c]) for c in known})
-        cells = without_gaps(sheet, cells, worded, options.missing, match.label if labelled else None)
+        cells = read_cells(table, inputs, known, label if labelled else None, options.missing)
     except MissingValue as error:
-        refit = "" if preparation.medians is not None else "fit the model again with "
+        refit = "" if model.medians is not None else "fit the model again with "
         raise InputError(
             f"{error.cause}: fill it in, pass {option('--missing', 'drop')} to leave out such rows, "
             f"or {refit}{option('--missing', 'median')}"
         ) from None
     except NotNumber as error:
         raise InputError(f"{error.cause}, and the model needs a number there: mend the cell") from None
-    X = encode(sheet, cells, match.inputs, preparation)
-    X = preparation.as_in_training(X) if labelled else preparation.transformed(X)
+    table, X = cells.table, encode(cells, inputs, model)
+    X = model.as_in_training(X) if labelled else model.transformed(X)
     if not (finite := np.isfinite(X).all(axis=1)).all():
-        row = sheet.row(cells.rows[int(finite.argmin())])
+        row = f"{table.rows[finite.argmin()]}{table.origin}"
         raise InputError(
             f"row {row} is so far from the training rows that float64 cannot hold it once scaled"
         )
     y = None
-    names = list(columns.names)
-    if (label := match.label) is not None:
-        if not (absent := unlabelled(cells.text[label], cells.literal[label])).any():
-            y = known_labels(cells.text[label], preparation.classes, sheet.mark)
-        elif labelled:
-            raise InputError(
-                f"{sheet.place(cells.rows[int(absent.argmax())], label)}: missing label: {fill_or_drop()}"
-            )
-        names[label] = names[label] or preparation.label
-    carried = [(names[c], cells.text[c]) for c in others if columns.names[c] or any(cells.text[c])]
-    return Rows(X, y, carried, tuple(sheet.notes))
+    if label is not None and GAP not in cells.words[label]:
+        y = known_labels(cells.words[label], model.classes, table.mark or ".")
+    others = [c for c in sorted(set(range(len(table.names))) - {*inputs, *dropped}) if not table.is_empty(c)]
+    carried = [(table.names[c] or (model.label if c == label else ""), table.text(c)) for c in others]
+    return Rows(X, y, carried, tuple(table.notes))
 
 
-def _as_given(d: int, width: int, preparation: Preparation) -> Match:
-    """An array X, and perhaps y beside it."""
-    if d != len(preparation.inputs):
-        raise InputError(
-            f"X has {count(d, 'column')}, and the model needs {len(preparation.inputs):,}: "
-            f"{listed(map(cut, preparation.columns))}"
+def _by_position(
+    table: Table, free: list[int], model: Preparation, options: Options, labelled: bool
+) -> Match:
+    """Only a flag or a header can say which column is no feature: its values could mislead."""
+    d, width = len(model.inputs), len(table.names)
+    if table.inputs:
+        free, label = free[: table.inputs], table.inputs if width > table.inputs else None
+    else:
+        while len(free) > d and table.is_empty(free[-1]):
+            free, width = free[:-1], width - 1
+        as_training = labelled and not (table.headed or options.drop) and width == len(model.header)
+        if as_training and model.label_at is not None and set(range(width)) - set(free) <= {model.label_at}:
+            return list(model.inputs), model.label_at
+        free = without_indexes(
+            table, [c for c in free if len(free) <= d or not table.is_empty(c)], options.index
         )
-    return Match(list(range(d)), d if width > d else None)
+        named = named_like_labels(table, free) if options.label is None else []
+        label = named[0] if len(named) == 1 else None
+        free = [c for c in free if c != label]
+    columns = listed(map(cut, model.columns), 4)
+    if len(free) != d:
+        why = "It has no header with those names" if model.named else "The training data had no names"
+        flags = f"{option('--label')}, {option('--index')} or {option('--drop')}"
+        move = f": name each extra one with {flags}" * (len(free) > d and not table.inputs)
+        raise InputError(
+            f"it has {count(len(free), 'column')} to use, and the model needs {d:,} ({columns}). "
+            f"{why}, so columns go by position{move}"
+        )
+    if not table.inputs and (model.named or table.headed):
+        table.notes.append(Guess(f"took the columns by position, as {columns}"))
+    return free, label
+
+
+def _by_name(table: Table, free: list[int], model: Preparation) -> Match:
+    ours, theirs = list(map(tidy, model.header)), dict[str, list[int]]()
+    for c in free:
+        theirs.setdefault(tidy(table.names[c]), []).append(c)
+    label = tidy(model.label) if model.label_at is None else ours[model.label_at]
+    wanted = list(dict.fromkeys(ours[c] for c in model.inputs))
+    for name in (*wanted, label):
+        # One letter is too little to go by: R calls a column of row names X.
+        alike = [] if name in theirs or len(name) < 2 else [t for t in theirs if loosely(t) == loosely(name)]
+        if len(alike) == 1 and alike[0] not in ours:
+            theirs[name] = theirs.pop(alike[0])
+            table.notes.append(Guess(f"took the column {quote(alike[0])} as {quote(name)}"))
+    if absent := [name for name in wanted if name and name not in theirs]:
+        spare = {name.casefold(): name for name in theirs if name not in ours}
+        near = get_close_matches(absent[0].casefold(), spare, n=1)
+        move = f"rename {quote(spare[near[0]])} if that is {quote(absent[0])}" if near else "check the header"
+        raise InputError(f"it lacks {listed(map(quote, absent))}, which the model needs as features: {move}")
+    places: dict[int, int] = {}
+    for name in dict.fromkeys((*wanted, label)):
+        old, new = [c for c, other in enumerate(ours) if other == name] or [-1], theirs.get(name, [])
+        if len(old) == len(new):
+            places |= dict(zip(old, new, strict=True))
+        elif name in wanted:
+            raise InputError(
+                f"it has {count(len(new), 'column')} named {quote(name)}, and the training table had "
+                f"{len(old)}, so they cannot be matched: give each column a name of its own"
+            )
+        if len(old) == len(new) > 1:
+            table.notes.append(Guess(f"took the columns named {quote(name)} in their order in training"))
+    return [places[c] for c in model.inputs], places.get(-1 if model.label_at is None else model.label_at)

@@ -1,7 +1,6 @@
-"""From a path to lines of text: pipes, compression, encodings, and the limits on size."""
+"""From a path to bytes of a known format: pipes, compression, encodings, and the limits on size."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
@@ -9,185 +8,161 @@ import os
 import re
 import stat
 import tempfile
+import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import IO, Any, cast
+from typing import IO, Any
+
+import numpy as np
 
 from lmnn_solver.advice import option
 from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
 from lmnn_verify.input.iterates import in_tmpdir
 
-from .model import FlagError, quote
+from .model import SPARE, FlagError, about, cut, damage, listed, quote
 
-CHUNK = 1 << 20
-LINE = 256 * limits.FEATURES  # characters: room for the widest table, with long names
-PREAMBLE = 10_000  # lines that are not rows: titles, comments, declarations
+LINE = 256 * limits.FEATURES  # bytes: room for the widest table, with long names
+#: In order of preference. Valid UTF-8 is never taken for another, even where charset_normalizer would.
+ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 
-# UTF-32's little-endian mark starts with UTF-16's, so it goes first.
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Each of these goes by a file's first bytes.
+PACKED: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]1AY&SY": bz2.open,
+    rb"\xfd7zXZ\0": lzma.open,
+}
+KINDS = {
+    rb"PK(\x03\x04|\x05\x06)": "zip",
+    rb"\x93NUMPY": "npy",
+    rb".{124}(\0\x01IM|\x01\0MI)": "MATLAB",
+    rb"PAR1\x15": "Parquet",
+    rb"ARROW1\0\0|\xff{4}": "Arrow",
+}
+_INDENT = rb"[\xef\xbb\xbf\s]*"
+FOREIGN = {
+    rb"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password: save it as .xlsx or CSV",
+    rb".{124}(\0\x02IM|\x02\0MI)|MATLAB 7\.3|\x89HDF": "HDF5: save it as CSV, or in MATLAB with save -v7",
+    rb"Octave-1-|# Created by Octave": "in Octave's own format: write it with save -v7",
+    rb"\x80[\x04\x05]\x95": "a pickle, which is never loaded: save it as CSV or .npz",
+    rb"\x28\xb5\x2f\xfd|.{256}\0ustar": "packed with zstd or tar: unpack it first",
+    rb"version https://git-lfs": "a Git LFS pointer: run git lfs pull",
+    _INDENT + rb"(?i:<!doctype|<html|<\?xml)": "XML or a web page, as a failed download leaves: give a table",
+    _INDENT + rb'(\{\s*"|\[\s*(\{|\[\s*("|[^\s,]+,)|\n))': "JSON: save it as CSV",
+}
 
 
 @contextmanager
-def opened(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """The file's bytes, unpacked if need be, as a stream that can be read more than once."""
-    try:
-        with ExitStack() as stack:
+def opened(path: str | os.PathLike[str]) -> Iterator[tuple[IO[bytes], str]]:
+    """The unpacked bytes, and their format. All but "text" are in a file on disk. Errors name the path."""
+    with about(path), ExitStack() as stack:
+        try:
             if "\0" in os.fspath(path):
                 raise InputError("no such file")
             mode = os.stat(path).st_mode
             if not (stat.S_ISREG(mode) or stat.S_ISFIFO(mode)):
                 raise InputError(f"it is a {'folder' if stat.S_ISDIR(mode) else 'device'}, not a file")
-            file: IO[bytes] = stack.enter_context(open(path, "rb"))
-            if not file.seekable():
-                file = stack.enter_context(spooled(file))
+            stored: IO[bytes] = stack.enter_context(open(path, "rb"))
+            file = stored = stored if stored.seekable() else _spooled(stored, stack)
             limits.require("bytes", os.fstat(file.fileno()).st_size, limits.ARRAY_BYTES)
-            start = head(file)
-            if start.startswith(b"\x1f\x8b"):
-                file = cast(IO[bytes], stack.enter_context(gzip.open(file)))
-            elif re.match(rb"BZh[1-9]1AY&SY", start):
-                file = stack.enter_context(bz2.open(file))
-            elif start.startswith(b"\xfd7zXZ\0"):
-                file = stack.enter_context(lzma.open(file))
-            yield file
-    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
-        raise InputError(f"the compressed data is damaged or cut short ({error})") from None
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror or error}") from None
+            if unpack := _matching(PACKED, file):
+                file = stack.enter_context(unpack(file))
+            kind = _matching(KINDS, file) or "text"
+            if kind == "text" and (foreign := _matching(FOREIGN, file)):
+                raise InputError(f"it is {foreign}")
+            if kind != "text" and file is not stored:
+                file = _spooled(file, stack)
+            yield file, _zipped(file) if kind == "zip" else kind
+        except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
+            raise InputError(f"the compressed data is damaged or cut short ({error})") from None
+        except OSError as error:
+            raise InputError(f"cannot read it: {error.strerror or error}") from None
 
 
-class _Temporary(io.FileIO):
-    """Buffers write at times of their own, so it is here that a full disk is told from a bad input."""
-
-    def write(self, data: Any, /) -> int:
-        with in_tmpdir():
-            return super().write(data)
-
-
-@contextmanager
-def temporary_file() -> Iterator[IO[bytes]]:
-    """An empty file in TMPDIR, which has a name for as long as it is open."""
-    with ExitStack() as stack:
-        with in_tmpdir():
-            folder = stack.enter_context(tempfile.TemporaryDirectory())
-            file = stack.enter_context(io.BufferedRandom(_Temporary(os.path.join(folder, "data"), "w+")))
-        yield file
-
-
-@contextmanager
-def spooled(stream: IO[bytes]) -> Iterator[IO[bytes]]:
-    """A copy of `stream` in a temporary file."""
-    with temporary_file() as file:
-        while chunk := stream.read(CHUNK):
-            limits.require("unpacked bytes", file.tell() + len(chunk), limits.ARRAY_BYTES)
-            file.write(chunk)
-        file.seek(0)
-        yield file
-
-
-def head(file: IO[bytes], size: int = 1024) -> bytes:
+def _matching(patterns: dict[bytes, Any], file: IO[bytes]) -> Any:
+    start = file.read(1024)
     file.seek(0)
-    start = file.read(size)
+    return next((found for pattern, found in patterns.items() if re.match(pattern, start, re.DOTALL)), None)
+
+
+def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
+    size = 0
+    while chunk := stream.read(LINE):
+        limits.require("unpacked bytes", size := size + len(chunk), limits.ARRAY_BYTES)
+        yield chunk
+
+
+def _spooled(stream: IO[bytes], stack: ExitStack) -> IO[bytes]:
+    """A copy in TMPDIR. Each write is finished at once, so that a full disk is told from a bad input."""
+    with in_tmpdir():
+        path = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "data")
+        open(path, "xb").close()
+    for chunk in _chunks(stream):
+        with in_tmpdir(), open(path, "ab") as copy:
+            copy.write(chunk)
+    return stack.enter_context(open(path, "rb"))
+
+
+def _zipped(file: IO[bytes]) -> str:
+    with damage("the .xlsx or .npz file"), zipfile.ZipFile(file) as package:
+        names = package.namelist()
+    if any(name.endswith(".npy") for name in names):
+        return "npz"
+    if "[Content_Types].xml" in names and "xl/workbook.bin" not in names:
+        return "xlsx"
+    held = listed(map(cut, names), 3) or "nothing"
+    raise InputError(f"it is a zip file of {held}, not .xlsx or .npz: unpack it, or save it as .xlsx or CSV")
+
+
+def read_text(file: IO[bytes], encoding: str | None, notes: list[str]) -> bytes:
+    """The file in UTF-8. It is measured first, in constant memory."""
+    rows = unfinished = 0
+    for chunk in _chunks(file):
+        end = b"\n" if b"\n" in chunk else b"\r"
+        first, last = chunk.find(end), chunk.rfind(end)
+        limits.require("bytes in one line", unfinished + (first if first >= 0 else len(chunk)), LINE)
+        unfinished = len(chunk) - 1 - last if last >= 0 else unfinished + len(chunk)
+        if (rows := rows + count_byte(chunk, end)) > 3 * limits.ROWS + SPARE:  # rows may be double-spaced
+            raise InputError(f"too many rows: the limit is {limits.ROWS:,}")
     file.seek(0)
-    return start
+    content = file.read()
+    if encoding or not content.isascii():
+        # Files joined with `cat` keep a byte-order mark at each seam.
+        content = _decoded(content, encoding, notes).replace("\ufeff", "").encode(errors="backslashreplace")
+    if (zero := content.find(0)) >= 0:
+        row = count_byte(content[:zero], b"\n") + 1
+        raise FlagError(f"row {row} holds a zero byte, so this is not text", _name_encoding())
+    return content.removesuffix(b"\x1a")  # DOS ends a file with Ctrl-Z
 
 
-def unpacked_size(file: IO[bytes], limit: int) -> int:
-    """Only unpacking a compressed file tells its size, so this stops as soon as it is past `limit`."""
-    size = file.seek(0)
-    while chunk := file.read(CHUNK):
-        size += len(chunk)
-        limits.require("unpacked bytes", size, limit)
-    file.seek(0)
-    return size
+def _decoded(content: bytes, encoding: str | None, notes: list[str]) -> str:
+    from charset_normalizer import from_bytes
+
+    if encoding:
+        try:
+            return content.decode(encoding)
+        except (LookupError, ValueError) as error:
+            raise InputError(f"{option('--encoding')} {quote(encoding)} does not fit: {error}") from None
+    found = from_bytes(content, cp_isolation=ENCODINGS, threshold=np.inf, preemptive_behaviour=False)
+    if not found:
+        raise FlagError("it is not text in UTF-8, UTF-16 or Windows-1252", _name_encoding())
+    best = min(found, key=lambda match: ENCODINGS.index(match.encoding))
+    if best.encoding != "utf_8":
+        notes.append(f"decoded as {best.encoding} (if names look wrong, pass {option('--encoding')})")
+    return str(best)
 
 
-class Text:
-    """A stream known to decode and to be within the limits. It is measured once, in constant memory."""
-
-    def __init__(self, file: IO[bytes], encoding: str | None, notes: list[str]) -> None:
-        self._file = file
-        for name in [_known(encoding)] if encoding else _encodings(head(file)):
-            self._encoding = name
-            try:
-                #: The number of lines that are not empty.
-                self.filled = self._survey()
-                break
-            except UnicodeError as error:
-                failure = error
-        else:
-            cause = getattr(failure, "reason", failure)
-            raise FlagError(
-                f"it is not valid {name} text ({cause})", f"name its encoding with {option('--encoding')}"
-            )
-        if not encoding and name != "utf-8":
-            guess = f" (it is not UTF-8; if names look wrong, pass {option('--encoding')})"
-            notes.append(f"decoded as {name}{'' if name.startswith('utf') else guess}")
-
-    def lines(self) -> Iterator[str]:
-        """Every line from the first, each kind of line end turned into a newline."""
-        for lines in self._blocks():
-            for line in lines:
-                yield line + "\n"
-
-    def _blocks(self) -> Iterator[list[str]]:
-        self._file.seek(0)
-        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self._encoding)(), True)
-        rest, size, done = "", 0, 0
-        while True:
-            chunk = self._file.read(CHUNK)
-            size += len(chunk)
-            limits.require("unpacked bytes", size, limits.ARRAY_BYTES)
-            # Files joined with `cat` keep a byte-order mark at each seam.
-            text = rest + decoder.decode(chunk, final=not chunk).replace("\ufeff", "")
-            if "\0" in text:
-                row = done + text.count("\n", 0, text.index("\0")) + 1
-                raise FlagError(
-                    f"row {row} holds a zero byte, so this is not text",
-                    "give CSV, TSV, .xlsx, Parquet, ARFF, LIBSVM or .npz, "
-                    f"or name the encoding with {option('--encoding')}",
-                )
-            lines = text.split("\n")
-            limits.require("characters in one line", max(map(len, lines)), LINE)
-            if not chunk:
-                yield [text.rstrip("\n\x1a")] if text else []  # DOS ends a file with Ctrl-Z
-                return
-            rest = lines.pop()
-            done += len(lines)
-            yield lines
-
-    def _survey(self) -> int:
-        total = filled = 0
-        for lines in self._blocks():
-            total += len(lines)
-            filled += len(lines) - lines.count("")
-            if filled > limits.ROWS + PREAMBLE or total > 3 * limits.ROWS + PREAMBLE:
-                raise InputError(f"too many rows: the limit is {limits.ROWS:,}")
-        return filled
+def _name_encoding() -> str:
+    return f"save it as CSV in UTF-8, or name its encoding with {option('--encoding')}"
 
 
-def _known(encoding: str) -> str:
-    try:
-        "".encode(encoding)  # unlike a look-up, this refuses codecs such as zip and rot13
-        return codecs.lookup(encoding).name
-    except (LookupError, ValueError):
-        raise InputError(
-            f"{option('--encoding')} {quote(encoding)} is unknown: try utf-8, utf-16 or cp1252"
-        ) from None
+def count_byte(content: bytes, byte: bytes) -> int:
+    """Several times faster than bytes.count."""
+    codes = np.frombuffer(content, np.uint8)
+    return sum(int(np.count_nonzero(codes[at : at + LINE] == ord(byte))) for at in range(0, len(codes), LINE))
 
 
-def _encodings(start: bytes) -> list[str]:
-    for mark, name in MARKS:
-        if start.startswith(mark):
-            return [name]
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 4 > 8 * min(even, odd):
-        return ["utf-16-le" if odd > even else "utf-16-be"]
-    # A wrong one-byte guess garbles names, but keeps the numbers, and keeps different labels different.
-    return ["utf-8"] if start.startswith(codecs.BOM_UTF8) else ["utf-8", "cp1252", "latin-1"]
+def lines_of(content: bytes) -> Iterator[str]:
+    """Each kind of line end becomes a newline."""
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8")

@@ -1,221 +1,228 @@
-"""Rows of cells as a table of numbers and text. CSV, .xlsx and ARFF all come here."""
+"""The one table. pyarrow holds its cells, whatever format they came from, and turns them into numbers."""
 
-import math
-import sys
-from array import array
-from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import chain
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmnn_solver.advice import option
-from lmnn_verify.input import limits
 from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import InputError
 
-from ..text import count
 from .cells import (
+    FAILED,
     OTHER_MARK,
     TRUTH,
     TWO_WAYS,
-    MissingValue,
     NotNumber,
     ascii_digits,
-    decimal_mark,
+    canonical,
+    is_gap,
+    is_missing,
+    is_number,
     is_word,
     not_number,
     number,
+    spelled,
     two_ways,
 )
-from .columns import Columns
-from .gaps import literal_words
-from .layout import Layout, filled, is_remark
-from .model import FlagError, Row, listed, require_shape
-from .sheet import Cells, Request, Sheet
-from .source import PREAMBLE
+from .labels import key
+from .model import FlagError, Guess, listed, quote, require_shape
 
-SAMPLE_ROWS = 2_000
-SAMPLE_CELLS = 100_000
+SAMPLE = 2_000  #: the rows from which a column's part is judged
 
 
-class Table(Sheet):
-    """Rows whose layout has been judged from a sample, and which can then be read once."""
+@dataclass
+class Table:
+    cells: Any  #: a pyarrow.Table
+    names: list[str]  #: "" for a column without one
+    notes: list[str]
+    rows: NDArray[Any]  #: the number by which the user finds each row
+    origin: str = ""  #: follows that number, if it does not count from 1
+    separator: str | None = None
+    mark: str | None = "."  #: the decimal mark, or None until `settle_mark`
+    declared_mark: bool = False
+    #: Whether the header lacks one name, which was taken to be the first.
+    short: bool = False
+    #: Why the first row may as well be a header.
+    doubt: FlagError | None = None
+    #: For an array X, its number of columns. One more column, if there is one, is y.
+    inputs: int | None = None
+    first_index: int | None = None  #: that of a LIBSVM file
+    #: The columns that the format declares to hold categories, to name the rows, and to have true nulls.
+    nominal: Collection[int] = ()
+    row_names: Collection[int] = ()
+    typed: Collection[int] = ()
+    #: Those that the format declares to be text, which is no feature however it looks.
+    texts: Collection[int] = ()
 
-    def __init__(
-        self,
-        rows: Iterable[Row],
-        judge: Callable[[list[Row]], Layout],
-        notes: list[str],
-        *,
-        separator: str | None = None,
-        decimal: str | None = None,
-        usual_mark: str = ".",
-        at_most: int = 0,
-        typed: Collection[int] = (),
-    ) -> None:
-        """`at_most` bounds the number of rows, so that too large a table is refused before it is read."""
-        self.notes, self.separator, self.decimal = notes, separator, decimal
-        self._usual_mark, self._at_most = usual_mark, at_most
-        self._blank = array("q")
-        self._rest = iter(rows) if typed else self._not_blank(rows)  # a row of nulls is still a row
-        sample, cells = [], 0
-        for row in self._rest:
-            limits.require(f"columns in row {row[0]}", filled(row[1]), limits.FEATURES + PREAMBLE)
-            sample.append(row)
-            cells += len(row[1])
-            if len(sample) >= SAMPLE_ROWS or (cells >= SAMPLE_CELLS and len(sample) >= 60):
-                break
-        self.layout = judge(sample)
-        self.width = self.layout.width
-        self._sample = [row for row in self.layout.body if not is_remark(row[1], self.width)]
-        if not self._sample:
-            raise InputError("it has no rows of data")
-        self.columns = Columns(self.layout.names, self.width, self._column)
-        self.columns.typed = typed
-        #: The number of each row that has been read.
-        self.lines = array("q")
+    @property
+    def headed(self) -> bool:
+        return any(self.names)
 
-    def _not_blank(self, rows: Iterable[Row]) -> Iterator[Row]:
-        for row in rows:
-            if any(map(str.strip, row[1])):
-                yield row
-            else:
-                self._blank.append(row[0])
+    def only(self, kept: NDArray[np.bool_]) -> "Table":
+        return replace(self, cells=self.cells.filter(kept), rows=self.rows[kept])
 
-    def _column(self, c: int) -> list[str]:
-        return [cells[c] for _, cells in self._sample if c < len(cells)]
+    def place(self, c: int, i: int | None = None) -> str:
+        column = f"column {c + 1}" + (f" ({quote(self.names[c])})" if self.names[c] else "")
+        return column if i is None else f"row {self.rows[i]}{self.origin}, {column}"
 
-    def rows(self) -> Iterator[Row]:
-        """The rows of data, each with exactly `width` cells."""
-        remarks = []
-        for line, cells in chain(self.layout.body, self._rest):
-            if cells[0][:1] in "#`" and is_remark(cells, self.width):
-                remarks.append(line)
-                continue
-            if len(cells) != self.width and not len(cells) > self.width >= filled(cells):
-                found = min(len(cells), max(filled(cells), self.width))
-                if found < self.width:
-                    move = "complete the row, or delete it if it is not data"
-                elif self.separator == "\t" and "" in cells:
-                    move = f"pass {option('--separator', 'space')} if several tabs are one separator"
-                else:
-                    move = "put quotes around a cell that holds the separator"
-                columns = count(self.width, "column")
-                raise InputError(
-                    f"row {line} has {count(found, 'cell')}, but the table has {columns}: {move}"
-                )
-            self.lines.append(line)
-            yield line, cells
-        for lines, kind in ((self._blank, "blank row"), (remarks, "comment row")):
-            if lines:
-                self.notes.append(f"skipped {count(len(lines), kind)}: {listed(lines, 5)}")
+    def argument(self, flag: str, c: int) -> str:
+        """The option that names column c."""
+        name = self.names[c]
+        return option(flag, name if 0 < len(name) < 40 and self.names.count(name) == 1 else c + 1)
 
-    def row(self, i: int) -> str:
-        return str(self.lines[i])
+    def find(self, wanted: str | int, flag: str) -> int:
+        """By name, then by name in any case, then by position from 1."""
+        text = " ".join(str(wanted).split())
+        for fold in (str, str.casefold) if isinstance(wanted, str) and text else ():
+            if found := [c for c, name in enumerate(self.names) if fold(name) == fold(text)]:
+                if len(found) > 1:
+                    places = listed(c + 1 for c in found)
+                    raise InputError(f"{option(flag)} {quote(text)} fits columns {places}: give its number")
+                return found[0]
+        if re.fullmatch(r"[0-9]{1,9}", text) and 1 <= int(text) <= len(self.names):
+            return int(text) - 1
+        known = f"one of {listed(map(quote, self.names))}, or " if self.headed else ""
+        raise InputError(
+            f"{option(flag)} {quote(text)} is not a column: give {known}a number from 1 to {len(self.names)}"
+        )
+
+    def cell(self, c: int, i: int) -> str:
+        return _text(self.cells[c].slice(i, 1))[0]
+
+    def sample(self, c: int) -> list[str]:
+        return _text(self.cells[c].slice(0, SAMPLE))
+
+    def text(self, c: int) -> list[str]:
+        return _text(self.cells[c])
+
+    def is_empty(self, c: int) -> bool:
+        return not self.names[c] and not self.cell(c, 0).strip() and not any(map(str.strip, self.text(c)))
 
     def has_words(self, c: int) -> bool:
-        cells = set(self._column(c))
-        return any(map(is_word, cells)) or (c in self.columns.typed and bool(literal_words(cells)))
+        odd = self.cells[c].filter(~np.isfinite(_plain_numbers(self.cells[c], self.mark)))
+        return c in self.texts or any(map(is_word, set(_text(odd))))
 
-    def read(self, request: Request) -> Cells:
-        d = len(request.numeric)
-        require_shape(max(self._at_most - PREAMBLE, 0), d)
-        self.mark = self.decimal or decimal_mark(
-            self._sample, request.numeric, self.separator, self._usual_mark
-        )
-        if self.mark == "," and not self.decimal:
+    def words(self, c: int, known: Collection[str] = ()) -> list[str]:
+        """Column c as classes or categories, with "" for each gap.
+
+        A word such as NA is a value if a model knows it, or if the format has nulls and the rest are words.
+        """
+        cells = self.text(c)
+        distinct = dict.fromkeys(cells)
+        numeric = c not in self.nominal and any(map(is_number, distinct)) and not any(map(is_word, distinct))
+        gaps = set(filter(is_gap if numeric else is_missing, distinct))
+        gaps |= {cell for cell in distinct if FAILED.fullmatch(cell) and (numeric or "#" in cell)}
+        literal = c in self.typed and not numeric
+        gaps = {cell for cell in gaps if not cell.strip() or not (literal or key(cell) in known)}
+        if shown := sorted(quote(cell) for cell in gaps if cell.strip()):
+            self.notes.append(Guess(f"took {listed(shown, 3)} in {self.place(c)} as missing"))
+        return ["" if cell in gaps else cell for cell in cells] if gaps else cells
+
+    def settle_mark(self, columns: Sequence[int], usual: str = ".") -> None:
+        """Takes the mark that most cells prove, and refuses to choose if none proves one and it matters.
+
+        `usual` is the mark of the training table, if these are new rows.
+        """
+        from pyarrow import compute
+
+        if self.mark:
+            return
+        votes, doubts, beside_hundreds = Counter[str](), dict[str, FlagError](), False
+        for c in takewhile(lambda _: votes.total() < 100, columns):
+            start = self.cells[c].slice(0, SAMPLE)
+            telling = np.flatnonzero(compute.match_substring_regex(start, r"[.,．，]|^\s*\d{3}\s*$"))[:100]
+            cells = list(map(ascii_digits, _text(start.take(telling))))
+            for i, cell in zip(telling, cells, strict=True):
+                if TWO_WAYS.fullmatch(cell):
+                    doubts.setdefault(cell[-4], two_ways(cell).at(self.place(c, i)))
+                    beside_hundreds |= any(map(str.isdigit, cells))
+                elif not cell.isdigit():
+                    votes.update(mark for mark in ".," if canonical(cell, mark))
+        if not votes and usual == "," and self.separator != "," and list(doubts) == [","]:
+            votes[","] = 1
+        # Semicolons come from the places where 1.234 is a thousand and more. So may 1.234 next to 987.
+        grouping = self.separator == ";" or usual == "," or (self.separator != "," and beside_hundreds)
+        if not votes and (doubt := doubts.get(",") or (doubts.get(".") if grouping else None)):
+            raise doubt
+        self.mark = "," if votes[","] > votes["."] else "."
+        if self.mark == ",":
             self.notes.append("decimal mark: comma")
-        numbers = Numbers(self, request)
-        text: dict[int, list[str]] = {c: [] for c in request.text}
-        spellings: dict[str, str] = {}  # one string for each class or category, not one for each row
-        for line, cells in self.rows():
-            numbers.add(line, cells)
-            for c, column in text.items():
-                column.append(spellings.setdefault(cells[c], cells[c]))
-            for c in request.empty:
-                if cells[c].strip():
-                    raise InputError(
-                        f"row {line}, column {c + 1}: a value in an empty column: "
-                        f"delete or {option('--drop')} it"
-                    )
-            if len(self.lines) % 1024 == 0:
-                require_shape(len(self.lines), d)
-                limits.require("cells of text", len(self.lines) * len(text), limits.ARRAY_BYTES // 8)
-        require_shape(len(self.lines), d)
-        X = numbers.finish()
-        for c in numbers.worded:
-            values, words = X[:, request.numeric.index(c)].tolist(), iter(numbers.others[c])
-            text[c] = [next(words) if math.isnan(v) else str(v).replace(".", self.mark) for v in values]
-        kept = [at for at, c in enumerate(request.numeric) if c not in numbers.worded]
-        numeric, gaps = [request.numeric[at] for at in kept], {c: set(v) for c, v in numbers.others.items()}
-        return Cells(numeric, X[:, kept] if numbers.worded else X, text, range(len(X)), gaps)
 
-
-class Numbers:
-    """Gathers some columns of a table as float64, eight bytes a cell."""
-
-    def __init__(self, table: Table, request: Request) -> None:
-        self.table, self.request, self.columns, self.mark = table, request, request.numeric, table.mark
-        #: For each column, the cells that became NaN, in order: its gaps, and any words.
-        self.others: dict[int, list[str]] = {}
-        #: The columns whose first word came after the sample.
-        self.worded: set[int] = set()
-        self._values = array("d")
-        self._grouped: dict[int, tuple[int, str]] = {}  # the first cell like 1,234 in each column
-        self._truth: set[int] = set()
-
-    def add(self, line: int, row: list[str]) -> None:
-        cells = [row[c] for c in self.columns]
-        text = "".join(cells)
-        # float() rounds correctly, but it also takes 1_0, nan and inf. Those go the slow way.
-        if "_" not in text and OTHER_MARK[self.mark] not in text:
-            try:
-                values = list(map(float, cells if self.mark == "." else (c.replace(",", ".") for c in cells)))
-                if math.isfinite(sum(values)):
-                    self._values.fromlist(values)
-                    return
-            except ValueError:
-                pass
-        self._values.fromlist([self._slowly(line, c, row) for c in self.columns])
-
-    def _slowly(self, line: int, c: int, row: list[str]) -> float:
-        try:
-            if c in self.table.columns.nominal and literal_words([row[c]]):
-                raise not_number(row[c])
-            value = number(row[c], self.mark)
-        except ValueError as error:
-            if [cell.strip() for cell in row[: self.table.width]] == self.table.layout.names:
-                raise InputError(f"row {line} repeats the header: delete it") from None
-            if isinstance(error, NotNumber) and self.request.words:
-                self.worded.add(c)
-                return self._other(c, row[c])
-            if isinstance(error, MissingValue) and self.request.gaps:
-                return self._other(c, row[c])
-            place = f"row {line}, {self.table.columns.place(c)}"
-            raise (
-                error.at(place) if isinstance(error, FlagError) else InputError(f"{place}: {error}")
-            ) from None
-        cell = ascii_digits(row[c])
-        if cell.lower() in TRUTH:
-            self._truth.add(c)
-        elif OTHER_MARK[self.mark] in cell and TWO_WAYS.fullmatch(cell):
-            self._grouped.setdefault(c, (line, cell))
-        return value
-
-    def _other(self, c: int, cell: str) -> float:
-        self.others.setdefault(c, []).append(sys.intern(cell))
-        return math.nan
-
-    def finish(self) -> Floats:
-        X = np.frombuffer(self._values).reshape(len(self.table.lines), len(self.columns))
-        place, notes = self.table.columns.place, self.table.notes
-        for c, (line, cell) in self._grouped.items():
-            if not self.table.decimal:
-                # Among fractions, or far above all the rest, 1,234 may be a slip for 1.234.
-                column = abs(X[:, self.columns.index(c)])
-                if (column % 1 > 0).any() or not ((column >= 100) & (column < 1000)).any():
-                    raise two_ways(cell).at(f"row {line}, {place(c)}")
-            notes.append(f"{place(c)} groups thousands: read {cell} as {cell.replace(cell[-4], '')}")
-        if self._truth:
-            notes.append(f"read true as 1 and false as 0 in {listed(map(place, sorted(self._truth)), 3)}")
+    def numbers(self, columns: Sequence[int]) -> Floats:
+        """These columns as float64, with NaN for each gap."""
+        require_shape(len(self.rows), len(columns))
+        self.settle_mark(columns)
+        # Eight columns are written at once, since they fill a line of the processor's cache.
+        X, block = np.empty((len(self.rows), len(columns))), np.empty((8, len(self.rows)))
+        for at in range(0, len(columns), 8):
+            for values, c in zip(block, some := columns[at : at + 8], strict=False):
+                self._fill(values, c)
+            X[:, at : at + 8] = block[: len(some)].T
         return X
+
+    def _fill(self, values: Floats, c: int) -> None:
+        mark, column = self.mark or ".", self.cells[c]
+        if c in self.texts and (text := next(filter(None, self.text(c)), None)):
+            cause = f"{self.place(c)} holds text or a mixture of types, such as {quote(text)}"
+            raise NotNumber(cause, not_number(text).advice)
+        values[:] = _plain_numbers(column, mark)
+        large = column.filter(abs(values) >= 2**53).to_pylist() if "int" in str(column.type) else []
+        if inexact := [whole for whole in large if float(whole) != whole]:
+            raise InputError(f"{self.place(c)}: float64 cannot hold {inexact[0]} exactly: round it first")
+        if not (odd := np.flatnonzero(~np.isfinite(values))).size:
+            return
+        cells, found = _text(self.cells[c].take(odd)), {}
+        for cell in dict.fromkeys(cells):
+            try:
+                found[cell] = number(cell, mark)
+                if c in self.nominal and cell and np.isnan(found[cell]):
+                    raise not_number(cell)
+            except FlagError as error:
+                raise error.at(self.place(c, odd[cells.index(cell)])) from None
+        values[odd] = [found[cell] for cell in cells]
+        if any(cell.strip().lower() in TRUTH for cell in found):
+            self.notes.append(f"read true as 1 and false as 0 in {self.place(c)}")
+        for cell in found:
+            if TWO_WAYS.fullmatch(digits := ascii_digits(cell)) and digits[-4] == OTHER_MARK[mark]:
+                # Among fractions, or far above all the rest, 1,234 may be a slip for 1.234.
+                slip = (values % 1 > 0).any() or not ((abs(values) >= 100) & (abs(values) < 1000)).any()
+                if slip and not self.declared_mark:
+                    raise two_ways(digits).at(self.place(c, odd[cells.index(cell)]))
+                self.notes.append(f"{self.place(c)} groups thousands: read {digits} as {found[cell]:.0f}")
+                break
+
+
+def _text(column: Any) -> list[str]:
+    """Equal texts share one string."""
+    import pyarrow
+
+    if not (pyarrow.types.is_string(column.type) or pyarrow.types.is_dictionary(column.type)):
+        return list(map(spelled, column.to_pylist()))
+    coded = column.dictionary_encode().combine_chunks()
+    distinct = [*map(spelled, coded.dictionary.to_pylist()), ""]
+    return list(np.array(distinct, object)[coded.indices.cast("int64").fill_null(-1).to_numpy()].tolist())
+
+
+def _plain_numbers(column: Any, mark: str | None) -> Floats:
+    """NaN for every cell but a number that is plainly written. pyarrow rounds decimal text correctly."""
+    from pyarrow import ArrowInvalid, compute, types
+
+    if types.is_string(column.type):
+        if mark == ",":
+            column = compute.replace_substring(compute.replace_substring(column, ".", "!"), ",", ".")
+        try:
+            column = column.cast("float64")
+        except ArrowInvalid:
+            column = compute.ascii_trim_whitespace(column)
+            plain = compute.match_substring_regex(column, r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$")
+            column = compute.if_else(plain, column, None).cast("float64")
+    if not (types.is_floating(column.type) or types.is_integer(column.type)):
+        return np.full(len(column), np.nan)
+    return np.asarray(column.to_numpy(), dtype=np.float64)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -26,17 +27,21 @@ def write_table(
     path: str | os.PathLike[str], Z: Floats, before: Sequence[Column], after: Sequence[Column]
 ) -> None:
     """The coordinates between columns of text. Each float has the fewest digits that read back exactly."""
+    import pyarrow
+    from pyarrow import compute
+
     separator = "\t" if ending(path) == ".tsv" else ","
-
-    def line(first: Iterable[str], middle: Iterable[str], last: Iterable[str]) -> bytes:
-        cells = [*map(_cell, first), *middle, *map(_cell, last)]
-        return f"{separator.join(cells)}\n".encode(errors="backslashreplace")
-
     left, right = [name for name, _ in before], [name for name, _ in after]
+    header = map(_cell, [*left, *coordinate_names(Z.shape[1], left + right), *right])
+    quoted, size = cache(_cell), max(500_000 // Z.shape[1], 1)
     with atomic(path) as file:
-        file.write(line(left, coordinate_names(Z.shape[1], left + right), right))
-        for i, row in enumerate(Z):
-            file.write(line((c[i] for _, c in before), map(repr, row.tolist()), (c[i] for _, c in after)))
+        file.write(f"{separator.join(header)}\n".encode(errors="backslashreplace"))
+        # pyarrow's own writer would put quotes around every id and label.
+        for rows in (slice(at, at + size) for at in range(0, len(Z), size)):
+            columns = [pyarrow.array(map(quoted, cells[rows]), "string") for _, cells in (*before, *after)]
+            columns[len(before) : len(before)] = [pyarrow.array(z).cast("string") for z in Z[rows].T.copy()]
+            lines = compute.binary_join_element_wise(*columns, separator).cast("binary").to_pylist()
+            file.write(b"\n".join([*lines, b""]))
 
 
 def coordinate_names(dimensions: int, taken: Iterable[str]) -> list[str]:

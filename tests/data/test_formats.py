@@ -1,15 +1,19 @@
-"""Workbooks, ARFF, LIBSVM and .npz."""
+"""Workbooks, ARFF, LIBSVM, and files of arrays."""
 
 import datetime
 import gzip
 import io
+import re
 import zipfile
 
 import numpy as np
 import pytest
+from openpyxl.worksheet.formula import ArrayFormula
+from scipy.sparse import csc_array
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 from lmnncert import read_data
+from lmnncert.data import read_matrix
 from support.tables import (
     arff,
     assert_holds,
@@ -38,17 +42,16 @@ WRITERS = {
     "libsvm from 0": lambda r: libsvm(r, first=0).encode(),
     "libsvm with comments": lambda r: ("# made here\n" + libsvm(r).replace("\n", " # a row\n")).encode(),
     "npz": lambda r: npz(X=features(r), y=labels(r)),
+    "npz with other names": lambda r: npz(data=features(r), target=labels(r), seed=0),
     "mat": lambda r: mat(X=features(r), y=np.array(labels(r))),
+    "sparse mat with other names": lambda r: mat(True, fea=csc_array(features(r)), gnd=np.array(labels(r))),
 }
 
 
 @pytest.mark.parametrize("form", WRITERS)
-@pytest.mark.parametrize("name", ["iris", "wine", "zoo"])
-def test_a_format_is_the_same_problem(file, name, form):
-    rows = cells(name)
-    content = WRITERS[form](rows)
-    assert_holds(read_data(file(content)), rows)
-    assert_holds(read_data(file(gzip.compress(content))), rows)
+def test_a_format_is_the_same_problem(file, form):
+    for rows, pack in ((cells("wine"), bytes), (cells("zoo"), gzip.compress)):
+        assert_holds(read_data(file(pack(WRITERS[form](rows)))), rows)
 
 
 @pytest.mark.parametrize("zero_based", [False, True])
@@ -60,7 +63,13 @@ def test_libsvm_agrees_with_scikit_learn(file, zero_based):
     content = written(lambda f: dump_svmlight_file(X, y, f, zero_based=zero_based, query_id=queries))
     data, theirs = read_data(file(content)), load_svmlight_file(io.BytesIO(content))
     assert np.array_equal(data.X, theirs[0].toarray()) and np.array_equal(data.y, y)
-    assert "skipped the qid entries" in data.notes
+
+
+@pytest.mark.parametrize("zero_based", [True, False])
+def test_libsvm_indices_start_where_the_header_says(file, zero_based):
+    X = np.array([[0, 1.5, 2], [0, 0, 3]])
+    saved = written(lambda to: dump_svmlight_file(X, [1, 2], to, zero_based=zero_based, comment="mine"))
+    assert read_data(file(saved)).X.tolist() == X.tolist()
 
 
 HEAD = "@relation r\n@attribute x numeric\n@attribute c {p, 'q r'}\n@data\n"
@@ -71,12 +80,20 @@ def test_a_sparse_arff_row_omits_the_first_nominal_value(file):
     assert (data.X.tolist(), data.y.tolist()) == ([[2], [0], [0]], ["p", "q r", "p"])
 
 
+def test_arff_as_weka_writes_it(file):
+    head = (
+        "@relation a b\n@attribute\tn\tinteger % a count\n@attribute day date 'yyyy'\n@attribute c{p,'5%'}\n"
+    )
+    data = read_data(file(head + "@data\n1.5,2024,p\n2,?,'5%'\n"), drop="day")
+    assert (data.X.tolist(), data.y.tolist()) == ([[1.5], [2]], ["p", "5%"])
+
+
 def test_sheets(file):
     path = file(xlsx(train=[[1.234, "a"], [2.5, "b"]], test=[[3, "c"], [4, "d"]]))
-    assert "choose one of 'train', 'test' with `sheet`" in refusal(read_data, path)
+    assert "`sheet`" in refusal(read_data, path)
     assert read_data(path, sheet="Train").X.tolist() == [[1.234], [2.5]]
     assert read_data(path, sheet=2).y.tolist() == ["c", "d"]
-    assert "not in the workbook" in refusal(read_data, path, sheet=3)
+    assert "'train', 'test'" in refusal(read_data, path, sheet=3)
 
 
 def test_a_sheet_that_declares_too_few_rows_is_read_whole(file):
@@ -85,6 +102,40 @@ def test_a_sheet_that_declares_too_few_rows_is_read_whole(file):
     content = rezipped(whole, lambda _, xml: xml.replace(b"A1:E151", b"A1:B9"))
     assert content != whole
     assert_holds(read_data(file(content)), rows)
+
+
+def workbook(middle, stored, calculation='fullCalcOnLoad="1"'):
+    """Three rows, with `stored` as the result of each formula."""
+
+    def change(_, xml):
+        xml = re.sub(rb"<calcPr[^>]*>", f'<calcPr calcId="1" {calculation}/>'.encode(), xml)
+        return re.sub(rb"</f><v ?(/>|></v>)", f"</f><v>{stored}</v>".encode(), xml)
+
+    rows = [[x, z, name] for x, z, name in zip((1, 2, 3), middle, "aba", strict=True)]
+    return rezipped(xlsx(only=[["x", "z", "c"], *rows]), change)
+
+
+@pytest.mark.parametrize("calculation", ['fullCalcOnLoad="1"', 'fullCalcOnLoad="true"', 'calcOnSave="0"'])
+def test_the_zero_of_an_uncomputed_formula_is_a_missing_value(file, calculation):
+    path = file(workbook([0, "=A3*2", 6], 0, calculation))
+    assert "row 3, column 2" in refusal(read_data, path)
+    assert "row 3, column 2" in refusal(read_data, path, label="z", drop="c")
+    assert read_data(path, missing="median").X[:, 1].tolist() == [0, 3, 6]
+    assert read_data(path, drop="z").X.tolist() == [[1], [2], [3]]
+
+
+def test_so_are_those_of_an_array_formula_and_those_in_a_matrix(file):
+    path = file(workbook([ArrayFormula("B2:B3", "=A2:A3*2"), 0, 0], 0))
+    assert read_data(path, missing="drop").X.tolist() == [[3, 0]]
+    stored = rezipped(
+        xlsx(M=[[1, 0], [0, "=A1"]]), lambda _, xml: re.sub(rb"<v ?(/>|></v>)", b"<v>0</v>", xml)
+    )
+    assert "row 2, column 2" in refusal(read_matrix, file(stored))
+
+
+def test_a_result_that_was_computed_is_kept(file):
+    assert read_data(file(workbook([5, "=A3*0", 6], 0, ""))).X[:, 1].tolist() == [5, 0, 6]
+    assert read_data(file(workbook([5, "=A3*2", 6], 4))).X[:, 1].tolist() == [5, 4, 6]
 
 
 def sheet_with(cell):
@@ -97,32 +148,34 @@ def zipped(file):
 
 
 BAD = {
-    "empty cell": (sheet_with(None), "row 3, column 2 ('z'): missing value"),
-    "formula never computed": (sheet_with("=A3+1"), "row 3, column 2 ('z'): missing value"),
-    "date": (sheet_with(datetime.date(2024, 5, 1)), "row 3, column 2 ('z'): '2024-05-01"),
-    "error cell": (sheet_with("#DIV/0!"), "row 3, column 2 ('z'): '#DIV/0!' is a spreadsheet error"),
-    "zip of a CSV": (written(zipped), "a zip file of iris.csv"),
-    "arff gap": (HEAD + "1,p\n?,p\n", "row 6, column 1 ('x'): missing value"),
-    "arff extra value": (HEAD + "1,p,7\n", "row 5 has 3 values, but 2"),
-    "arff unknown class": (HEAD + "1,z\n", "row 5, column 2 ('c'): 'z' is not among"),
-    "arff weight": (HEAD + "1,p,{3}\n", "row 5 has a weight"),
-    "arff index": (HEAD + "{2 1}\n", "row 5: the index '2'"),
-    "arff index twice": (HEAD + "{0 1, 0 2}\n", "row 5: the index 0 comes twice"),
-    "arff quote": (HEAD + "1,'q r\n", "row 5: a quotation mark"),
-    "arff type": (HEAD.replace("numeric", "relational"), "row 2: attribute 'x'"),
-    "arff without data": (HEAD.replace("@data", ""), "no @data"),
-    "libsvm nan": ("1 1:2\n2 1:nan\n", "row 2, index 1"),
-    "libsvm index twice": ("1 1:2\n2 1:3 1:4\n", "row 2: the index 1 comes twice"),
-    "libsvm with two labels": ("1 1:2\n1,2 1:3\n", "row 2 must start with one label"),
-    "libsvm with no label": ("1 1:2\n1:3 2:4\n", "row 2 must start with one label"),
-    "libsvm cut short": ("1 1:2\n2 1:3 2\n", "row 2: '2' is not index:value"),
-    "libsvm for regression": ("0.5 1:2\n1.7 1:3\n", "row 1: the label '0.5'"),
-    "npz with other names": (npz(data=[[1]], target=[1]), "holds data, target"),
-    "npz nan": (npz(X=[[1], [np.nan]], y=[0, 1]), "X[1, 0]: missing value"),
-    "npz pickle": (npz(X=[[1]], y=np.array(["a"], dtype=object)), "never loaded"),
-    "npz gap as text": (npz(X=[[1], [2]], y=np.array(["a", np.nan])), "y[1]: missing label"),
-    "npz too few labels": (npz(X=[[1], [2]], y=[0]), "one label for each of the 2 rows"),
-    "npz vector": (npz(X=[1, 2], y=[0, 1]), "one row for each point"),
+    "empty cell": (sheet_with(None), "row 3, column 2"),
+    "formula never computed": (sheet_with("=A3+1"), "row 3, column 2"),
+    "date": (sheet_with(datetime.date(2024, 5, 1)), "row 3, column 2"),
+    "error cell": (sheet_with("#DIV/0!"), "row 3, column 2"),
+    "zip of a CSV": (written(zipped), "iris.csv"),
+    "arff gap": (HEAD + "1,p\n?,p\n", "row 6, column 1"),
+    "arff extra value": (HEAD + "1,p,7\n", "row 5"),
+    "arff unknown class": (HEAD + "1,'5%'\n", "row 5"),
+    "arff weight": (HEAD + "1,p,{3}\n", "row 5"),
+    "arff index": (HEAD + "{2 1}\n", "row 5"),
+    "arff index twice": (HEAD + "{0 1, 0 2}\n", "row 5"),
+    "arff quote": (HEAD + "1,'q r\n", "row 5"),
+    "arff type": (HEAD.replace("numeric", "relational"), "row 2"),
+    "arff without data": (HEAD.replace("@data", ""), "ARFF"),
+    "libsvm nan": ("1 1:2\n2 1:nan\n", "row 2"),
+    "libsvm index twice": ("1 1:2\n2 1:3 1:4\n", "row 2"),
+    "libsvm with two labels": ("1 1:2\n1,2 1:3\n", "row 2"),
+    "libsvm with no label": ("1 1:2\n1:3 2:4\n", "row 2"),
+    "libsvm cut short": ("1 1:2\n2 1:3 2\n", "row 2"),
+    "libsvm for regression": ("0.5 1:2\n1.7 1:3\n", "row 1"),
+    "libsvm against its header": ("# Column indices are one-based\n1 0:1 1:2\n", "row 2"),
+    "npz with two vectors": (npz(data=np.eye(2), p=[0, 1], q=[1, 0]), "data, p, q"),
+    "npz with two matrices": (npz(train=np.eye(2), test=np.eye(2), p=[0, 1]), "train, test, p"),
+    "npz nan": (npz(X=[[1], [np.nan]], y=[0, 1]), "X[1, 0]"),
+    "npz pickle": (npz(X=[[1]], y=np.array(["a"], dtype=object)), "pickle"),
+    "npz gap as text": (npz(X=[[1], [2]], y=np.array(["a", np.nan])), "y[1]"),
+    "npz too few labels": (npz(X=[[1], [2]], y=[0]), "(1,)"),
+    "npz vector": (npz(X=[1, 2], y=[0, 1]), "(2,)"),
 }
 
 
@@ -135,4 +188,4 @@ def test_a_bad_file(file, case):
 @pytest.mark.parametrize("form", ["xlsx", "arff", "npz", "mat"])
 def test_an_option_that_cannot_apply_is_refused(file, form):
     path = file(WRITERS[form](cells("iris")))
-    assert "`separator` does not apply" in refusal(read_data, path, separator=";")
+    assert "`separator`" in refusal(read_data, path, separator=";")

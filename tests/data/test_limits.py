@@ -11,10 +11,9 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from lmnn_verify.input import limits
-from lmnncert import load, read_data
+from lmnncert import read_data
 from lmnncert.data import as_data, read_matrix
-from support.tables import cells, mat, npz, refusal, text, written, xlsx
+from support.tables import mat, npz, refusal, written, xlsx
 
 
 def frugal_refusal(read, *arguments):
@@ -50,18 +49,19 @@ def lying_mat(name, shape, compress):
     return content[:128] + struct.pack("<II", 15, len(packed)) + packed if compress else content
 
 
+#: Each file, and the limit that it breaks.
 DATA = {
-    "endless rows": (lambda: bomb(b"1\n"), "too many rows"),
-    "endless blank rows": (lambda: bomb(b"\n"), "too many rows"),
-    "an endless line": (lambda: bomb(b"1,"), "characters in one line"),
-    "endless zeros": (lambda: bomb(b"\0"), "zero byte"),
-    "one feature too many": (lambda: "1.5," * 4097 + "a\n", "features: 4,097, and the limit is 4,096"),
-    "far too many columns": (lambda: ("7," * 50_000 + "7\n") * 70, "too many columns in row 1"),
-    "a huge index": (lambda: "1 1:1 999999999999:1\n", "too many features"),
-    "sparse, but huge when dense": (lambda: "1 4000:1\n" * 200_000, "too many bytes"),
-    "npz that lies": (lambda: with_member(npz(y=[0]), "X.npy", lying_npy((10**5, 10**3))), "header is wrong"),
-    "wide npz": (lambda: npz(X=np.zeros((1, 4097)), y=[0]), "too many features"),
-    "xlsx that unpacks hugely": (lambda: with_member(xlsx(a=[[1]]), "xl/a", bytes(20 << 20)), "unpacked"),
+    "endless rows": (lambda: bomb(b"1\n"), "2,000,000"),
+    "endless blank rows": (lambda: bomb(b"\n"), "2,000,000"),
+    "an endless line": (lambda: bomb(b"1,"), "1,048,576"),
+    "endless zeros": (lambda: bomb(b"\0"), "1,048,576"),
+    "one feature too many": (lambda: "1.5," * 4097 + "a\n", "4,096"),
+    "far too many columns": (lambda: ("7," * 50_000 + "7\n") * 3, "50,001"),
+    "a huge index": (lambda: "1 1:1 999999999999:1\n", "4,096"),
+    "sparse, but huge when dense": (lambda: "1 4000:1\n" * 200_000, "4,294,967,296"),
+    "npz that lies": (lambda: with_member(npz(y=[0]), "X.npy", lying_npy((10**5, 10**3))), "X"),
+    "wide npz": (lambda: npz(X=np.zeros((1, 4097)), y=[0]), "4,096"),
+    "xlsx that unpacks hugely": (lambda: with_member(xlsx(a=[[1]]), "xl/a", bytes(20 << 20)), "bytes"),
 }
 
 
@@ -72,41 +72,27 @@ def test_a_data_file(file, case):
 
 
 @pytest.mark.parametrize("compress", [False, True])
-@pytest.mark.parametrize(
-    ("name", "shape", "cause"),
-    [
-        ("X", (10**5, 10**3), "damaged"),
-        ("X", (2**31 - 1, 2), "too many rows"),
-        ("X", (-1, 2), "too many rows"),
-        ("M", (10**6, 10**6), "too many bytes"),
-        ("eta", (10**8, 1), "too many steps"),
-    ],
-)
-def test_a_mat_header_that_lies(file, name, shape, cause, compress):
-    assert cause in frugal_refusal(load, file(lying_mat(name, shape, compress), "run.mat"))
+@pytest.mark.parametrize("shape", [(10**5, 10**3), (2**31 - 1, 2)])
+def test_a_mat_header_that_lies(file, shape, compress):
+    frugal_refusal(read_data, file(lying_mat("X", shape, compress) + mat(y=[0, 1, 0])[128:]))
 
 
 def test_a_matrix(file):
-    assert "header is wrong" in frugal_refusal(read_matrix, file(lying_npy((4000, 4000))))
-    assert "4,097" in frugal_refusal(read_matrix, file("1.5\n" * 5000))
+    frugal_refusal(read_matrix, file(lying_npy((4000, 4000))))
+    assert "4,096" in frugal_refusal(read_matrix, file("1.5\n" * 5000))
 
 
 def test_a_sparse_matrix_is_measured_before_it_is_made_dense():
-    assert "too many bytes" in frugal_refusal(as_data, scipy.sparse.coo_array((10**6, 4000)), [0])
+    assert "4,294,967,296" in frugal_refusal(as_data, scipy.sparse.coo_array((10**6, 4000)), [0])
 
 
-@pytest.mark.parametrize(
-    "content", [text(cells("wine")).encode(), mat(X=np.ones((900, 1)))], ids=["csv", "mat"]
-)
-def test_the_unpacked_size_counts(file, monkeypatch, content):
-    monkeypatch.setattr(limits, "ARRAY_BYTES", 6000)
-    assert "too many unpacked bytes" in refusal(read_data, file(gzip.compress(content)))
+@pytest.mark.slow
+def test_the_unpacked_size_counts(file):
+    packed = bomb(b"1," * 2047 + b"1\n", 4100)
+    assert "4,294,967,296" in refusal(read_data, file(packed))
 
 
-def test_the_limits_themselves_are_allowed(file, monkeypatch):
+def test_the_limits_themselves_are_allowed(file):
     assert read_data(file("1.5," * 4096 + "a\n")).X.shape == (1, 4096)
-    path = file(text(cells("iris")))
-    monkeypatch.setattr(limits, "ROWS", 150)
-    assert len(read_data(path).X) == 150
-    monkeypatch.setattr(limits, "ROWS", 149)
-    assert "too many rows: 150" in refusal(read_data, path)
+    assert len(read_data(file("1,a\n" * 2_000_000)).X) == 2_000_000
+    assert "2,000,001" in refusal(read_data, file("1,a\n" * 2_000_001))

@@ -128,7 +128,8 @@ def test_the_columns_to_drop_are_named_in_flags_that_work(run, flags, header):
     flags = f"{flags.removesuffix('--pca 6')} {advice(dead)} {advice(collinear)}"
     assert run(f"fit t.csv -o m.npz --gap 1e-3 {flags} --json")["warnings"] == []
     model = lmnncert.load_model("m.npz")
-    np.testing.assert_allclose(model.transform(troubled().round(4)), model.transform("t.csv"), atol=1e-2)
+    X = troubled().iloc[:, list(model.preparation.inputs)]
+    np.testing.assert_allclose(model.transform(X.round(4)), model.transform(X), atol=1e-2)
 
 
 def test_arrays_get_advice_that_needs_no_drop(run):

@@ -23,6 +23,11 @@ def test_format_1_is_still_read():
     assert (model.k, model.mu, model.features) == (2, 0.5, ("PC1", "PC2", "PC3", "PC4"))
 
 
+def test_an_array_that_is_no_longer_written_is_ignored(tmp_path):
+    np.savez(tmp_path / "old.npz", **ARRAYS, lookalikes=[0.1, 0.5, 0.5])
+    assert np.array_equal(lmnncert.load_model(tmp_path / "old.npz").components, ARRAYS["L"])
+
+
 def test_a_saved_copy_is_the_same_model(tmp_path):
     lmnncert.save(lmnncert.load_model(SAMPLE), tmp_path / "copy.npz")
     with np.load(tmp_path / "copy.npz") as copy:

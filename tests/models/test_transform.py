@@ -2,6 +2,7 @@
 
 import csv
 import os
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -87,8 +88,26 @@ TEXTS = ["-1", "-1.5e-3", "+7", "-0,5", "-", "007", "1e5", "a=b", 'a "b", c; d',
 def test_text_stays_text_and_numbers_stay_numbers(run, model, table):
     given = table[: len(FORMULAS + TEXTS)].assign(**{"=note": FORMULAS + TEXTS})
     given.to_csv("texts.csv", index=False, quoting=csv.QUOTE_NONNUMERIC)
-    assert "apostrophe before 8 cells" in run("transform model.npz texts.csv -o out.csv")
+    assert "8 cells" in run("transform model.npz texts.csv -o out.csv")
     assert [row[1] for row in cells("out.csv")] == ["'=note", *(f"'{text}" for text in FORMULAS), *TEXTS]
+
+
+def test_new_rows_that_pandas_saved_without_a_header_are_never_shifted(run, table):
+    numbers = table[["size", "depth"]].assign(label=np.arange(130) % 3).sample(frac=1, random_state=0)
+    numbers[:90].to_csv("train.csv", index=False)
+    numbers[90:].drop(columns="label").to_csv("new.csv", header=False)
+    run("fit train.csv -o m.npz --gap 1e-2")
+    assert "--index" in run("transform m.npz new.csv -o out.npy", 2)
+    run("transform m.npz new.csv -o out.npy --index")
+    assert np.array_equal(np.load("out.npy"), lmnncert.load_model("m.npz").transform(numbers[90:]))
+
+
+def test_python_warns_of_what_it_skips_and_of_nothing_else(model, table, recwarn):
+    content = table[90:].to_csv(sep=";", index=False)
+    for name, title in (("plain.csv", ""), ("titled.csv", "Trees\n")):
+        Path(name).write_text(title + content)
+        model.transform(name)
+    assert ["Trees" in str(caught.message) for caught in recwarn] == [True]
 
 
 def test_row_names_are_carried(run, model, table):

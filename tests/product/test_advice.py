@@ -69,7 +69,7 @@ def test_a_warning_names_a_remedy_that_its_caller_has(tmp_path):
     frame.to_csv(tmp_path / "data.csv", index=False)
     with pytest.warns(UserWarning, match=r"index=False keeps it.*read_data"):
         lmnncert.solve(tmp_path / "data.csv", steps=1)
-    with pytest.warns(UserWarning, match=r"an index \(pass X and y apart"):
+    with pytest.warns(UserWarning, match=r"index=False keeps it.*read_data"):
         lmnncert.solve(frame, "label", steps=1)
 
 

@@ -19,7 +19,7 @@ from lmnn_solver.advice import option
 from lmnn_verify.input.errors import InputError
 
 from .cells import is_number
-from .layout import table_of_rows
+from .layout import COMMENT, table_of_rows
 from .model import Options, Row, quote
 from .preparation import Preparation
 from .source import LINE, count_byte, lines_of
@@ -37,8 +37,9 @@ def read_delimited(content: bytes, options: Options, model: Preparation | None, 
         skip, given = start[0][0], given or hint[1]
         notes.append(f"skipped row {skip}, which names the separator")
     if given is None:
-        given = _sniff([line for _, line in start[-30:]])
-        notes += [f"separator: {given}"] * (given != "comma")
+        given = _sniff([line for _, line in start if not COMMENT.match(line)][-30:])
+        if given != "comma":
+            notes.append(f"separator: {given}")
     separator = "\t" if given == "\\t" else SEPARATORS.get(given.lower(), given)
     if len(separator) != 1 or separator in '"\r\n\0':
         raise InputError(f"{option('--separator')} {quote(given)} must be one character, or 'tab' or 'space'")
@@ -89,8 +90,9 @@ def _at_once(content: bytes, separator: str, line: int, width: int) -> Any:
 
 def _sniff(lines: list[str]) -> str:
     """The separator that splits the most lines into rows of one width, with numbers in them."""
-    agreeing, shares = {}, {}
-    for name, separator in SEPARATORS.items():
+    agreeing, shares, tail = {}, {}, "".join(lines[len(lines) // 2 :])
+    # In a table of one column, only a title or the header has a separator in it.
+    for name, separator in (pair for pair in SEPARATORS.items() if pair[1] in tail):
         rows = []
         for line in lines:
             with suppress(InputError):
@@ -99,8 +101,9 @@ def _sniff(lines: list[str]) -> str:
         agreeing[name] = sum(len(row) == width for row in rows)
         cells = [cell for row in rows if len(row) == width for cell in row[:50] if cell.strip()]
         shares[name] = sum(map(is_number, cells)) / max(len(cells), 1)
-    likely = [name for name, size in agreeing.items() if 2 * size > max(agreeing.values())] or ["comma"]
-    likely = [name for name in likely if shares[name]] or likely
-    if likely[0] not in ("comma", "space") and "space" in likely:
+    likely = [name for name, size in agreeing.items() if 2 * size > max(agreeing.values())]
+    if len(likely := [name for name in likely if shares[name]] or likely) < 2:
+        return likely[0] if likely else "comma"
+    if likely[0] != "comma" and "space" in likely:
         likely.remove("space")  # or else an empty cell between tabs would be lost
     return max(likely, key=lambda name: (agreeing[name], name not in ("comma", "space"), shares[name]))

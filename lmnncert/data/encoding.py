@@ -106,7 +106,7 @@ def refuse_spoilt_numbers(table: Table, c: int) -> None:
     if words and (measured or (sizes[words[-1]] == 1 and 2 * len(words) < sizes.total())):
         raise InputError(
             f"{table.place(c, cells.index(words[0]))}: {quote(words[0])} is text among numbers, "
-            f"which {option('--one-hot')} does not turn into categories: mend or empty the cell, or pass {drop}"
+            f"which {option('--one-hot')} does not make categories: mend or empty it, or pass {drop}"
         )
     numerals = [cell for cell in sizes if NUMERAL.match(cell)]
     if len(numerals) > max(NUMERALS, len(sizes) / 2) or measured:

@@ -6,15 +6,13 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
-
 from lmnn_verify.input import limits
 from lmnn_verify.input.errors import InputError
 
 from .arrays import exactly, feature_matrix, from_arrays
 from .delimited import read_delimited
 from .frames import array_table, read_arrow
-from .libsvm import ROW, read_libsvm
+from .libsvm import is_libsvm, read_libsvm
 from .matlab import labels_of
 from .model import TABLE_OPTIONS, Data, Guess, Options, Rows, cut, listed, require_shape
 from .named_arrays import KINDS, NamedArrays, named_arrays
@@ -63,27 +61,16 @@ def read_table(file: IO[bytes], kind: str, options: Options, model: Preparation 
         options.refuse("a workbook", but=(*_CELL_OPTIONS, "sheet"))
         return read_workbook(file, options, model, notes)
     content = read_text(file, options.encoding, notes)
-    lines = (
-        line.partition("#")[0].strip() for line in lines_of(content) if not line.lstrip().startswith("%")
-    )
-    start = list(islice(filter(None, lines), 50))
+    lines = (line.partition("#")[0].strip() for line in lines_of(content))
+    start = list(islice((line for line in lines if line and line[0] != "%"), 50))
     if start and start[0].lower().startswith(("@relation", "@attribute")):
         from .arff import read_arff
 
         options.refuse("an ARFF file", but=(*TABLE_OPTIONS, "encoding"))
         return read_arff(content, notes)
-    sparse = [row for row in map(ROW.fullmatch, start[:1] + start[-5:]) if row and row[2]]
-    if options.separator is None and any(
-        row[1] or (model and model.first_index is not None) for row in sparse
-    ):
+    if options.separator is None and is_libsvm(start, model):
         options.refuse("a LIBSVM file, whose label comes first", but=("encoding", "missing"))
-        X, labels, numbers, first = read_libsvm(content, model)
-        notes.append(
-            f"LIBSVM, with indices {first} to {first + X.shape[1] - 1}; an entry that is left out is 0"
-        )
-        notes += ["skipped the qid entries"] * (b" qid:" in content)
-        table = array_table(X, labels if any(labels) else None, notes)
-        return replace(table, rows=np.array(numbers), origin="", typed=(), texts=(), first_index=first)
+        return read_libsvm(content, model, notes)
     options.refuse("a text file", but=(*_CELL_OPTIONS, "separator", "encoding"))
     return read_delimited(content, options, model, notes)
 
@@ -99,8 +86,10 @@ def _arrays(file: IO[bytes], kind: str, options: Options, *, labelled: bool) -> 
         X, *y = arrays.load(names)
     X, others = feature_matrix(X), [cut(name) for name in arrays.names if name not in names]
     used = f"used {' and '.join(map(cut, names))}" + (f", not {listed(others)}" if others else "")
-    notes: list[str] = [used] * bool(others) if set(names) <= {"X", "y"} else [Guess(used)]
-    return X, (labels_of(X, y[0]) if kind == "MATLAB" else y[0]) if y else None, notes
+    notes = [used if set(names) <= {"X", "y"} else Guess(used)]
+    if y and kind == "MATLAB":
+        y = [labels_of(X, y[0])]
+    return X, y[0] if y else None, notes
 
 
 def _features_and_labels(arrays: NamedArrays, labelled: bool) -> list[str]:
@@ -108,11 +97,8 @@ def _features_and_labels(arrays: NamedArrays, labelled: bool) -> list[str]:
     if "X" in arrays.names and ("y" in arrays.names or not labelled):
         return [name for name in ("X", "y") if name in arrays.names]
     shapes = {name: arrays.shape(name) for name in arrays.names}
-    X = (
-        ["X"]
-        if "X" in shapes
-        else [name for name, shape in shapes.items() if len(shape) == 2 and min(shape) > 1]
-    )
+    matrices = [name for name, shape in shapes.items() if len(shape) == 2 and min(shape) > 1]
+    X = ["X"] if "X" in shapes else matrices
     n = shapes[X[0]][:1] if X else ()
     y = [name for name, shape in shapes.items() if name not in X and shape in (n, (*n, 1), (1, *n))]
     if len(X) != 1 or len(y) > 1 or (labelled and not y):

@@ -1,10 +1,12 @@
 """Tables whose values already have types: Parquet, Arrow, DataFrames and arrays."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pyarrow
+from numpy.typing import NDArray
 from pyarrow import compute, types
 
 from lmnn_verify.input import limits
@@ -17,6 +19,7 @@ from .model import SPARE, damage, quote
 from .table import Table
 
 COLUMNS = limits.FEATURES + SPARE
+NUMERIC = (types.is_floating, types.is_integer, types.is_boolean, types.is_decimal, types.is_null)
 
 
 def read_arrow(path: str, kind: str) -> Table:
@@ -68,10 +71,9 @@ def _arrow_table(cells: Any, schema: Any, notes: list[str]) -> Table:
         part.get("field_name") for part in about.get("columns", []) if part["pandas_type"] == "categorical"
     ]
     # An index of evenly spaced numbers is stored only as a range. With a name, it is the user's own.
-    ranges = [(p["name"], range(p["start"], p["stop"], p["step"])) for p in index if isinstance(p, dict)]
-    parts = [
-        (name, rows, False) for name, rows in ranges if isinstance(name, str) and len(rows) == len(cells)
-    ]
+    ranges = {p["name"]: range(p["start"], p["stop"], p["step"]) for p in index if isinstance(p, dict)}
+    named = [name for name, rows in ranges.items() if isinstance(name, str) and len(rows) == len(cells)]
+    parts = [(name, pyarrow.array(ranges[name]), False) for name in named]
     row_names = len(parts) + sum(name in index for name in schema.names)
     for field, column in sorted(
         zip(schema, cells.columns, strict=True), key=lambda p: p[0].name not in index
@@ -90,18 +92,33 @@ def frame_table(frame: Any) -> Table:
         return _arrow_table(cells, cells.schema, [])
     keys = list(frame.columns)
     columns = [frame.iloc[:, c] if hasattr(frame, "iloc") else frame[name] for c, name in enumerate(keys)]
-    parts = [(str(name), v, str(v.dtype) == "category") for name, v in zip(keys, columns, strict=True)]
+    parts = []
+    for name, column in zip(keys, columns, strict=True):
+        # Beside a gap, pandas would round long integers to floats.
+        gapped = getattr(column, "hasnans", False) and not isinstance(column.dtype, np.dtype)
+        values = np.asarray(column.astype(object) if gapped else column)
+        parts.append((str(name), _from_numpy(values), str(column.dtype) == "category"))
     return _table(parts, len(frame), [])
 
 
 def array_table(X: Any, y: Any, notes: list[str]) -> Table:
     given = feature_matrix(X)
     columns = [*given.T, *([] if y is None else [label_column(y, len(given))])]
-    native = (v.astype(v.dtype.newbyteorder("=")) if not v.dtype.isnative else v for v in columns)
-    texts = (np.where(np.isin(v, GAPS_AS_TEXT), "", v) if v.dtype.kind == "U" else v for v in native)
-    table = _table([("", values, False) for values in texts], len(given), notes)
+    texts = (np.where(np.isin(v, GAPS_AS_TEXT), "", v) if v.dtype.kind == "U" else v for v in columns)
+    table = _table([("", _from_numpy(values), False) for values in texts], len(given), notes)
     table.inputs = given.shape[1]
     return table
+
+
+def _from_numpy(values: NDArray[Any]) -> Any:
+    """A mixture, or a type that pyarrow lacks, becomes floats if no number changes, and otherwise text."""
+    with suppress(pyarrow.ArrowException, OverflowError, TypeError, ValueError):
+        return pyarrow.array(values, from_pandas=True)
+    with suppress(OverflowError, TypeError, ValueError):
+        floats = (values.real if values.dtype.kind == "c" else values).astype(float)
+        if ((floats == values) | np.isnan(floats)).all():
+            return pyarrow.array(floats, from_pandas=True)
+    return pyarrow.array(spelled(value).encode(errors="backslashreplace").decode() for value in values)
 
 
 def _table(parts: Sequence[tuple[str, Any, bool]], n: int, notes: list[str]) -> Table:
@@ -119,19 +136,13 @@ def _table(parts: Sequence[tuple[str, Any, bool]], n: int, notes: list[str]) -> 
         names += [f"{name}[{at}]" for at in range(len(entries))] or [" ".join(name.split())]
         columns += entries or [column]
     cells, every = pyarrow.table(columns, list(map(str, range(len(columns))))), range(len(columns))
-    texts = {c for c in every if types.is_string(columns[c].type) or types.is_dictionary(columns[c].type)}
+    texts = {c for c in every if not any(test(columns[c].type) for test in NUMERIC)}
     return Table(cells, names, notes, np.arange(n), " (from 0)", nominal=nominal, typed=every, texts=texts)
 
 
-def _column(values: Any) -> Any:
-    try:
-        column = (
-            values if isinstance(values, pyarrow.ChunkedArray) else pyarrow.array(values, from_pandas=True)
-        )
-    except (pyarrow.ArrowException, OverflowError, TypeError, ValueError):  # a mixture, or a type of its own
-        return pyarrow.array(map(spelled, values), "string")
+def _column(column: Any) -> Any:
     if types.is_dictionary(column.type) and not types.is_string(column.type.value_type):
-        column = column.cast(column.type.value_type)
+        column = pyarrow.chunked_array([part.dictionary_decode() for part in column.chunks])
     if isinstance(column.type, pyarrow.FixedShapeTensorType):
         return column.cast(column.type.storage_type)
     text = column.type in (pyarrow.large_string(), pyarrow.string_view()) or types.is_timestamp(column.type)

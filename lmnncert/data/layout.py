@@ -22,7 +22,7 @@ from .model import SPARE, FlagError, Guess, Options, Row, listed, quote
 from .preparation import Preparation
 from .table import SAMPLE, Table
 
-_COMMENT = re.compile(r"(##?|%)( |$)|```")
+COMMENT = re.compile(r"(##?|%)( |$)|```")
 
 
 def filled(cells: list[str]) -> int:
@@ -32,7 +32,7 @@ def filled(cells: list[str]) -> int:
 
 def _is_comment(cells: list[str], width: int) -> bool:
     """A row of data may start with a label such as #, but then it is of full width, and has numbers."""
-    return bool(_COMMENT.match(cells[0])) and not (len(cells) == width and any(map(is_number, cells[1:])))
+    return bool(COMMENT.match(cells[0])) and not (len(cells) == width and any(map(is_number, cells[1:])))
 
 
 def _shown(row: Row) -> str:
@@ -44,7 +44,7 @@ class _Start:
 
     def __init__(self, rows: list[Row], model: Preparation | None) -> None:
         self.rows, self.model = rows, model
-        plain = [cells for _, cells in rows if not _COMMENT.match(cells[0])] or [rows[-1][1]]
+        plain = [cells for _, cells in rows if not COMMENT.match(cells[0])] or [rows[-1][1]]
         tail = plain[len(plain) // 2 :][-15:]
         tail = [cells for cells in tail if any(map(is_number, cells))] or tail
         self.width = max(multimode(map(len, tail)))
@@ -62,7 +62,7 @@ class _Start:
 
     def names(self, i: int) -> list[str]:
         cells = self.rows[i][1]
-        if _COMMENT.match(cells[0]):  # as numpy.savetxt writes a header, unless # names a column
+        if COMMENT.match(cells[0]):  # as numpy.savetxt writes a header, unless # names a column
             cells = cells[1:] if len(cells) > self.width else [cells[0].removeprefix("# "), *cells[1:]]
         return [" ".join(cell.split()) for cell in cells]
 
@@ -121,7 +121,7 @@ class _Start:
 
     def _may_be_names(self, i: int) -> bool:
         cells, names = self.rows[i][1], self.names(i)
-        if _COMMENT.match(cells[0]):
+        if COMMENT.match(cells[0]):
             return len(names) == self.width > 1 and all(names[c] for c in self.used)
         if len(cells) < self.used[-1] or (self.is_title(i) and (len(cells) != 2 or cells[0].strip())):
             return False
@@ -136,7 +136,9 @@ class _Start:
         )
 
     def is_units(self, i: int) -> bool:
-        cells = self.rows[i][1]
+        """Or a comment, which may stand between them and the names."""
+        if _is_comment(cells := self.rows[i][1], self.width):
+            return True
         units = [cells[c].strip() for c in self.numeric if c < len(cells) and cells[c].strip()]
         if not units or any(is_missing(unit) or is_number(unit) or NUMERAL.match(unit) for unit in units):
             return False
@@ -171,7 +173,7 @@ def table_of_rows(
     notes += (Guess(f"skipped {_shown(row)}, above the table") for row in sample[:first])
     first += at is not None
     while at is not None and first <= min(at + 2, len(sample) - 2) and start.is_units(first):
-        notes.append(Guess(f"skipped {_shown(sample[first])}, a second header row"))
+        notes.append(Guess(f"skipped {_shown(sample[first])}, below the header"))
         first += 1
     if all(_is_comment(cells, start.width) for _, cells in sample[first:]):
         raise InputError(f"it has no rows of data, only {_shown(sample[-1])}")

@@ -5,25 +5,33 @@ names no row in its errors, needs a number as every row's label, and lets nan th
 """
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from lmnn_verify.input import limits
-from lmnn_verify.input.arrays import Floats
 from lmnn_verify.input.errors import InputError
 
-from .model import SPARE, quote, require_shape
+from .frames import array_table
+from .model import SPARE, Guess, quote, require_shape
 from .preparation import Preparation
 from .source import count_byte, lines_of
+from .table import Table
 
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 #: The label, which new rows may lack, and the entries.
-ROW = re.compile(rf"(?:([^\s:,;]++)(?!\S)\s*+)?(?:qid:\d++\s*+)?((?:\d++:{_NUMBER}(?!\S)\s*+)*+)", re.ASCII)
+_ROW = re.compile(rf"(?:([^\s:,;]++)(?!\S)\s*+)?(?:qid:\d++\s*+)?((?:\d++:{_NUMBER}(?!\S)\s*+)*+)", re.ASCII)
 _BASE = re.compile(r"#.*\bind(?:ices|exes) (?:are )?(zero|one|0|1)[- ]based", re.IGNORECASE)
 
 
-def read_libsvm(content: bytes, model: Preparation | None) -> tuple[Floats, list[str], list[int], int]:
-    """X, the labels, the rows' numbers, and the first index. New rows have the indices of their `model`."""
+def is_libsvm(start: list[str], model: Preparation | None) -> bool:
+    """Rows without labels look like times of day, so they count only for a model of a LIBSVM file."""
+    rows = [row for row in map(_ROW.fullmatch, start[:1] + start[-5:]) if row and row[2]]
+    return any(row[1] or (model and model.first_index is not None) for row in rows)
+
+
+def read_libsvm(content: bytes, model: Preparation | None, notes: list[str]) -> Table:
+    """New rows may lack the first and the last features, so their `model` says which indices there are."""
     labels, lines, entries, declared, highest = [], list[int](), [], None, 0
     least = count_byte(content, b"\n") - SPARE  # of rows
     for line, whole in enumerate(lines_of(content), 1):
@@ -31,7 +39,7 @@ def read_libsvm(content: bytes, model: Preparation | None) -> tuple[Floats, list
             if not lines and (base := _BASE.match(whole.strip())):  # as scikit-learn writes
                 declared = int(base[1].lower() in ("one", "1"))
             continue
-        if not (row := ROW.fullmatch(text)):
+        if not (row := _ROW.fullmatch(text)):
             raise InputError(
                 f"row {line} is not one label, then index:number for each feature: {quote(text)}"
             )
@@ -64,4 +72,8 @@ def read_libsvm(content: bytes, model: Preparation | None) -> tuple[Floats, list
     require_shape(len(lines), d)
     X = np.zeros((len(lines), d))
     X[rows, indices.astype(int) - first] = values
-    return X, labels, lines, first
+    notes.append(f"LIBSVM, with indices {first} to {first + d - 1}; an entry that is left out is 0")
+    if b" qid:" in content:
+        notes.append(Guess("skipped the qid entries"))
+    table = array_table(X, labels if any(labels) else None, notes)
+    return replace(table, rows=np.array(lines), origin="", typed=(), first_index=first)

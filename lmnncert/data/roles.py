@@ -44,6 +44,12 @@ def short_header() -> InputError:
     )
 
 
+def without_empty(table: Table, columns: list[int]) -> list[int]:
+    if empty := [c for c in columns if table.is_empty(c)]:
+        table.notes.append(Guess(f"skipped, with no name and no values: {listed(map(table.place, empty))}"))
+    return sorted(set(columns) - set(empty))
+
+
 def without_indexes(table: Table, columns: list[int], asked: bool | None) -> list[int]:
     """Leaves out those that the flag, the format or the header says only name the rows."""
     index = [c for c in columns if asked is not False and _is_index(table, c, c == columns[0], bool(asked))]
@@ -87,9 +93,7 @@ def named_like_labels(table: Table, columns: Sequence[int]) -> list[int]:
 def find_roles(table: Table, options: Options) -> tuple[list[int], int]:
     """The features and the label."""
     rest, label, _ = unclaimed(table, options)
-    if empty := [c for c in rest if table.is_empty(c)]:
-        table.notes.append(Guess(f"skipped, with no name and no values: {listed(map(table.place, empty))}"))
-        rest = sorted(set(rest) - set(empty))
+    rest = without_empty(table, rest)
     if options.index or len(rest) + (label is not None) > 2:
         rest = without_indexes(table, rest, options.index)
     if len(rest) + (label is not None) < 2:
@@ -143,7 +147,9 @@ def _first_is_likelier(table: Table, others: list[int], last: list[str]) -> bool
         return False
     if len(codes) > MANY_CLASSES and not codes <= set(map(str, range(len(codes) + 1))):
         return True
-    return not table.headed and (len(codes) == 1 or all(size < len(set(table.sample(c))) for c in others[1:]))
+    # Without names, the last column may be like those between, where the first has fewer values.
+    between = min((len(set(table.sample(c))) for c in others[1:]), default=0)
+    return not table.headed and (len(codes) == 1 or size < between <= 2 * len(codes))
 
 
 def _doubt_identifiers(table: Table, features: list[int]) -> None:

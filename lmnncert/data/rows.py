@@ -13,7 +13,7 @@ from .encoding import MissingValue, encode, read_cells, refuse_summary
 from .labels import key, known_labels, loosely, tidy
 from .model import Guess, Options, Rows, cut, listed, quote
 from .preparation import GAP, Preparation
-from .roles import named_like_labels, short_header, unclaimed, without_indexes
+from .roles import named_like_labels, short_header, unclaimed, without_empty, without_indexes
 from .table import Table
 
 #: The table's columns in the order of the model's inputs, and its label.
@@ -74,14 +74,13 @@ def _by_position(
     if table.inputs:
         free, label = free[: table.inputs], table.inputs if width > table.inputs else None
     else:
-        while len(free) > d and table.is_empty(free[-1]):
-            free, width = free[:-1], width - 1
         as_training = labelled and not (table.headed or options.drop) and width == len(model.header)
-        if as_training and model.label_at is not None and set(range(width)) - set(free) <= {model.label_at}:
+        claimed = set(range(width)) - set(free) | ({0} if options.index else set())
+        if as_training and model.label_at is not None and claimed.isdisjoint(model.inputs):
             return list(model.inputs), model.label_at
-        free = without_indexes(
-            table, [c for c in free if len(free) <= d or not table.is_empty(c)], options.index
-        )
+        if len(free) > d and model.medians is None:  # with medians, an empty column may be a feature
+            free = without_empty(table, free)
+        free = without_indexes(table, free, options.index)
         named = named_like_labels(table, free) if options.label is None else []
         label = named[0] if len(named) == 1 else None
         free = [c for c in free if c != label]

@@ -58,7 +58,7 @@ class Table:
     nominal: Collection[int] = ()
     row_names: Collection[int] = ()
     typed: Collection[int] = ()
-    #: Those that the format declares to be text, which is no feature however it looks.
+    #: Those that the format declares to hold no numbers, however their cells look.
     texts: Collection[int] = ()
 
     @property
@@ -170,7 +170,7 @@ class Table:
     def _fill(self, values: Floats, c: int) -> None:
         mark, column = self.mark or ".", self.cells[c]
         if c in self.texts and (text := next(filter(None, self.text(c)), None)):
-            cause = f"{self.place(c)} holds text or a mixture of types, such as {quote(text)}"
+            cause = f"{self.place(c)} does not have a type of number, and holds {quote(text)}"
             raise NotNumber(cause, not_number(text).advice)
         values[:] = _plain_numbers(column, mark)
         large = column.filter(abs(values) >= 2**53).to_pylist() if "int" in str(column.type) else []

@@ -24,6 +24,7 @@ FORMS = {
     "sparse": (scipy.sparse.csr_array(X), [name.encode() for name in y]),
     "sparse, by keys": (scipy.sparse.dok_matrix(X), y),
     "sparse, by rows": (scipy.sparse.lil_array(X), y),
+    "sparse and long columns": (FRAME.astype(dict(zip(FRAME, ["Sparse", np.longdouble], strict=False))), y),
     "frame of vectors": (pd.DataFrame({"v": list(X), "kind": y}), None),
     "frame and series": (FRAME, pd.Series(y)),
     "frame with the label last": (FRAME.assign(kind=y), None),
@@ -44,6 +45,13 @@ def test_single_precision_keeps_its_own_values():
 def test_whole_floats_and_booleans_are_labels():
     assert as_data([[1], [2]], [1.0, -1.0]).y.tolist() == [1, -1]
     assert as_data([[1], [2]], np.array([True, False])).y.tolist() == [1, 0]
+
+
+def test_ranges_from_pandas_are_classes():
+    assert as_data(pd.DataFrame({"x": [1, 2], "c": pd.cut([1, 7], [0, 5, 9])})).y.tolist() == [
+        "(0, 5]",
+        "(5, 9]",
+    ]
 
 
 def test_the_api_warns_of_a_column_that_it_leaves_out(file):
@@ -82,6 +90,7 @@ BAD = {
     ),
     "dates": (pd.DataFrame({"t": pd.to_datetime(["2024-01-01"])}), [0], "'t'"),
     "durations": (pd.DataFrame({"t": pd.to_timedelta([5], "ns")}), [0], "'t'"),
+    "periods": (pd.DataFrame({"t": pd.period_range("2024", periods=1)}), [0], "'t'"),
     "codes as text": (pd.DataFrame({"zip": ["02139"]}), [0], "'zip'"),
     "a long integer among floats": (pd.DataFrame({"x": [2**53 + 1, 0.5]}, dtype=object), [0, 1], "'x'"),
     "no such column": (FRAME, "kind", "'kind'"),

@@ -84,7 +84,7 @@ def test_arff_as_weka_writes_it(file):
     head = (
         "@relation a b\n@attribute\tn\tinteger % a count\n@attribute day date 'yyyy'\n@attribute c{p,'5%'}\n"
     )
-    data = read_data(file(head + "@data\n1.5,2024,p\n2,?,'5%'\n"), drop="day")
+    data = read_data(file(head + "@data\n1.5,2024,p\n2\t?\t'5%'\n"), drop="day")
     assert (data.X.tolist(), data.y.tolist()) == ([[1.5], [2]], ["p", "5%"])
 
 
@@ -161,6 +161,7 @@ BAD = {
     "arff index twice": (HEAD + "{0 1, 0 2}\n", "row 5"),
     "arff quote": (HEAD + "1,'q r\n", "row 5"),
     "arff type": (HEAD.replace("numeric", "relational"), "row 2"),
+    "arff list left open": (HEAD.replace("{p, 'q r'}", "{" + "p," * 60), "row 3"),
     "arff without data": (HEAD.replace("@data", ""), "ARFF"),
     "libsvm nan": ("1 1:2\n2 1:nan\n", "row 2"),
     "libsvm index twice": ("1 1:2\n2 1:3 1:4\n", "row 2"),

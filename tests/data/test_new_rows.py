@@ -129,6 +129,7 @@ def test_gaps_get_the_medians_of_training(file, model):
     filling = model(missing="median")
     assert read_rows(file("x,code,z\nNA,B,\n"), filling).X.tolist() == [[3, 0, 1, 25]]
     assert read_rows(file("1,B,\n"), filling).X.tolist() == [[1, 0, 1, 25]]
+    assert "index=True" in refusal(read_rows, file("7,1,1,\n"), filling)
     assert "row 2, column 2" in refusal(read_rows, file("x,code,z\n1,,2\n"), filling)
 
 
@@ -166,6 +167,10 @@ def test_names_that_are_numbers(file, model):
     assert read_rows(file("420,400,410\n3,1,2\n"), spectra).X.tolist() == [[1, 2, 3]]
     assert "header=True" in refusal(read_rows, file("400,410,430\n1,2,3\n"), spectra)
     assert read_rows(file("1,2,3\n"), spectra, header=False).X.tolist() == [[1, 2, 3]]
+
+
+def test_one_column_whose_name_has_a_space(file, model):
+    assert read_rows(file("My rows\nleaf 1\n5\n6\n"), model("leaf 1,c\n1,a\n")).X.tolist() == [[5], [6]]
 
 
 def test_names_match_in_any_case_and_spacing(file, model):
@@ -244,6 +249,11 @@ def test_a_test_or_an_audit_has_the_layout_of_training(csv, names, keywords):
     data = read_data(csv(names), **keywords)
     rows = read_rows(csv(names, n=3), data.preparation, labelled=True, index=keywords.get("index"))
     assert (rows.X.tolist(), rows.y.tolist()) == (data.X[:3].tolist(), Y[:3])
+
+
+def test_a_flag_overrides_the_layout_of_training(csv, three):
+    refusal(read_rows, csv("id a b flag"), three, labelled=True, index=True)
+    assert read_rows(csv("label a b flag"), three, labelled=True, label=1).X.tolist() == X
 
 
 def test_training_without_names(file, model):

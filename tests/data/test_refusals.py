@@ -110,6 +110,11 @@ def test_a_bundled_table_needs_no_header(file, name):
     assert data.X.tolist() == features(rows)
 
 
+def test_a_first_feature_of_two_values_is_no_rival_to_a_label_after_measurements(file):
+    content = text([str(i % 2), f"{i}.5", str(i % 3)] for i in range(30))
+    assert read_data(file(content)).y.tolist() == [0, 1, 2] * 10
+
+
 @pytest.mark.parametrize("name", ["PatientId", "chart"])
 def test_a_named_feature_that_is_like_an_identifier_is_pointed_out(file, name):
     rows = ([str(7919 * i % 1000), "1.5", "ab"[i % 2]] for i in range(30))

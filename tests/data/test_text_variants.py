@@ -165,6 +165,7 @@ def test_control_characters_are_spelled_out(file):
         ("2,1,p\n7,8\n5,6\n", {"skip_rows": 1}, [[7], [5]], [8, 6]),
         ("[x],{z},c\n1,2,a\n", {}, [[1, 2]], ["a"]),
         ("FEA1,PAR1,c\n1,2,a\n", {}, [[1, 2]], ["a"]),
+        ("x,c\n# checked\n(cm),\n1,a\n", {}, [[1]], ["a"]),
         ("7:a\n5:b\n", {"separator": ":"}, [[7], [5]], ["a", "b"]),
         ("x;c\n1,250;a\n", {"decimal": ","}, [[1.25]], ["a"]),
         ("x;c\n1,250;a\n", {"decimal": "."}, [[1250]], ["a"]),

@@ -10,7 +10,7 @@ from lmnn_verify.input.errors import InputError
 
 from .layout import gathered
 from .model import SPARE, cut, damage, quote
-from .source import lines_of
+from .source import Text, lines_of
 from .table import Table
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -21,7 +21,7 @@ _ATTRIBUTE = re.compile(
 )
 
 
-def read_arff(content: bytes, notes: list[str]) -> Table:
+def read_arff(content: Text, notes: list[str]) -> Table:
     typed, line = list[bool](), 0
 
     def lines() -> Iterator[str]:

@@ -22,14 +22,14 @@ from .cells import is_number
 from .layout import COMMENT, table_of_rows
 from .model import Options, Row, quote
 from .preparation import Preparation
-from .source import LINE, count_byte, lines_of
+from .source import LINE, Text, count_byte, lines_of
 from .table import Table
 
 # The last two lose a tie: a comma is also a decimal mark, and a space is also part of a name.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
 
 
-def read_delimited(content: bytes, options: Options, model: Preparation | None, notes: list[str]) -> Table:
+def read_delimited(content: Text, options: Options, model: Preparation | None, notes: list[str]) -> Table:
     skip, given = options.skip_rows, options.separator
     numbered = islice(enumerate(lines_of(content), 1), skip, None)
     start = list(islice(((at, line) for at, line in numbered if line.strip()), 100))
@@ -66,10 +66,11 @@ def _rows(lines: Iterable[str], separator: str, before: int = 0) -> Iterator[Row
         raise InputError(f"row {line}: a quotation mark is out of place or never closed ({error})") from None
 
 
-def _at_once(content: bytes, separator: str, line: int, width: int) -> Any:
+def _at_once(content: Text, separator: str, line: int, width: int) -> Any:
     """The cells from `line` on, as text. None unless each line is one row of this width."""
-    names, quoted = list(map(str, range(width))), b'"' in content
-    if separator == " " or not separator.isascii() or (quoted and f'{separator} "'.encode() in content):
+    names, quoted = list(map(str, range(width))), content.find(b'"') >= 0
+    padded = quoted and content.find(f'{separator} "'.encode()) >= 0
+    if separator == " " or not separator.isascii() or padded:
         return None
     with suppress(pyarrow.ArrowInvalid):
         cells = pyarrow.csv.read_csv(

@@ -15,7 +15,7 @@ from lmnn_verify.input.errors import InputError
 from .frames import array_table
 from .model import SPARE, Guess, quote, require_shape
 from .preparation import Preparation
-from .source import count_byte, lines_of
+from .source import Text, count_byte, lines_of
 from .table import Table
 
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
@@ -30,7 +30,7 @@ def is_libsvm(start: list[str], model: Preparation | None) -> bool:
     return any(row[1] or (model and model.first_index is not None) for row in rows)
 
 
-def read_libsvm(content: bytes, model: Preparation | None, notes: list[str]) -> Table:
+def read_libsvm(content: Text, model: Preparation | None, notes: list[str]) -> Table:
     """New rows may lack the first and the last features, so their `model` says which indices there are."""
     labels, lines, entries, declared, highest = [], list[int](), [], None, 0
     least = count_byte(content, b"\n") - SPARE  # of rows
@@ -73,7 +73,7 @@ def read_libsvm(content: bytes, model: Preparation | None, notes: list[str]) -> 
     X = np.zeros((len(lines), d))
     X[rows, indices.astype(int) - first] = values
     notes.append(f"LIBSVM, with indices {first} to {first + d - 1}; an entry that is left out is 0")
-    if b" qid:" in content:
+    if content.find(b" qid:") >= 0:
         notes.append(Guess("skipped the qid entries"))
     table = array_table(X, labels if any(labels) else None, notes)
     return replace(table, rows=np.array(lines), origin="", typed=(), first_index=first)

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import mmap
 import os
 import re
 import stat
@@ -11,7 +12,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from lmnn_verify.input.iterates import in_tmpdir
 
 from .model import SPARE, FlagError, about, cut, damage, listed, quote
 
+Text = bytes | mmap.mmap  #: in UTF-8
 LINE = 256 * limits.FEATURES  # bytes: room for the widest table, with long names
 #: In order of preference. Valid UTF-8 is never taken for another, even where charset_normalizer would.
 ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
@@ -115,16 +117,20 @@ def _zipped(file: IO[bytes]) -> str:
     raise InputError(f"it is a zip file of {held}, not .xlsx or .npz: unpack it, or save it as .xlsx or CSV")
 
 
-def read_text(file: IO[bytes], encoding: str | None, notes: list[str]) -> bytes:
-    """The file in UTF-8. It is measured first, in constant memory."""
-    rows = unfinished = 0
+def read_text(file: IO[bytes], encoding: str | None, notes: list[str]) -> Text:
+    """The file is measured first, in constant memory."""
+    rows, unfinished, plain = 0, 0, not encoding
     for chunk in _chunks(file):
+        plain = plain and chunk.isascii() and b"\0" not in chunk and b"\x1a" not in chunk
         end = b"\n" if b"\n" in chunk else b"\r"
         first, last = chunk.find(end), chunk.rfind(end)
         limits.require("bytes in one line", unfinished + (first if first >= 0 else len(chunk)), LINE)
         unfinished = len(chunk) - 1 - last if last >= 0 else unfinished + len(chunk)
         if (rows := rows + count_byte(chunk, end)) > 3 * limits.ROWS + SPARE:  # rows may be double-spaced
             raise InputError(f"too many rows: the limit is {limits.ROWS:,}")
+    if plain and isinstance(file, io.BufferedReader):
+        with suppress(OSError, ValueError):  # an empty file has no map, and some file systems have none
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     file.seek(0)
     content = file.read()
     if encoding or not content.isascii():
@@ -157,12 +163,14 @@ def _name_encoding() -> str:
     return f"save it as CSV in UTF-8, or name its encoding with {option('--encoding')}"
 
 
-def count_byte(content: bytes, byte: bytes) -> int:
+def count_byte(content: Text, byte: bytes) -> int:
     """Several times faster than bytes.count."""
     codes = np.frombuffer(content, np.uint8)
     return sum(int(np.count_nonzero(codes[at : at + LINE] == ord(byte))) for at in range(0, len(codes), LINE))
 
 
-def lines_of(content: bytes) -> Iterator[str]:
+def lines_of(content: Text) -> Iterator[str]:
     """Each kind of line end becomes a newline."""
-    return io.TextIOWrapper(io.BytesIO(content), "utf-8")
+    import pyarrow
+
+    return io.TextIOWrapper(pyarrow.BufferReader(content), "utf-8")

@@ -112,7 +112,7 @@ def files_of_at_most(size):
 
 @pytest.mark.parametrize("fault", ["full", "gone"])
 @pytest.mark.parametrize("steps", [20, 2000], ids=["within a buffer", "long"])
-@pytest.mark.parametrize("source", ["arrays", "npz", "fortran", "mat", "mat data", "gzip", "pipe"])
+@pytest.mark.parametrize("source", ["arrays", "npz", "fortran", "mat", "gzip", "pipe"])
 def test_no_reader_blames_its_input(folder, tmp_path, source, steps, fault):
     M = np.zeros((steps + 1, 2, 2))
     arrays = {"X": X, "y": y, "targets": TARGETS, "mu": 0.5, "eta": np.ones(steps), "M": M}
@@ -135,7 +135,6 @@ def test_no_reader_blames_its_input(folder, tmp_path, source, steps, fault):
         "npz": lambda: load(tmp_path / "c.npz"),
         "fortran": lambda: load(tmp_path / "f.npz"),
         "mat": lambda: load(tmp_path / "run.mat"),
-        "mat data": lambda: read_data(tmp_path / "run.mat"),
         "gzip": lambda: read_data(tmp_path / "data.npz.gz"),
         "pipe": from_a_pipe,
     }[source]

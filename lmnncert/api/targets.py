@@ -5,14 +5,13 @@ row i lists the targets of row i, as metric-learn keeps them.
 """
 
 import os
-import re
 from collections.abc import Mapping, Sized
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lmnn_verify.input.errors import InputError
+from lmnn_verify.input.errors import InputError, RowError
 from lmnn_verify.input.problem import Problem
 
 from ..data.matrix import Grid, read_targets
@@ -52,11 +51,9 @@ def with_neighbours(bare: Problem, table: Any, name: str = "neighbours") -> Prob
         pairs += [(i, j) for j in listed.ravel().tolist()]
     try:
         return _with_pairs(bare, plain_array(name, pairs))
-    except InputError as error:  # the user never saw these pairs, so name the table's own row
-        place = rf"{name}[\1], the targets of row \1, has \2"
-        raise InputError(
-            re.sub(r"^targets\[\d+\] is \[(\S+?)(?:\.0)?, (\S+?)(?:\.0)?\]", place, str(error))
-        ) from None
+    except RowError as error:  # the user never saw these pairs, so name the table's own row
+        *_, (i, j), cause = error.args
+        raise InputError(f"{name}[{i:.0f}], the targets of row {i:.0f}, has {j:.0f}{cause}") from None
 
 
 def _is_ragged(targets: Any, n: int) -> bool:

@@ -102,7 +102,7 @@ def _page(outcome: "Outcome", defined: set[str], with_steps: bool) -> str:
     blocks = [
         f"{heading}\n{'-' * len(heading)}",
         notation.text([*lemma.lines, lemma.new_definitions(defined)]),
-        hanging(lemma.why, "why"),
+        hanging(f"{lemma.why} ({lemma.example})" if lemma.example else lemma.why, "why"),
     ]
     if not outcome.proved:
         return "\n\n".join(

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from threadpoolctl import threadpool_limits
 
 from lmnn_solver.advice import option
+from lmnn_solver.blas import one_blas_thread
 from lmnn_verify.input.arrays import Floats, real_array
 from lmnn_verify.input.errors import InputError
 
@@ -95,7 +95,7 @@ def fit_projection(X: ArrayLike, D: int) -> tuple[Projection, Floats]:
         )
     centring, Z = Centring.of(given, axis=None)
     # The last bits of a threaded product depend on the number of threads.
-    with threadpool_limits(1), np.errstate(all="ignore"):
+    with one_blas_thread(), np.errstate(all="ignore"):
         # The triangle of a QR has Z's singular vectors. Z'Z would lose the small ones in badly scaled data.
         _, sizes, directions = np.linalg.svd(np.linalg.qr(Z, mode="r"), full_matrices=False)
         V = directions[:D]

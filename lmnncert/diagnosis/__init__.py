@@ -7,6 +7,7 @@ with any other that does as well. Failing that, the evidence is given.
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,6 +29,11 @@ AMPLE = 10
 GUESS = "A guess, not proved: "
 
 
+class Diagnosis(NamedTuple):
+    text: str
+    suspects: frozenset[str] = frozenset()
+
+
 def diagnosed(result: Result, replay: Callable[[Collection[int]], Result]) -> Result:
     """A refuted run with its likely cause. `replay` checks it again, with no kink weights at some steps."""
     assert result.first_failure is not None
@@ -39,8 +45,10 @@ def diagnosed(result: Result, replay: Callable[[Collection[int]], Result]) -> Re
             again = replay({matches.step.t})
             result = again if again.verdict == "refuted" else result
     except Exception as error:  # a diverged run overflows, a huge one fills the memory: the verdict stands
-        diagnosis = f"No guess: the search for a cause ended in {type(error).__name__}. {evidence.CHECK}"
-    return replace(result, diagnosis=diagnosis)
+        diagnosis = Diagnosis(
+            f"No guess: the search for a cause ended in {type(error).__name__}. {evidence.CHECK}"
+        )
+    return replace(result, diagnosis=diagnosis.text, suspects=diagnosis.suspects)
 
 
 def _earliest(matches: Matches) -> Matches:
@@ -60,21 +68,26 @@ def _kinds(guesses: list[Guess]) -> set[str]:
     return {guess.mistake.kind for guess in guesses}
 
 
-def _diagnosis(matches: Matches) -> str:
+def _diagnosis(matches: Matches) -> Diagnosis:
     step = matches.step
     if matches.exact:
         return _told(matches, f"step {step.t}", matches.exact)
     if said := matches.rounding.diagnosis():
-        return GUESS + said
+        return Diagnosis(GUESS + said, frozenset({"rounding"}))
     if step.baseline > step.noise:
         if guesses := _later(matches):
             return _told(matches, f"step {guesses[0].view.step.t}, which fails too,", guesses)
         if matches.blurred:
             return _told(matches, f"but for its kinks, step {step.t}", matches.blurred)
-    if said := matches.rounding.last_resort() or minibatch.diagnosis(matches.search.signatures):
-        return GUESS + said
-    reason = f"none of the usual mistakes explains step {step.t} on its own"
-    return f"No guess: {reason}. {evidence.described(matches.search)}"
+    if said := matches.rounding.last_resort():
+        return Diagnosis(GUESS + said, frozenset({"rounding"}))
+    if said := minibatch.diagnosis(matches.search.signatures):
+        return Diagnosis(GUESS + said, frozenset({"minibatch"}))
+    return _no_guess(matches, f"none of the usual mistakes explains step {step.t} on its own")
+
+
+def _no_guess(matches: Matches, reason: str) -> Diagnosis:
+    return Diagnosis(f"No guess: {reason}. {evidence.described(matches.search)}")
 
 
 def _later(matches: Matches) -> list[Guess]:
@@ -94,15 +107,15 @@ def _later(matches: Matches) -> list[Guess]:
     return []
 
 
-def _told(matches: Matches, subject: str, guesses: list[Guess]) -> str:
+def _told(matches: Matches, subject: str, guesses: list[Guess]) -> Diagnosis:
     step, rivals = matches.step, narrowed(guesses)
     if len(rivals) > MOST_RIVALS:
-        reason = f"{len(rivals)} different mistakes would give step {step.t}"
-        return f"No guess: {reason}. {evidence.described(matches.search)}"
+        return _no_guess(matches, f"{len(rivals)} different mistakes would give step {step.t}")
     other = unexplained(rivals)
     if other is not None and step.entries < AMPLE:
-        reason = f"no usual mistake explains both step {rivals[0].view.step.t} and step {other}"
-        return f"No guess: {reason}. {evidence.described(matches.search)}"
+        return _no_guess(
+            matches, f"no usual mistake explains both step {rivals[0].view.step.t} and step {other}"
+        )
     causes, remedies = rivals[0].cause, {guess.remedy for guess in rivals}
     if len(rivals) > 1:
         listed = "; ".join(f"({k}) {guess.cause}" for k, guess in enumerate(rivals, 1))
@@ -112,4 +125,6 @@ def _told(matches: Matches, subject: str, guesses: list[Guess]) -> str:
         remedies.pop() if len(remedies) == 1 else "A longer run or other data may tell them apart.",
         "" if other is None else f"Step {other} fails too, and this does not explain it.",
     ]
-    return " ".join(filter(None, sentences))
+    # With few hinges a wide range of margins fits, so each margin is a suspect of its own.
+    suspects = (guess.cause if guess.mistake.kind == "margin" else guess.mistake.kind for guess in rivals)
+    return Diagnosis(" ".join(filter(None, sentences)), frozenset(suspects))

@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lmnn_verify.input import limits
 from lmnn_verify.input.arrays import Floats, Indices
 from lmnn_verify.input.problem import Problem
 
 from ..api import cautions, fitting
 from ..api.optimum import GAP
 from ..api.problems import make_problem
+from ..data.arrays import exactly, feature_matrix
 from ..execution import progress
 from ..execution.jobs import notify
 from ..execution.stopping import Stop
@@ -189,14 +189,14 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
 
     def _problem(self, X: Any, y: ArrayLike, targets: ArrayLike | None) -> Problem:
         mu = settings.hinge_weight(self.mu, self.regularization)
-        X, y = validate_data(self, X, y, dtype=np.float64, accept_sparse="csr")
+        given, (X, y) = X, validate_data(self, X, y, dtype=np.float64, accept_sparse="csr")
         check_classification_targets(y)
         if self.n_components is not None:
             fitting.require_dimensions("n_components", self.n_components, X.shape[1])
-        if hasattr(X, "toarray"):  # it is about to be made dense
-            limits.require("features", X.shape[1], limits.FEATURES)
-            limits.require("bytes of X", 8 * X.shape[0] * X.shape[1], limits.ARRAY_BYTES)
-        return make_problem(X, y, self.n_neighbors, mu, targets)
+        if hasattr(given, "iloc"):  # as one array of floats, a DataFrame would lose its long integers
+            given = given.to_numpy(object) if abs(X).max() >= 2**53 else X
+        # The proof is of the numbers as they were given, which scikit-learn may have rounded.
+        return make_problem(exactly(feature_matrix(given)), y, self.n_neighbors, mu, targets)
 
     def transform(self, X: ArrayLike) -> Floats:
         """X Lᵀ, in which Euclidean distance is the learned metric. It is dense even if X is sparse."""

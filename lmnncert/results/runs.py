@@ -43,6 +43,7 @@ class Result(View):
     escalations: int
     figures: dict[str, Floats]
     diagnosis: str | None = None  #: a guess
+    suspects: frozenset[str] = frozenset()  #: the kinds of mistake that the diagnosis names
 
     @staticmethod
     def of(found: Replayed) -> "Result":

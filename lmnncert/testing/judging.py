@@ -1,10 +1,9 @@
 """From the checker's verdict on a solver's answer to a failure."""
 
-import re
-
 import numpy as np
 
 from lmnn_verify.input.problem import Run
+from lmnn_verify.kernel.status import Cause
 from lmnn_verify.kernel.tolerances import TOLERANCES
 
 from ..api.checking import verify
@@ -15,7 +14,7 @@ from .case import Step, norm
 
 
 def judge(answer: Answer | Failure) -> Result | Failure | None:
-    """The result if it is certified, and None if there was no step to take."""
+    """The result if it is certified, and None if the problem can tell nothing of this solver."""
     if isinstance(answer, Failure):
         return answer
     if answer.run is None:
@@ -23,6 +22,9 @@ def judge(answer: Answer | Failure) -> Result | Failure | None:
     result = verify(answer.run)
     if result.certified:
         return result
+    causes = {outcome.finding.cause for outcome in result.outcomes.values() if outcome.finding}
+    if answer.own_steps and causes == {Cause.OVER_EFFECT}:
+        return None  # every step is right, but their sizes do not suit our problem's scale
     test = CERTIFY if answer.own_steps else RECORD
     if result.first_failure is None:
         cause = result.finding and result.finding.cause
@@ -34,19 +36,7 @@ def judge(answer: Answer | Failure) -> Result | Failure | None:
             "each step overwrites the earlier ones: append M.copy()."
         )
         return Failure("aliased", text, test)
-    return Failure(
-        (result.verdict, _gist(result.diagnosis or "")), str(headline(result)), test, result=result
-    )
-
-
-def _gist(diagnosis: str) -> str:
-    """The mistake that a diagnosis names, without the figures that change with the problem."""
-    if diagnosis.startswith("No guess"):
-        return ""
-    sentence = re.sub(r"\(.*?\)", "", diagnosis).split(". ")[0]
-    # A margin stays: with few hinges, a wide range of margins fits.
-    words = re.findall(r"margin: [\d.]+|\b[a-z]{2,}\b", sentence)
-    return " ".join(word.removesuffix("s") for word in words)
+    return Failure((result.verdict, result.suspects), str(headline(result)), test, result=result)
 
 
 @np.errstate(all="ignore")

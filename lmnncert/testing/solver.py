@@ -29,7 +29,7 @@ def check_solver(
     """Try `train(X, y, targets, mu, M0, eta)` on small problems that need every part of LMNN's descent.
 
     `targets` holds pairs (i, j), and `eta` the T step sizes. `train` returns [M_1, ..., M_T], or a
-    `Recorder` if it picks its own step sizes. The checker must certify every run. Otherwise this raises an
+    `Recorder` if it picks its own step sizes. The checker must certify the runs. Otherwise this raises an
     AssertionError, with the smallest failing problem that it finds as code to paste into a test.
 
     X, M0 and eta have the `dtype`, float64 or float32. Another `seed` draws other problems. `skip` names
@@ -56,7 +56,7 @@ def check_solver(
     if own_steps and (missing := untested(results)):
         raise AssertionError(
             wrap(
-                f"The solver's own steps test too little. Every run is certified, but no step "
+                f"The solver's own steps test too little. No step is wrong, but none "
                 f"{', or '.join(missing)}, so a bug there would pass. Take more and longer steps, or use the "
                 "step sizes in eta."
             )

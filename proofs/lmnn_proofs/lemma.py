@@ -25,6 +25,8 @@ class Lemma:
     leaves: tuple[str, ...] = ()
     #: Whether Coq proves a statement of this name.
     coq: bool = True
+    #: How its worked example differs from the usual one.
+    example: str = ""
 
     @property
     def assumes(self) -> tuple[str, ...]:

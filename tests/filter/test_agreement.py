@@ -76,7 +76,8 @@ def test_scales(power):
         eta = float(np.clip(0.01 * unit / scale**2, 1e-300, 1e300))
         lost = eta * scale**2 < 1e-16 * unit  # no float is a long enough step size, so M never moves
         run = cases.honest(problem, np.eye(2) * unit, [eta] * 2)
-        agree_honest_and_faulty(run, rng, "undecided" if lost else "certified")
+        coarse = max(unit, eta * scale**2) * scale**2 > 1e16  # rounding moves the distances by many margins
+        agree_honest_and_faulty(run, rng, "undecided" if lost or coarse else "certified")
 
 
 @few

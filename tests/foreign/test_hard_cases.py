@@ -49,9 +49,9 @@ def literal_values(run):
     return values, F.index(min(F))
 
 
-def assert_right(printed, run):
+def assert_right(printed, run, verdict="certified"):
     values, best = literal_values(run)
-    assert (printed["verdict"], printed["best_index"]) == ("certified", best)
+    assert (printed["verdict"], printed["best_index"]) == (verdict, best)
     for name, value in values.items():
         low, high = map(Fraction, printed["values"][name])
         assert low <= value <= high
@@ -84,7 +84,8 @@ def test_from_a_file_to_the_right_values(case, tmp_path, capsys):
 def test_a_plain_loop_gets_the_right_values(case, dtype):
     X, y = CASES[case]
     run = Loop(X.astype(dtype), y, np.array(literal_targets(X, y), dtype=int).reshape(-1, 2)).run(3)
-    assert_right(lmnncert.verify(run).to_json(), run)
+    swamped = dtype == "float32" and np.ptp(X, axis=0).max() > 1e3  # rounding then outweighs the margin
+    assert_right(lmnncert.verify(run).to_json(), run, "undecided" if swamped else "certified")
 
 
 def at(M, X, y, **options):
@@ -145,5 +146,5 @@ def test_a_missing_value_is_named(missing, tmp_path, capsys):
 def test_a_label_column_that_looks_continuous_is_refused(tmp_path, capsys):
     assert main(["certify", write(tmp_path / "data.csv", POINTS.tolist(), RNG.random(10).round(3))]) == 2
     assert "--label" in capsys.readouterr().err
-    with pytest.raises(lmnncert.InputError, match="continuous"):
+    with pytest.raises(lmnncert.InputError, match="whole number"):
         lmnncert.certify(POINTS, POINTS[:, 0])

@@ -134,3 +134,19 @@ def test_without_scikit_learn_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn.base", None)
     with pytest.raises(ImportError, match=r"lmnncert\[sklearn\]"):
         importlib.import_module("lmnncert.estimator")
+
+
+@pytest.mark.parametrize("form", ["array", "lists", "frame", "sparse"])
+def test_rows_that_float64_would_round_together_are_refused(form):
+    import pandas as pd
+    from scipy.sparse import csr_array
+
+    whole = 2**60 + np.array([[0], [1], [30], [50]])
+    given = {
+        "array": whole,
+        "lists": [[int(row[0]), 0.5] for row in whole],
+        "frame": pd.DataFrame({"a": whole[:, 0], "b": 0.5}),
+        "sparse": csr_array(whole),
+    }[form]
+    with pytest.raises(ValueError, match=r"X\[1, 0\].*float64"):
+        LMNN(1).fit(given, list("AABB"))

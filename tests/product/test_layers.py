@@ -40,7 +40,8 @@ LAYERS = {
         ["check"],
     ],
     "lmnn_solver": [
-        ["advice", "threads"],
+        ["advice", "blas"],
+        ["threads"],
         ["descent", "optimum", "witnesses"],
         ["models"],
         ["__init__"],

@@ -113,9 +113,3 @@ def test_the_reading_finds_a_definition_that_is_missing_late_or_folded(chromium,
     fold = "const fold = (e) => Object.assign(document.createElement('details'), { innerHTML: e.outerHTML })"
     chromium.open(written("certified")).run(f"(() => {{ {fold}; {damage}; }})()")
     assert early in too_soon(read(chromium))
-
-
-def test_no_lemma_speaks_of_an_example_that_is_not_on_the_page(chromium, written):
-    cards = chromium.open(written("optimum")).each(".lemma", "e.textContent")
-    assert "The example" in LEMMAS["weak_duality"].why
-    assert not [card for card in cards if re.search("[Tt]he example", card)]

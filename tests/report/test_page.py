@@ -155,7 +155,7 @@ def test_every_lemma_has_its_statement_its_reason_and_its_checks(written):
         card = report.text[f"lemma-{name}"]
         for line in (*sum(lemma.lines, ()), *lemma.definitions):
             assert _text(line.mathml) in card
-        assert _text(typeset.sentence(lemma.why.partition(" (The example")[0])) in card
+        assert _text(typeset.sentence(lemma.why)) in card
         assert f"sympy, for {lemma.scope}" in card
         assert ("Coq, under" in card, "It assumes" in card) == (lemma.coq, bool(lemma.assumes))
 

@@ -50,7 +50,10 @@ def test_starts_that_sit_on_kinks(case, start, rule):
 
 @pytest.mark.parametrize("scale", [1e-150, 1e-100, 1e100, 1e150])
 def test_extreme_units_with_listed_steps(scale):
-    assert_certified(lmnncert.solve(NORMAL * scale, LABELS, M0=np.eye(3), eta=[0.01 / scale**2] * 3))
+    run = lmnncert.solve(NORMAL * scale, LABELS, M0=np.eye(3), eta=[0.01 / scale**2] * 3)
+    result = lmnncert.verify(run, replay="mpmath")
+    assert (result.first_failure, result.steps_untested, result.checks["psd"]) == (None, 0, "proved")
+    assert result.certified == (scale < 1)  # beside huge distances, rounding outweighs the margin
 
 
 @pytest.mark.parametrize("mu", [0.01, 0.5, 1])

@@ -38,11 +38,6 @@ def preamble(lemma: Lemma) -> Preamble:
     return Preamble(letters, [*map(_sides, names)])
 
 
-def reason(lemma: Lemma) -> str:
-    """Why it holds, less any closing remark on the example that only `lmnncert explain` works out."""
-    return lemma.why.partition(" (The example")[0]
-
-
 def _is_shared(letter: Var | Index) -> bool:
     return letter.name in INDICES if isinstance(letter, Index) else letter in DATA
 

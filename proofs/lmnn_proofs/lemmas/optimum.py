@@ -35,8 +35,9 @@ WEAK_DUALITY = Lemma(
     "Weights on the hinges give a lower bound on F",
     "Each μ[h_k]₊ is at least α_k·h_k. So F(Z) is at least Σ α_k plus the inner product of Z with the "
     "matrix in the hypothesis, and both are PSD. Anyone may propose the α_k: checking them takes one PSD "
-    "test. (The example moves the third point to (1/2, 0), so that the minimum is not 0.)",
+    "test.",
     (weak_duality,),
+    example="The example moves the third point to (1/2, 0), so that the minimum is not 0.",
     uses=("hinge_weight", "psd_product"),
 )
 
@@ -68,10 +69,10 @@ BOUNDED_DUALITY = Lemma(
     "is added to its diagonal. I is the identity matrix, and the trace tr Z is the sum of Z's diagonal, "
     "which is ⟨I, Z⟩. So the same argument loses e·tr Z, and that is at most e·ρ if the trace is at most a "
     "limit ρ. This serves when a column is a sum of others up to rounding: e is then tiny, and ρ may be "
-    "huge. It says nothing of a Z whose trace is above ρ, which may use the rounding errors as a feature. "
-    "(The example moves the third point to (1/2, 1/4), just off the line through the other two. F(Z) is "
-    "then below Σ α_k, so the loss is real.)",
+    "huge. It says nothing of a Z whose trace is above ρ, which may use the rounding errors as a feature.",
     (shifted_duality, bounded_duality),
+    example="The example moves the third point to (1/2, 1/4), just off the line through the other two. F(Z) "
+    "is then below Σ α_k, so the loss is real.",
     uses=("hinge_weight", "psd_product"),
 )
 

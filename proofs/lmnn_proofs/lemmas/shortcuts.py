@@ -224,6 +224,7 @@ HINGE_AT_AVERAGE = Lemma(
     "A hinge that is always off is off at the average",
     "h is affine in M, so its value at the average is the weighted mean of its values at the iterates. A "
     "hinge that is active at the average is therefore active at one of them, and F at the average needs no "
-    "further scan of all pairs. (The example takes two matrices at which its hinge is off.)",
+    "further scan of all pairs.",
     (off_at_average,),
+    example="The example takes two matrices at which its hinge is off.",
 )

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .errors import InputError
+from .errors import InputError, RowError
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
@@ -89,7 +89,7 @@ def index_array(name: str, value: ArrayLike, width: int, n: int) -> Indices:
     outside = ((given < 0) | (given >= n)).any(axis=1)
     if outside.any():
         row = int(outside.argmax())
-        raise InputError(f"{name}[{row}] is {given[row].tolist()}, but rows are numbered 0 to {n - 1}")
+        raise RowError(name, row, given[row].tolist(), f", but rows are numbered 0 to {n - 1}")
     return frozen(given.astype(np.int64, copy=False))
 
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import limits
 from .arrays import Indices, as_array, bits_of, frozen, index_array, is_negative, label_array, real_array
-from .errors import InputError
+from .errors import InputError, RowError
 from .iterates import Iterates
 
 PRECISIONS = ("float64", "float32")
@@ -54,7 +54,9 @@ class Problem(Frozen):
             (_repeats(self.targets), "it is listed twice, and N_i is a set"),
         ):
             if bad.any():
-                raise InputError(f"targets[{bad.argmax()}] is {self.targets[bad.argmax()].tolist()}: {cause}")
+                raise RowError(
+                    "targets", int(bad.argmax()), self.targets[bad.argmax()].tolist(), f": {cause}"
+                )
 
     def copy(self) -> "Problem":
         return Problem(self.X, self.y, self.targets, self.mu)

@@ -102,8 +102,9 @@ def check_run(
     setting = Setting(token, tolerance, precision, B_data.high, ranges, Z, F_Z, keep_witnesses)
     total = merge(setting, 0, check_steps(run, objective, setting))
     varying = frozenset(np.flatnonzero(ranges.sign()).tolist())
+    kept = given if type(given) is Run else run
     result = partial(
-        CheckedRun, seal=SEAL, run=run, setting=setting, total=total, varying=varying, optimum=optimum
+        CheckedRun, seal=SEAL, run=kept, setting=setting, total=total, varying=varying, optimum=optimum
     )
     values = {"B_data": B_data.interval()}
     if len(total.steps) < run.T:

@@ -22,7 +22,7 @@ _ATTRIBUTE = re.compile(
 
 
 def read_arff(content: Text, notes: list[str]) -> Table:
-    typed, line = list[bool](), 0
+    typed, strings, line = list[bool](), set[int](), 0
 
     def lines() -> Iterator[str]:
         """The file as liac-arff needs it. It would cut 1.5 to 1 in a column of integers, so all is text."""
@@ -32,12 +32,17 @@ def read_arff(content: Text, notes: list[str]) -> Table:
             text = _CODE.findall(whole)[0].strip()
             indices = re.findall(r"[{,]\s*(\d+)\s", re.sub(_QUOTED, "x", text)) if text[:1] == "{" else []
             if found := _ATTRIBUTE.fullmatch(text):
+                if not (found[2] or found[3]):
+                    strings.add(len(typed))
                 typed.append(not found[3])
                 limits.require("attributes", len(typed), limits.FEATURES + SPARE)
                 values = ",".join(_VALUE.findall(found[2] or ""))
                 yield f"@attribute {found[1]} {f'{{{values}}}' if values else 'string'}"
             elif text.lower().startswith("@attribute") or len(set(indices)) < len(indices):
                 raise InputError(f"row {line} has an unknown type, or an index twice: {quote(text)}")
+            elif text[:1] + text[-1:] == "{}":  # liac-arff would read a string that is left out as "0"
+                gaps = (f"{c} ?" for c in strings - set(map(int, indices)))
+                yield "{" + ",".join(filter(None, [text[1:-1].strip(), *gaps])) + "}"
             elif not text.lower().startswith("@relation"):
                 yield text if "," in text or indices else ",".join(_VALUE.findall(text))
 

@@ -80,6 +80,12 @@ def test_a_sparse_arff_row_omits_the_first_nominal_value(file):
     assert (data.X.tolist(), data.y.tolist()) == ([[2], [0], [0]], ["p", "q r", "p"])
 
 
+def test_a_string_that_a_sparse_arff_row_omits_is_missing(file):
+    text = "@relation r\n@attribute a real\n@attribute k string\n@data\n{0 1, 1 x}\n{0 3}\n{1 y}\n{}\n"
+    data = read_data(file(text), missing="drop")
+    assert (data.X.tolist(), data.y.tolist()) == ([[1], [0]], ["x", "y"])
+
+
 def test_arff_as_weka_writes_it(file):
     head = (
         "@relation a b\n@attribute\tn\tinteger % a count\n@attribute day date 'yyyy'\n@attribute c{p,'5%'}\n"

@@ -21,6 +21,7 @@ CHECKS = {
     Cause.FAR_KINKS: "kink_weights",
     Cause.OVER_MARGIN: "update",
     Cause.OVER_MOVES: "update",
+    Cause.OVER_EFFECT: "update",
     Cause.HARMFUL_SHIFT: "psd",
     Cause.OVER_LIMIT: "guarantee",
 }

@@ -11,6 +11,7 @@ from lmnn_solver.witnesses import Finder
 from lmnn_verify.input.problem import Problem
 from lmnn_verify.kernel.dual import Dual
 from lmnn_verify.kernel.models import Model
+from lmnn_verify.kernel.tolerances import FREE_EFFECT
 from lmnn_verify.replays import fast
 from lmnncert import Run
 from lmnncert.verified import certificate
@@ -27,6 +28,7 @@ sides = pytest.mark.parametrize("factor", [0.999, 1.001], ids=["inside", "outsid
 REJECTIONS = {
     "OVER_MARGIN": ("update", None),
     "OVER_MOVES": ("update", None),
+    "OVER_EFFECT": ("update", None),
     "HARMFUL_SHIFT": ("psd", None),
     "FAR_KINKS": ("kink_weights", 0),
 }
@@ -87,14 +89,36 @@ def test_the_shift_is_taken_off_the_move(replay, factor):
     assert_judged_at_least_shifts(run, None if factor < 1 else "OVER_MARGIN", replay, tolerance=1e-3)
 
 
+# The effects of all the misses. Every step here is tested.
+
+
 @replays
 @sides
-@pytest.mark.parametrize("end", [0, 4])
-def test_a_miss_may_change_a_distance_by_a_hundredth_of_the_margin_and_the_extent(replay, factor, end):
-    """The rows are at a squared distance of 4 M, and the constant column's weight excuses nothing."""
-    M = [np.diag([2.0**20, 1e6]), np.diag([end + (1 + 4 * end) / 400 * factor, 1e6])]
+@pytest.mark.parametrize("shares", [[1], [0.25, 0.5, 0.25], [0] * 10 + [1]], ids=["one", "spread", "last"])
+def test_effects_may_add_up_to_half_the_margin(replay, factor, shares):
+    """A step that leaves its free part unused passes none of it on."""
+    effects = [share and FREE_EFFECT + share / 2 * factor for share in shares]
+    run = runs.missing([1] * len(shares), np.divide(effects, 16**2), span=16)
+    assert_judged(run, None if factor < 1 else "OVER_EFFECT", replay, tolerance=1e-6)
+
+
+@pytest.mark.parametrize(("beyond", "cause"), [(0, None), (2.0**-30, "OVER_EFFECT")])
+def test_the_free_part_of_each_effect_is_not_counted(beyond, cause):
+    """The first miss uses up exactly half the margin, and the others are exactly free."""
+    effects = [0.5 + FREE_EFFECT, FREE_EFFECT, FREE_EFFECT + beyond]
+    M = 1024 - np.cumsum([0, *effects]) - 64 * np.arange(4)
+    run = Run([[0], [1]], [0, 0], [(0, 1)], 0, [64] * 3, M[:, None, None])
+    assert_agreed(*claimed(run, "mpmath", tolerance=1e-2), cause)
+
+
+@replays
+@sides
+@pytest.mark.parametrize("end", [0, 2**10])
+def test_no_weight_of_the_metric_excuses_an_effect(replay, factor, end):
+    """The rows are at a squared distance of 4 M[0, 0]."""
+    M = [np.diag([2.0**20, 1e6]), np.diag([end + (FREE_EFFECT + factor / 2) / 4, 1e6])]
     run = Run([[0, 7], [2, 7]], [0, 0], [(0, 1)], 0, [(2.0**20 - end) / 4], M)
-    assert_judged(run, None if factor < 1 else "OVER_MARGIN", replay, tolerance=1e-6)
+    assert_judged(run, None if factor < 1 else "OVER_EFFECT", replay, tolerance=1e-6)
 
 
 @replays
@@ -102,9 +126,20 @@ def test_a_miss_may_change_a_distance_by_a_hundredth_of_the_margin_and_the_exten
 @pytest.mark.parametrize("sign", [1, -1])
 def test_the_effect_counts_entries_off_the_diagonal_whatever_their_sign(replay, factor, sign):
     a, v = np.array([1, 2 * sign]), np.array([1, sign])
-    M = [2.0**20 * np.outer(a, a), np.outer(v, v) / 900 * factor]
+    M = [2.0**20 * np.outer(a, a), np.outer(v, v) * (FREE_EFFECT + factor / 2) / 9]
     run = Run([[0, 0], a], [0, 0], [(0, 1)], 0, [2.0**20], M)
-    assert_judged(run, None if factor < 1 else "OVER_MARGIN", replay, tolerance=1e-6)
+    assert_judged(run, None if factor < 1 else "OVER_EFFECT", replay, tolerance=1e-6)
+
+
+@replays
+@pytest.mark.parametrize(
+    ("move", "cause", "words"),
+    [(1, "OVER_EFFECT", "half the margin"), (0.25, "OVER_MARGIN", "1% of the margin")],
+)
+def test_the_untested_sums_are_named_before_the_effect(replay, move, cause, words):
+    """The effect is 1 either way, and the shorter move leaves the step untested."""
+    result, text = claimed(runs.missing([move], [2.0**-8], span=16), replay, tolerance=1e-6)
+    assert cause_of(result) == cause and words in call(text).message
 
 
 # The untested steps together
@@ -143,22 +178,38 @@ def best_on_iris():
     return lmnncert.optimum(Loop.on("iris").run(1)).M + 1e-9 * np.eye(4)
 
 
-@pytest.mark.parametrize("paste", runs.PASTES)
-def test_a_pasted_optimum_is_rejected(paste):
+def repeated(loop, model, weight=1e5):
+    """As `landed`, with the last column twice. A weight on the twins' difference changes no distance."""
+    d = len(model)
+    X, split = np.c_[loop.X, loop.X[:, -1]], np.eye(d, d + 1)
+    split[-1, -2:] = 0.5
+    twins = np.r_[np.zeros(d - 1), 1, -1]
+    start, end = (split.T @ M @ split + weight * np.outer(twins, twins) for M in (1e12 * model, model))
+    rest = replace(loop, X=X).run(3, M0=end, adjust=lambda *_: 1e-5)
+    return Run(X, loop.y, loop.targets, loop.mu, [1e12, *rest.eta], [start, *rest.M])
+
+
+#: With the cause on iris.
+PASTES = {runs.held: "OVER_MARGIN"} | dict.fromkeys([runs.landed, runs.sprung, repeated], "OVER_EFFECT")
+
+
+@pytest.mark.parametrize(("paste", "cause"), PASTES.items())
+def test_a_pasted_optimum_is_rejected(paste, cause):
     run = paste(Loop.on("iris"), best_on_iris())
     for tolerance in (None, 1e9):
         result, text = claimed(run, tolerance=tolerance)
         answer = call(text)
-        assert (cause_of(result), answer.check, answer.step) == ("OVER_MARGIN", "update", None)
+        assert (cause_of(result), answer.check, answer.step) == (cause, "update", None)
 
 
-@pytest.mark.parametrize("paste", runs.PASTES)
+@pytest.mark.parametrize("paste", PASTES)
 def test_a_pasted_optimum_is_false_in_fractions(paste):
     """On a few of the rows, since the literal loop is slow."""
     X, y = (array[::12] for array in dataset("iris"))
     loop = Loop(X, y, float_targets(X, y))
     result, text = claimed(paste(loop, lmnncert.optimum(loop.run(1)).M + 1e-9 * np.eye(4)), tolerance=1e9)
-    assert_agreed(result, text, "OVER_MARGIN")
+    assert cause_of(result) in PASTES.values()
+    assert_agreed(result, text, cause_of(result))
 
 
 # Nearly PSD
@@ -169,7 +220,7 @@ def test_a_pasted_optimum_is_false_in_fractions(paste):
 @pytest.mark.parametrize("F", [0, 199])
 @pytest.mark.parametrize("comparator", [lambda _: None, lambda _: np.eye(2), lmnncert.optimum])
 def test_the_shift_of_the_best_iterate_may_add_a_thousandth_to_F(replay, factor, F, comparator):
-    """Lifting M_0 adds `rise` to its F. A far wider column would leave the step untested."""
+    """Lifting M_0 adds `rise` to its F. A far wider column would put the effect over its limit."""
     rise, a = (F + 1) / 1000 * factor, np.array([4, 2.0**12])
     M0 = np.diag([(F + rise) * 2.0**-4, -rise * 2.0**-24])
     run = Run([[0, 0], a], [0, 0], [(0, 1)], 0, [2.0**-24], [M0, clip(M0 - 2.0**-24 * np.outer(a, a))])
@@ -215,10 +266,10 @@ def test_the_shift_of_an_audited_model_may_add_a_thousandth_to_F(factor, F):
 
 
 def test_a_shift_that_floats_overstate_does_no_harm():
-    """Floats can only show an eigenvalue above −1e-15, and the column is 1e9 wide. A far row adds extent."""
-    M, a = np.array([[1, 0.5, 0], [0.5, 1, 0], [0, 0, -1e-30]]), np.array([1, 0, 1e9])
-    iterates = [M, clip(M - 1e-19 * np.outer(a, a))]
-    assert_judged(Run([[0, 0, 0], a, [1e6, 0, 0]], [0, 0, 0], [(0, 1)], 0, [1e-19], iterates), None)
+    """Floats can only show an eigenvalue above −1e-15, and the column is 1e7 wide."""
+    M, a = np.array([[1, 0.5, 0], [0.5, 1, 0], [0, 0, -1e-30]]), np.array([1, 0, 1e7])
+    iterates = [M, clip(M - 1e-15 * np.outer(a, a))]
+    assert_judged(Run([[0, 0, 0], a], [0, 0], [(0, 1)], 0, [1e-15], iterates), None)
 
 
 # Kink weights

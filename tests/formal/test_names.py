@@ -91,8 +91,6 @@ def binary_fractions(body):
     [
         ("tested", step),
         ("squared_diameter", step),
-        ("within_margin", checks),
-        ("within_moves", checks),
         ("harmless_shift", cone),
         ("nearly_psd", cone),
     ],
@@ -101,15 +99,23 @@ def test_a_rule_has_one_name_in_python_and_coq(rule, module):
     nodes = list(ast.walk(ast.parse(inspect.getsource(module))))
     functions = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
     variables = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    assert rule in functions | variables and coq_definition(rule)
+    fields = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    assert rule in functions | variables | fields and coq_definition(rule)
+
+
+def test_each_sum_over_the_steps_has_its_cause_in_the_same_order():
+    rules = re.findall(r"within_(\w+)(?! t)\b", coq_definition("steps_follow"))
+    causes = re.findall(r"Cause\.OVER_(\w+):", inspect.getsource(checks.update))
+    assert rules == [cause.lower() for cause in causes] == ["margin", "moves", "effect"]
 
 
 @pytest.mark.parametrize(
     ("rule", "factors"),
     [
-        ("tested", [tolerances.MISS_PARTS] * 2),
+        ("tested", [tolerances.MISS_PARTS]),
         ("within_margin", [tolerances.MISS_PARTS]),
         ("within_moves", [tolerances.MISS_PARTS]),
+        ("within_effect", [2]),
         ("harmless_shift", [tolerances.SHIFT_PARTS, tolerances.SHIFT_PARTS + 1]),
         ("guarantee_holds", [tolerances.LIMIT_PARTS, tolerances.LIMIT_PARTS + 1]),
     ],
@@ -120,6 +126,7 @@ def test_a_rule_has_the_same_factors_in_python_and_coq(rule, factors):
 
 def test_the_constants_have_one_name_and_one_value():
     assert binary_fractions(coq_definition("kink_reach")) == [tolerances.KINK_REACH] == [claims.KINK_REACH]
+    assert binary_fractions(coq_definition("free_effect")) == [tolerances.FREE_EFFECT] == [claims.FREE_EFFECT]
     assert binary_fractions(coq_definition("width_floor")) == [tolerances.WIDTH_FLOOR]
     assert coq_definition("trace_room") == f"whole {tolerances.TRACE_ROOM}"
     in_coq = zip(

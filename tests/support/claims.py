@@ -15,6 +15,7 @@ from . import literal
 BITS = 500
 SLACK = Fraction(1, 2**400)
 KINK_REACH = Fraction(2) ** -12
+FREE_EFFECT = Fraction(2) ** -10
 ROUNDING = {64: (Fraction(2) ** -49, Fraction(2) ** -24), 32: (Fraction(2) ** -20, Fraction(2) ** -8)}
 
 
@@ -177,18 +178,15 @@ def weighted_gradient(c, M, kinks):
     return G, terms, kappa
 
 
-def _tested(X, S, P, length, noise):
+def _effect(X, E):
     """By the change to each squared distance, where the checkers use one bound for them all."""
-    squares = np.array(_ranges(X)) ** 2
-    effect = max((abs((a - b) @ (S - P) @ (a - b)) for a, b in combinations(X, 2)), default=0)
-    small = 100 * (norm(S - P) - noise) <= length
-    return small and 100 * (effect - noise * squares.sum()) <= 1 + P.diagonal() @ squares
+    return max((abs((a - b) @ E @ (a - b)) for a, b in combinations(X, 2)), default=0)
 
 
 def _steps(c, M, shifts):
     """Returns Σ w_t and Σ ε_t, for the ε_t of the certificate's own N′."""
     squared_diameter = sum(r**2 for r in _ranges(c.problem[0]))
-    largest = untested = untested_moving = path = noise = w = eps = 0
+    largest = untested = untested_moving = path = effect = noise = w = eps = 0
     for t, step in enumerate(c.steps):
         weighted = _are_weights(c.problem, step.kinks, 1) and weighted_gradient(c, M[t], step.kinks)
         yield "kink_weights", weighted
@@ -201,7 +199,8 @@ def _steps(c, M, shifts):
         yield "update", least_miss <= c.tolerance * scale
         yield "update", not c.proved["update"] or (least_miss == 0 and not step.kinks)
         largest, path = max(largest, miss), path + length
-        if not _tested(c.problem[0], step.S, P, length, noise):
+        effect += max(_effect(c.problem[0], step.S - P) - noise * squared_diameter - FREE_EFFECT, 0)
+        if 100 * least_miss > length:
             untested, untested_moving = untested + least_miss, untested_moving + least_miss * int(G.any())
         w += step.eta**2 * (G * G).sum() + (M[t + 1] ** 2).sum() - (Y * Y).sum() + 2 * step.eta * kappa
         own = 0
@@ -210,7 +209,8 @@ def _steps(c, M, shifts):
         yield "epsilon", _is_psd(M[t + 1] - Y, own * (1 + SLACK))
         eps += own
     within_margin, within_moves = 100 * squared_diameter * untested <= 1, 100 * untested_moving <= path
-    yield "update", within_margin and within_moves
+    within_effect = 2 * effect <= 1
+    yield "update", within_margin and within_moves and within_effect
     yield "step_error", _meets(c.values["step_error"], largest - noise, largest + noise)
     return w, eps
 

@@ -146,13 +146,8 @@ Definition range_of (c : 'I_d) : K := num (column_range D c).
     (claim margin_unit). So that product measures the miss in a unit that no run can inflate. *)
 Definition squared_diameter : K := \sum_c range_of c ^+ 2.
 
-(** The size of the data under a metric. A weight on a constant column adds nothing to it. *)
-Definition extent (X : 'M[K]_d) : K := \sum_c X c c * range_of c ^+ 2.
-
-(** A step stores S in the place of Pi. It is tested if its miss is at most 1% of its own move. A long move from a
-    huge matrix may end at a small one, so the miss must also leave every squared distance nearly as it should be. *)
-Definition tested (S Pi : 'M[K]_d) (delta length : K) : bool :=
-  (100 * delta <= length) && [forall i, forall j, 100 * `|q P (S - Pi) i j| <= 1 + extent Pi].
+(** A step is tested if its miss is at most 1% of its own move. *)
+Definition tested (delta length : K) : bool := 100 * delta <= length.
 
 Variable r : run.
 
@@ -179,7 +174,7 @@ Definition mean_shift : K := (\sum_(t < T) eta t * shift_of t) / A_T T eta.
 
 (** *** The rules for a step. [Pi t] is the exact step, and the others are the checker's bounds. *)
 Section Rules.
-Variables (Pi : nat -> 'M[K]_d) (delta length : nat -> K).
+Variables (Pi : nat -> 'M[K]_d) (delta length effect : nat -> K).
 
 (** Step t misses by at most [delta t], and the exact step moves by at least [length t]. Clipping a negative
     eigenvalue of M_t is no part of the move, so the own shift is taken off. *)
@@ -191,7 +186,10 @@ Definition within_tolerance (t : nat) : Prop :=
   delta t <= num (high (value_step_error v)) /\
   exists2 m, at_least (M t) m & delta t <= num (tolerance r) * (m + eta t * terms (g_of t)).
 
-Definition untested (t : nat) : bool := ~~ tested (stored_at t.+1) (Pi t) (delta t) (length t).
+(** The miss of step t changes no squared distance between rows by more than [effect t]. *)
+Definition effect_measured (t : nat) : Prop := forall i j, `|q P (stored_at t.+1 - Pi t) i j| <= effect t.
+
+Definition untested (t : nat) : bool := ~~ tested (delta t) (length t).
 
 (** The untested steps do not matter: their misses add up to at most 1% of the margin, and of the exact moves.
     A step with G = 0 has no move to make, so only the first sum counts it. *)
@@ -199,8 +197,13 @@ Definition within_margin : Prop := 100 * squared_diameter * (\sum_(t < T | untes
 Definition within_moves : Prop :=
   100 * (\sum_(t < T | untested t && (G_with P (g_of t) != 0)) delta t) <= \sum_(t < T) length t.
 
+(** A move can be long where the data hardly see it, and 1% of it may then be all that matters. So every miss,
+    tested or not, is also held to the margin: the effects beyond [free_effect] add up to at most half of it. *)
+Definition within_effect : Prop := 2 * (\sum_(t < T) pos (effect t - num free_effect)) <= 1.
+
 Definition steps_follow : Prop :=
-  [/\ forall t, (t < T)%N -> step_measured t /\ within_tolerance t, within_margin & within_moves].
+  [/\ forall t, (t < T)%N -> [/\ step_measured t, effect_measured t & within_tolerance t],
+      within_margin, within_moves & within_effect].
 End Rules.
 
 (** *** The guarantee *)
@@ -278,7 +281,7 @@ Definition run_kinks := forall D r, accepted D (OfRun r) -> forall t, (t < T r)%
 (** [Pi t] is the exact step. Over the reals there is one, by [projection_exists] in real/ExistenceClaims.v. *)
 Definition run_update := forall D r, accepted D (OfRun r) -> forall Pi,
   (forall t, (t < T r)%N -> is_projection (Y (P D) (eta_of K r) (M_of K D r) (g_of K D r) t) (Pi t)) ->
-  (exists delta length, steps_follow K D r Pi delta length) /\
+  (exists delta length effect, steps_follow K D r Pi delta length effect) /\
   exists2 t, (t < T r)%N & at_least (stored_at K D r t.+1 - Pi t) (num (low (value_step_error (printed r)))).
 
 Definition run_exact := forall D r, accepted D (OfRun r) -> update_proved (status r) -> forall t, (t < T r)%N ->

@@ -125,6 +125,9 @@ Record certificate := Certificate { the_data : data; the_subject : subject }.
 
 (** ** The constants of the rules *)
 
+(** Each miss may change a squared distance by this much of the margin, so that rounding does not add up. *)
+Definition free_effect : dyadic := Dyadic 1 (-10).
+
 (** No hinge that is further than this from its kink may have a weight, however coarse the rounding. *)
 Definition kink_reach : dyadic := Dyadic 1 (-12).
 

@@ -1,4 +1,4 @@
-(** * The problem's hypotheses, the extent of its rows, and lists of weights on its hinges *)
+(** * The problem's hypotheses, the ranges of its columns, and lists of weights on its hinges *)
 From LMNN.checker Require Export Outcome Scan.
 Local Open Scope dyadic_scope.
 

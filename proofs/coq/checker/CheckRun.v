@@ -12,8 +12,7 @@ Fixpoint walk (check : iterate -> step -> outcome figures) (t : nat) (from : ite
 
 (** ** The rules for a step, which Acceptance.v explains. D2 is the squared diameter. *)
 
-Definition is_tested (f : figures) : bool :=
-  (whole 100 * high (miss f) <=? least_length f) && (whole 100 * effect f <=? d1 + least_extent f).
+Definition is_tested (f : figures) : bool := whole 100 * high (miss f) <=? least_length f.
 
 Definition untested_miss (f : figures) : dyadic := if is_tested f then d0 else high (miss f).
 
@@ -22,6 +21,9 @@ Definition is_within_margin (D2 : dyadic) (found : list figures) : bool :=
 
 Definition is_within_moves (found : list figures) : bool :=
   whole 100 * sum_over (fun f => if is_flat f then d0 else untested_miss f) found <=? sum_over least_length found.
+
+Definition is_within_effect (found : list figures) : bool :=
+  d2 * sum_over (fun f => dmax (effect f - free_effect) d0) found <=? d1.
 
 (** ** The whole run *)
 
@@ -53,6 +55,8 @@ Definition check_iterates : outcome (list figures) :=
     "update" "the misses of the untested steps are not shown to add up to at most 1% of the margin" ;;
   ensure require (is_within_moves found)
     "update" "the misses of the untested steps are not shown to add up to at most 1% of the exact moves" ;;
+  ensure require (is_within_effect found)
+    "update" "the misses are not shown to change the squared distances by at most half the margin in all" ;;
   ensure require (negb (update_proved (status r)) || forallb is_exact (run_steps r))
     "update" "the status is proved, but not every step is exact and free of kink weights" ;;
   ensure check_value "step_error" ((low (value_step_error v) <=? largest (fun f => low (miss f)) found) &&

@@ -13,7 +13,6 @@ Record figures := Figures {
   miss : enclosure;  (* holds delta *)
   least_length : dyadic;  (* of the exact move, less what a negative eigenvalue can add to it *)
   effect : dyadic;  (* at least what the miss does to any squared distance between rows *)
-  least_extent : dyadic;  (* of the exact step's result *)
   is_flat : bool;  (* G = 0 *)
   weighted_shift : dyadic  (* eta times the own shift of the step's start *) }.
 
@@ -69,16 +68,10 @@ Definition next_is_lifted (M P : mat) (shift : dyadic) (l : option lifting) : bo
   | None => squared_norm d (msub d M P) <=? shift * shift
   end.
 
-(** ** The step on the data. Moving a matrix by [radius] changes either figure by at most [blur]. *)
-
-Definition blur (parts : splitting) : dyadic := radius parts * vdot d ranges ranges.
+(** ** The miss on the data: that from P' entry by entry, and then what the radius can add *)
 
 Definition effect_of (stored : mat) (parts : splitting) : dyadic :=
-  form d (mabs (msub d stored (positive_part parts))) ranges + blur parts.
-
-Definition extent_of (parts : splitting) : dyadic :=
-  let term c := let r := coordinate ranges c in entry (positive_part parts) c c * (r * r) in
-  dmax (sum_over term (axes d) - blur parts) d0.
+  form d (mabs (msub d stored (positive_part parts))) ranges + radius parts * vdot d ranges ranges.
 
 (** ** The step from the iterate [from] *)
 
@@ -110,7 +103,6 @@ Definition check_step (tau shift : dyadic) (from : iterate) (s : step) : outcome
     miss := delta;
     least_length := dmax (least_move - high (norm_of d (shifted d [] own))) d0;
     effect := effect_of (next_matrix s) parts;
-    least_extent := extent_of parts;
     is_flat := is_zero (squared_norm d G);
     weighted_shift := eta * own |}.
 End CheckStep.

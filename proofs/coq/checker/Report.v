@@ -55,11 +55,11 @@ Definition report_comparator (Z : comparator) :=
 
 Definition run_meaning (guarantee : bool) : string :=
   "every step is the theorem's step, with its kink weights if it has any, to within the tolerance. " ++
-  "A step is tested if it misses by at most 1% of its own move, and the miss changes no squared distance between " ++
-  "rows by more than 1% of the margin plus 1% of the data's extent, which is the sum of M_cc r_c^2 for the exact " ++
-  "step's M and the columns' ranges r. " ++
+  "A step is tested if it misses by at most 1% of its own move. " ++
   "The misses of the untested steps add up to at most 1% of the margin and, where G is not 0, to at most 1% of " ++
-  "all the moves. For every PSD Z, F at the best iterate and at the average is at most " ++
+  "all the moves. Each miss, tested or not, may change the squared distances between rows by 1/1024 of the " ++
+  "margin, and all that is beyond that adds up to at most half the margin. " ++
+  "For every PSD Z, F at the best iterate and at the average is at most " ++
   "F(Z) + (|M_0 - Z|^2 + W) / (2 A_T). The theorem's bound has W_limit in the place of W, and " ++
   (if guarantee then "it holds, since W <= W_limit. " else "it holds to within 0.1%, since W <= 1.001 W_limit. ") ++
   "Acceptance does not say that the model is near the optimum".

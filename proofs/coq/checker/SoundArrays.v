@@ -162,14 +162,6 @@ move=> a_le_b [a_ge0 near]; split; first exact: le_trans a_le_b.
 by apply: le_trans near _; rewrite !expr2 ler_pmul.
 Qed.
 
-Lemma entry_at_most X a i j : at_most X a -> X i j <= a.
-Proof.
-move=> [a_ge0 near]; apply: le_trans (ler_norm _) _; rewrite -ler_sqr ?nnegrE // real_normK ?num_real //.
-have square_ge0 (x : K) : 0 <= x * x by apply: sqr_ge0.
-apply: le_trans near; rewrite /norm2 /dot (bigD1 i) //= (bigD1 j) //= -addrA ler_addl.
-by apply: addr_ge0; do ?[apply: sumr_ge0 => ? _].
-Qed.
-
 Lemma at_least_le X a b : b <= a -> at_least X a -> at_least X b.
 Proof.
 move=> b_le_a far; have [|/ltW b_ge0] := leP b 0; first by left.

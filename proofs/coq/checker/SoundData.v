@@ -111,7 +111,7 @@ rewrite -(big_mkord (fun j => j \in targets (sample_at D i))) -[RHS]big_filter; 
 - by move=> j; rewrite mem_filter mem_index_iota; case: (boolP (j \in _)) => // /target_checked[].
 Qed.
 
-(** ** The extent of the rows *)
+(** ** The ranges of the columns *)
 
 (** If f is 0 at the first row, then [largest] is its maximum over the rows. *)
 Lemma largest_row f : num (f (sample_at D 0)) = 0 -> exists i : 'I_n,
@@ -173,18 +173,5 @@ Proof.
 rewrite /q !quad_dot; do 2![apply: le_trans (ler_norm_sum _ _ _) _; apply: ler_sum => ? _].
 rewrite !outerE [map_mx _ _ _ _]mxE ![column _ (column_ranges D) _ _]mxE !rangesE !normrM.
 by rewrite ler_wpmul2l // ler_pmul ?within_range.
-Qed.
-
-Lemma extent_ge0 X : PSD X -> 0 <= extent K D X.
-Proof.
-move=> psdX; apply: sumr_ge0 => c _; apply: mulr_ge0 (sqr_ge0 _).
-by have := psdX.2 (delta_mx c 0); rewrite /quad trmx_delta -rowE -colE !mxE.
-Qed.
-
-Lemma extent_near X X' radius : at_most (X' - X) radius -> extent K D X' - radius * D2 <= extent K D X.
-Proof.
-move=> close; rewrite ler_subl_addr -ler_subl_addl -sumrB mulr_sumr; apply: ler_sum => c _.
-rewrite -mulrBl ler_wpmul2r ?sqr_ge0 //.
-by have := entry_at_most c c close; rewrite !mxE.
 Qed.
 End Data.

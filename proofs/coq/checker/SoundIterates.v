@@ -2,7 +2,7 @@
 From LMNN Require Import Average.
 From LMNN.checker Require Export SoundStep.
 
-Definition no_figures := Figures d0 d0 d0 (Enclosure d0 d0) d0 d0 d0 false d0.
+Definition no_figures := Figures d0 d0 d0 (Enclosure d0 d0) d0 d0 false d0.
 
 Lemma walkP check (s0 : step) t from steps done found : walk check t from steps done = Passed found ->
   exists2 new, found = rev done ++ new /\ size new = size steps & forall u, (u < size steps)%N ->
@@ -59,6 +59,7 @@ Record iterates_proved : Prop := {
     @step_proved K D (run_precision r) (tolerance r) shift (iterate_before t) (step_at r t) (figures_at t);
   margin_kept : is_within_margin D2 found;
   moves_kept : is_within_moves found;
+  effect_kept : is_within_effect found;
   all_exact : update_proved (status r) -> all is_exact (run_steps r);
   error_low : num (low (value_step_error v)) <= num (largest (fun f => low (miss f)) found);
   error_high : num (largest (fun f => high (miss f)) found) <= num (high (value_step_error v)) }.
@@ -67,10 +68,10 @@ Lemma check_iteratesP : iterates_proved.
 Proof.
 move: iterates => /requiredP[some /requiredP[]]; rewrite (@dleE K) num0 => tau_ge0.
 move=> /ensureP[/(@check_shiftP K d)[shift_ge0 claimed] /ensureP[/(check_nearly_psdP tau_ge0)[nearly shifted]]].
-move=> /bindP[fs walked /requiredP[margin /requiredP[moves /requiredP[exact]]]].
+move=> /bindP[fs walked /requiredP[margin /requiredP[moves /requiredP[slight /requiredP[exact]]]]].
 move=> /requiredP[/andP[lo hi] /Passed_inj same].
 have [new [/= fsE sizes] passed] := walkP (Step d0 [::] [::] (Eigenpairs [::]) None) walked.
-rewrite -{}fsE {}same in sizes passed margin moves lo hi; split; rewrite -?dleE //.
+rewrite -{}fsE {}same in sizes passed margin moves slight lo hi; split; rewrite -?dleE //.
 - by case: (run_steps r) some.
 - move=> t /passed step; apply: check_stepP => //.
   by rewrite /iterate_before iterate_atE; case: t step.
@@ -114,37 +115,27 @@ Let apart t (t_lt : (t < T)%N) := distances (step t_lt) (projects t_lt).
 
 Let delta t := num (high (miss (figures_at t))).
 Let length t := num (least_length (figures_at t)).
+Let change t := num (effect (figures_at t)).
 
-Lemma is_testedP t : (t < T)%N -> is_tested (figures_at t) -> ~~ untested K D r Pi delta length t.
-Proof.
-move=> /apart[_ _ _ [changes wide]]; rewrite negbK /is_tested !(@dleE K) !numM numD num1 num_whole.
-move=> /andP[short slight]; apply/andP; split=> //; apply/forallP=> i; apply/forallP=> j.
-apply: le_trans (ler_wpmul2l (ler0n _ 100) (changes i j)) _.
-by apply: le_trans slight _; rewrite ler_add2l.
-Qed.
+Lemma untested_missE t : num (untested_miss (figures_at t)) = if untested K delta length t then delta t else 0.
+Proof. by rewrite num_if num0 /is_tested (@dleE K) numM num_whole if_neg. Qed.
 
-(** The checker's bounds may leave a tested step in doubt, and then it counts that miss too. *)
-Lemma untested_missP t : (t < T)%N ->
-  (if untested K D r Pi delta length t then delta t else 0) <= num (untested_miss (figures_at t)).
+Theorem rules_kept : exists delta length effect, steps_follow K D r Pi delta length effect.
 Proof.
-move=> t_lt; rewrite num_if num0; case: (is_tested _) (is_testedP t_lt) => [/(_ isT)/negPf-> // | _].
-by case: ifP => // _; have [[]] := apart t_lt.
-Qed.
-
-Theorem rules_kept : exists delta length, steps_follow K D r Pi delta length.
-Proof.
-exists delta, length; split=> [t t_lt ||].
-- have [near _ long _] := apart t_lt; rewrite shift_ofE in long.
-  split; split=> //; last exact: miss_small (step t_lt).
+exists delta, length, change; split=> [t t_lt |||].
+- have [near _ long changes] := apart t_lt; rewrite shift_ofE in long.
+  split=> //; split=> //; last exact: miss_small (step t_lt).
   apply: le_trans (error_high facts); apply: (largestP (fun f => high (miss f)) no_figures found).1.
   by rewrite (size_found facts).
 - have := margin_kept facts; rewrite /is_within_margin (@dleE K) !numM num1 num_whole num_diameter sum_found.
   apply: le_trans; apply: ler_wpmul2l; first by rewrite mulr_ge0 ?ler0n ?diameter_ge0.
-  by rewrite big_mkcond; apply: ler_sum => t _; apply: untested_missP.
+  by rewrite big_mkcond; apply: ler_sum => t _; rewrite untested_missE.
 - have := moves_kept facts; rewrite /is_within_moves (@dleE K) numM num_whole !sum_found.
   apply: le_trans; apply: ler_wpmul2l; first exact: ler0n.
   rewrite big_mkcond; apply: ler_sum => t _; rewrite [X in _ <= X]num_if num0 (is_flatE (step (ltn_ord t))) andbC.
-  by case: eqP => _; [apply: lexx | apply: untested_missP].
+  by rewrite untested_missE; case: eqP.
+- have := effect_kept facts; rewrite /is_within_effect (@dleE K) numM num1 num2 sum_found.
+  by under eq_bigr do rewrite num_max numB num0.
 Qed.
 
 Theorem error_reached : exists2 t, (t < T)%N & at_least (stored_at K D r t.+1 - Pi t) (num (low (value_step_error v))).

@@ -101,7 +101,7 @@ move=> symM psdP shift_ge0; case: l => [l|]; first exact: is_lifted_by_both.
 by rewrite /next_is_lifted (@dleE K) num_squared_norm square_sub numM => /(PSD_shifted symM psdP shift_ge0).
 Qed.
 
-(** ** The step on the data *)
+(** ** The miss on the data *)
 Section OnTheData.
 Variables (parts : splitting) (Pi : 'M[K]_d).
 Hypothesis close : at_most (square (positive_part parts) - Pi) (num (radius parts)).
@@ -111,13 +111,6 @@ Proof.
 rewrite numD num_form square_abs square_sub numM num_diameter.
 apply: le_trans (ler_add (miss_by_entries checked _ i j) (miss_in_margins checked i j close)).
 by apply: le_trans (ler_norm_add _ _); rewrite /q !quad_dot -dotDl addrA subrK.
-Qed.
-
-Lemma extent_ofP : PSD Pi -> num (extent_of D (column_ranges D) parts) <= extent K D Pi.
-Proof.
-move=> psdPi; rewrite num_max num0 le_maxl extent_ge0 // andbT numB numM num_diameter sum_axes.
-apply: le_trans (extent_near close); rewrite ler_add2r.
-by apply: ler_sum => c _; rewrite !numM rangesE mxE.
 Qed.
 End OnTheData.
 
@@ -142,7 +135,7 @@ Record step_proved : Prop := {
   distances : forall Pi, is_projection Y Pi ->
     [/\ at_most (S' - Pi) delta, at_least (S' - Pi) (num (low (miss f))),
         exists m c, [/\ at_least (Pi - M) m, at_most (own%:M : 'M_d) c & num (least_length f) = pos (m - c)]
-      & (forall i j, `|q P (S' - Pi) i j| <= num (effect f)) /\ num (least_extent f) <= extent K D Pi];
+      & forall i j, `|q P (S' - Pi) i j| <= num (effect f)];
   miss_small : exists2 m, at_least M m & delta <= num tau * (m + eta * terms K D g);
   is_flatE : is_flat f = (G_with P g == 0);
   weighted_shiftE : num (weighted_shift f) = eta * own;
@@ -164,7 +157,7 @@ have : square (msub d M0 (mscale (step_size s) G0)) = Y by rewrite square_sub sq
 move: (msub d M0 _) => Y0 YE /bindP[parts /check_splittingP[psdP psdN]]; rewrite YE => close exactly.
 move=> /requiredP[small /requiredP[lifted /Passed_inj fE]].
 split; rewrite -?fE;
-  cbn [step_F step_w step_eps miss least_length effect least_extent is_flat weighted_shift low high] in *.
+  cbn [step_F step_w step_eps miss least_length effect is_flat weighted_shift low high] in *.
 - by rewrite -num0 -dltE.
 - by move=> i j l; apply/ranges/gamma_weight.
 - move=> i j l; case: (listedP (gammas P M) i j l near) => [|[w [passed here _]]]; [by left | right].
@@ -184,7 +177,7 @@ split; rewrite -?fE;
       apply/at_least_swap/(at_least_via _ close)/at_least_swap.
       by rewrite -square_sub; case: (@norm_below K d (msub d (positive_part parts) M0)).
     by rewrite -[_%:M]add0r -square_nil -square_shifted; apply: norm_above.
-  + by split; [apply: effect_ofP | apply: extent_ofP; case: projects].
+  + exact: effect_ofP.
 - exists (num m); first by rewrite -ME.
   by move: small; rewrite (@dleE K) numM (numD m) numM (num_terms tallied).
 - by rewrite (@is_zeroE K) num_squared_norm GE; apply/eqP/eqP => [/norm2_eq0 | ->] //; apply: dot0l.

@@ -1,4 +1,5 @@
 import signal
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -13,6 +14,33 @@ settings.load_profile("seeded")
 
 # The tests' matrices are small, and BLAS threads only get in each other's way.
 threadpool_limits(1)
+
+#: A test that starts a browser or a Dask cluster is slow.
+SLOW_FIXTURES = {"browsers", "scheduler"}
+
+
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers",
+        "quick_slice(every=1, **values): a sweep whose cases are slow, except for each `every`-th of those "
+        "whose parameters are among the listed `values`",
+    )
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    met = Counter()
+
+    def in_slice(item, every=1, **values):
+        if any(item.callspec.params[name] not in listed for name, listed in values.items()):
+            return False
+        met[item.function] += 1
+        return (met[item.function] - 1) % every == 0
+
+    for item in items:
+        sweep = item.get_closest_marker("quick_slice")
+        if SLOW_FIXTURES.intersection(item.fixturenames) or (sweep and not in_slice(item, **sweep.kwargs)):
+            item.add_marker("slow")
 
 
 @pytest.fixture(autouse=True)

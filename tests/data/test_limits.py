@@ -92,6 +92,7 @@ def test_the_unpacked_size_counts(file):
     assert "4,294,967,296" in refusal(read_data, file(packed))
 
 
+@pytest.mark.slow
 def test_the_limits_themselves_are_allowed(file):
     assert read_data(file("1.5," * 4096 + "a\n")).X.shape == (1, 4096)
     assert len(read_data(file("1,a\n" * 2_000_000)).X) == 2_000_000

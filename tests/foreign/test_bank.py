@@ -101,6 +101,7 @@ CLAIMS = {
 }
 
 
+@pytest.mark.quick_slice(seed=[0])
 @pytest.mark.parametrize("seed", [0, 1, 2])
 def test_each_problem_needs_what_it_names(seed):
     assert [entry.name for entry in bank(seed)] == list(CLAIMS)

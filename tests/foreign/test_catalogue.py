@@ -11,11 +11,8 @@ def outcome(result):
     return result.verdict, result.first_failure.step, result.first_failure.check, result.best_index
 
 
-def slow_if_large(data):
-    return pytest.param(data, marks=[pytest.mark.slow] if data == "balance_scale" else [])
-
-
-@pytest.mark.parametrize("data", [slow_if_large(data) for data in DATA])
+@pytest.mark.quick_slice(data=["tie_free"])
+@pytest.mark.parametrize("data", DATA)
 @pytest.mark.parametrize("fault", FAULTS)
 def test_both_replays_refute_a_fault_where_it_strikes(fault, data):
     at, after = (1, 0) if data == "balance_scale" else (2, 1)  # mpmath is slow on 625 rows
@@ -27,7 +24,8 @@ def test_both_replays_refute_a_fault_where_it_strikes(fault, data):
     assert FAULTS[fault][1] in fast.diagnosis
 
 
-@pytest.mark.parametrize("data", ["iris", slow_if_large("balance_scale")])
+@pytest.mark.quick_slice(data=["iris"], every=4)
+@pytest.mark.parametrize("data", ["iris", "balance_scale"])
 @pytest.mark.parametrize("fault", [fault for fault in FAULTS if fault not in WITH_MEMORY])
 def test_the_kinks_at_the_identity_do_not_hide_a_fault(fault, data):
     run, strike = planted(fault, data, 0)
@@ -36,6 +34,7 @@ def test_the_kinks_at_the_identity_do_not_hide_a_fault(fault, data):
     assert FAULTS[fault][1] in result.diagnosis
 
 
+@pytest.mark.quick_slice(every=5)
 @pytest.mark.parametrize("data", ["tie_free", "iris"])
 @pytest.mark.parametrize("fault", [fault for fault in FAULTS if fault != "step_slightly_long"])
 def test_the_float32_tolerance_does_not_hide_a_fault(fault, data):

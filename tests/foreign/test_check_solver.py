@@ -66,6 +66,7 @@ class Failed:
         return self.paste(honest or edited())
 
 
+@pytest.mark.quick_slice(every=13)
 @pytest.mark.parametrize(
     ("distances", "laplacian", "at_zero", "dtype"), list(product(DISTANCES, (False, True), AT_ZERO, DTYPES))
 )
@@ -97,6 +98,7 @@ def test_float32_answers_to_float64_problems_pass_with_a_warning():
         check_solver(train)
 
 
+@pytest.mark.quick_slice(every=5)
 @pytest.mark.parametrize(("fault", "dtype"), list(product(STEPS, DTYPES)))
 def test_a_planted_fault_fails_on_a_few_rows(fault, dtype, no_time_to_shrink):
     train = textbook(STEPS[fault])
@@ -105,6 +107,7 @@ def test_a_planted_fault_fails_on_a_few_rows(fault, dtype, no_time_to_shrink):
     assert len(failed.repeats(train)["X"]) <= 8
 
 
+@pytest.mark.quick_slice(fault=["mu_swapped"])
 @pytest.mark.parametrize("fault", ["margin_half", "mu_swapped", "heavy_ball"])
 def test_shrinking_keeps_the_diagnosis(fault):
     train = textbook(STEPS[fault])
@@ -114,6 +117,7 @@ def test_shrinking_keeps_the_diagnosis(fault):
     assert given["X"].size < 7 * 3 and len(given["eta"]) <= 2
 
 
+@pytest.mark.quick_slice(every=5)
 @pytest.mark.parametrize("bug", BUGS)
 def test_a_bug_that_most_runs_hide_is_found(bug, no_time_to_shrink):
     problem, edits = BUGS[bug]

@@ -24,6 +24,7 @@ def rescaled(eta, direction, G):
     return eta * np.linalg.norm(direction) / np.linalg.norm(G)
 
 
+@pytest.mark.quick_slice(data=["tie_free"])
 @pytest.mark.parametrize(("data", "dtype"), [("iris", "float64"), ("tie_free", "float32")])
 @pytest.mark.parametrize("name", OPTIMISERS)
 def test_it_is_named_alone(name, data, dtype):

@@ -19,7 +19,7 @@ def all_settings(data):
     return list(settings(*dataset(data), T))
 
 
-@pytest.mark.slow
+@pytest.mark.quick_slice(every=8)
 @pytest.mark.parametrize("fault", STEPS)
 def test_a_fault_that_misses_by_much_is_never_certified(fault):
     seed = list(STEPS).index(fault)
@@ -46,6 +46,7 @@ def own_run():
 KINDS = "floor_0.001 floor_0.0001 absolute_eigenvalues step_halved no_move wrong_sign margin_zero"
 
 
+@pytest.mark.quick_slice(every=3)
 @pytest.mark.parametrize("dtype", ["float64", "float32"])
 @pytest.mark.parametrize("fault", KINDS.split())
 def test_short_steps_beside_a_large_metric_do_not_hide_a_wrong_solver(fault, dtype):

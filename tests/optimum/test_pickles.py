@@ -35,6 +35,7 @@ def load(sample):
     return pickle.loads((SAMPLES / sample).read_bytes())
 
 
+@pytest.mark.quick_slice(sample=["estimator-1.pickle"])
 @each_sample
 def test_it_loads_in_a_process_that_has_imported_nothing(sample):
     script = (
@@ -113,6 +114,7 @@ def test_a_metric_function_still_measures():
     assert kept["metric"](X[0], X[29]) == pytest.approx(kept["low_rank"].pair_distance([X[[0, 29]]])[0])
 
 
+@pytest.mark.quick_slice(sample=["pipeline-3.joblib"])
 @pytest.mark.parametrize("sample", ["pipeline-1.joblib", "pipeline-3.joblib"])
 def test_a_pipeline_opens_with_joblib(sample):
     script = (

@@ -83,6 +83,7 @@ def readers_folder(tmp_path, monkeypatch):
         del sys.modules[module]
 
 
+@pytest.mark.quick_slice(page=[ROOT / "README.md"])
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 @pytest.mark.usefixtures("readers_folder")
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name)

@@ -22,6 +22,7 @@ def call(*line, cwd):
     return done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix" or not shutil.which("git"), reason="needs git and a POSIX layout")
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_copy_runs_the_demo(origin, tmp_path):

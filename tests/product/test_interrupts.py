@@ -24,6 +24,7 @@ def test_an_interrupt_saves_the_steps_made(tmp_path):
     assert verify(tmp_path / "run.npz").certified
 
 
+@pytest.mark.quick_slice(name=["SIGINT"])
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 @pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 130), ("SIGKILL", -9)])
 def test_a_signal_leaves_a_run_that_certifies(tmp_path, name, status):

@@ -76,12 +76,14 @@ def run(script, folder):
     return done.stdout, sorted({line for line in done.stderr.splitlines() if "would warn" in line})
 
 
+@pytest.mark.slow
 def test_no_function_and_no_command_warns(tmp_path):
     output, complaints = run(TOUR, tmp_path)
     assert not complaints, "\n".join(complaints)
     assert int(output.split()[-1]) >= 30  # files whose products ran
 
 
+@pytest.mark.slow
 def test_a_product_outside_errstate_is_noticed(tmp_path):
     start = TOUR[: TOUR.index("import lmnncert")]
     inner = "from lmnn_verify.filter.ball import Ball; Ball(np.eye(2)).inner(Ball(np.eye(2)))"

@@ -33,6 +33,7 @@ def test_lemma_is_proved(name):
     assert [false.complaint(claim) for claim in LEMMAS[name].claims] == [None] * len(LEMMAS[name].claims)
 
 
+@pytest.mark.quick_slice(every=7)
 @pytest.mark.parametrize(("name", "kind"), VARIED)
 def test_every_variant_is_rejected(name, kind):
     variants = [variant for claim in LEMMAS[name].claims for variant in false.variants(claim, kind)]
@@ -40,6 +41,7 @@ def test_every_variant_is_rejected(name, kind):
     assert [n for n, variant in enumerate(variants) if false.complaint(variant) is None] == []
 
 
+@pytest.mark.quick_slice(every=7)
 @pytest.mark.parametrize(("name", "kind"), VARIED)
 def test_some_variant_of_each_kind_has_a_counterexample(name, kind):
     """A variant may be true and only lack its proof. So show, in Fractions, that some are plainly false."""
@@ -52,6 +54,7 @@ def test_some_variant_of_each_kind_has_a_counterexample(name, kind):
     )
 
 
+@pytest.mark.quick_slice(every=7)
 @pytest.mark.parametrize("name", LEMMAS)
 def test_the_same_search_finds_nothing_against_the_lemma(name):
     for claim in LEMMAS[name].claims:

@@ -43,6 +43,7 @@ def test_terms_with_one_polynomial_have_one_value():
     assert sum(len(found) > 1 for found in groups.values()) > 50
 
 
+@pytest.mark.quick_slice(every=3)
 @pytest.mark.parametrize("seed", range(8))
 def test_definitions_agree_with_the_literal_triple_loop(seed):
     numbers = np.random.default_rng(seed)

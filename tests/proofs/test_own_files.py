@@ -215,6 +215,7 @@ EXERCISES = {
 }
 
 
+@pytest.mark.quick_slice(exercise=[1, 2])
 @pytest.mark.parametrize("exercise", EXERCISES)
 def test_an_exercise_ends_as_it_says(run, exercises, exercise):
     name, old, new, verdict, left = EXERCISES[exercise]

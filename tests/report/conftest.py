@@ -23,7 +23,7 @@ def written(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def browsers(tmp_path_factory):
-    """Each browser starts once, when it is first needed."""
+    """Each browser starts once, when it is first needed. A test that needs one is slow."""
     started = {}
 
     def get(kind):
@@ -42,7 +42,7 @@ def _watched(tab):
     assert tab.complaints() == []
 
 
-@pytest.fixture(params=[Chromium, pytest.param(Firefox, marks=pytest.mark.slow)], ids=["chromium", "firefox"])
+@pytest.fixture(params=[Chromium, Firefox], ids=["chromium", "firefox"])
 def tab(request, browsers):
     """In each browser in turn. The test fails if a page logs an error or makes a request."""
     yield from _watched(browsers(request.param))

@@ -163,18 +163,17 @@ def test_an_undecided_report_has_its_own_face_and_opens_at_the_step_in_doubt(tab
 @pytest.mark.parametrize(
     ("case", "card", "shown"),
     [
-        ("at_rest", "move", (">", "the checker: holds, or G is 0")),
+        ("at_rest", "move", (">", "the checker: untested")),
         ("far_kinks", "update", ("≤", "the checker: undecided")),
         ("near_limit", "guarantee", (">", "the checker: within tolerance")),
         ("lemma_failed", "gradient_bound", (">", "the checker: fails")),
     ],
 )
-@pytest.mark.slow
 def test_a_card_says_what_the_checker_decided(chromium, written, case, card, shown):
     assert outcome(chromium.open(written(case)), card) == shown
 
 
-@pytest.mark.parametrize("case", ["clipping", pytest.param("refuted", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("case", ["clipping", "refuted"])
 def test_the_terms_on_the_page_add_up_to_the_checkers_slack(chromium, written, case):
     tab, trace, t = chromium.open(written(case)), result_of(case).trace, 5
     tab.slide(t)
@@ -198,9 +197,7 @@ def test_coverage_counts_the_steps_and_marks_what_was_never_tested(chromium, wri
     assert "best so far 0" in tab.texts(".readout li")
 
 
-@pytest.mark.parametrize(
-    ("case", "pictures"), [("certified", 5), pytest.param("long", None, marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize(("case", "pictures"), [("certified", 5), ("long", None)])
 def test_the_least_eigenvalue_is_shown_at_steps_that_have_no_picture(
     tab, tmp_path, monkeypatch, case, pictures
 ):
@@ -277,7 +274,6 @@ def test_hostile_labels_are_shown_as_text(tab, written):
     assert tab.run("[typeof hacked, document.images.length, document.scripts.length]") == ["undefined", 0, 2]
 
 
-@pytest.mark.slow
 def test_what_is_proved_can_be_read_without_javascript(chromium, written):
     with chromium.browser.new_page(java_script_enabled=False, offline=True) as page:
         page.goto(written("certified").as_uri())

@@ -8,7 +8,7 @@ import pytest
 
 from lmnn_proofs import LEMMAS, notation
 from lmnn_proofs.kernel.terms import Named
-from support.reports import CASES, KINDS
+from support.reports import CASES
 
 #: The reader knows linear algebra, and so eigenvalues, sums and transposes, but none of these.
 WORDS = (
@@ -73,9 +73,7 @@ def too_soon(pieces):
     return sorted(early)
 
 
-@pytest.mark.parametrize(
-    "case", [case if case in KINDS else pytest.param(case, marks=pytest.mark.slow) for case in CASES]
-)
+@pytest.mark.parametrize("case", CASES)
 def test_nothing_is_used_before_it_is_defined_in_view(chromium, written, case):
     assert too_soon(read(chromium.open(written(case)))) == []
 

@@ -90,7 +90,7 @@ def test_on_a_phone_the_slider_hides_no_focus(tab, written):
         assert tab.box("#steps .controls")["bottom"] <= tab.box("a:focus")["top"] < 700
 
 
-@pytest.mark.parametrize("case", ["below_optimum", pytest.param("long", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("case", ["below_optimum", "long"])
 def test_on_a_phone_nothing_moves_as_the_step_changes(tab, written, case):
     tab.open(written(case), PHONE)
     layouts = tab.run("""[...Array(Number(byId("slider").max) + 1).keys()].map((t) => {
@@ -103,24 +103,19 @@ def test_on_a_phone_nothing_moves_as_the_step_changes(tab, written, case):
     assert len(set(layouts)) == 1
 
 
-QUICK = [("certified", PHONE), ("bounded_audit", PHONE)]
-OTHERS = [
+LAYOUTS = [
     *((case, PHONE) for case in CASES),
     *((case, 1280) for case in ("certified", "swamped", "far_audit")),
     ("below_optimum", 850),
 ]
 
 
-@pytest.mark.parametrize(
-    ("case", "width"),
-    [*QUICK, *(pytest.param(*other, marks=pytest.mark.slow) for other in OTHERS if other not in QUICK)],
-)
+@pytest.mark.parametrize(("case", "width"), LAYOUTS)
 def test_nothing_overlaps_overflows_or_is_not_a_number(tab, written, case, width):
     assert tab.open(written(case), width).run(FLAWS) == []
 
 
 def test_firefox_lays_out_the_formulas_of_a_run_on_a_phone(firefox, written):
-    """The quick suite's one look at Firefox. The sweeps repeat the other tests in it."""
     firefox.open(written("below_optimum"), PHONE, "#lemma-theorem")
     assert firefox.run(FLAWS) == []
     top, bottom = (firefox.box(f"#lemma-theorem mfrac > :nth-child({k})") for k in (1, 2))

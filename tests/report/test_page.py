@@ -11,9 +11,10 @@ import lmnncert
 from lmnn_proofs import LEMMAS
 from lmnncert.presentation.headline import headline
 from lmnncert.presentation.report import lemmas, scene, typeset
-from support.reports import CASES, Report, result_of, unpack
+from support.reports import CASES, KINDS, Report, result_of, unpack
 
 
+@pytest.mark.quick_slice(case=KINDS)
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("case", CASES)
 def test_a_report_opens_with_the_verdict_and_needs_nothing_outside_itself(written, case):
@@ -107,6 +108,7 @@ def test_iterates_that_are_not_psd_get_no_gap_on_the_page(written, case):
     assert f"The curves stop at step {first - 1}" in report.text["progress"]
 
 
+@pytest.mark.quick_slice(case=KINDS)
 @pytest.mark.parametrize("case", CASES)
 def test_the_terminal_the_notebook_and_the_page_show_one_finding(written, case):
     result, report = result_of(case), Report(written(case))

@@ -14,6 +14,7 @@ from support.literal import fractions, is_psd
 LINE = np.array([[0.0], [1.0], [3.0]]), np.array([0, 0, 1]), np.array([[0, 1]])
 
 
+@pytest.mark.quick_slice(name=["iris"], mu=[0.3])
 @pytest.mark.parametrize("mu", [0, 0.3, 1])
 @pytest.mark.parametrize("name, every", [("iris", 8), ("balance_scale", 31)])
 def test_each_step_is_the_theorems(name, every, mu):
@@ -48,6 +49,7 @@ def test_the_rules_are_their_formulas():
     assert run(*problem, 0.3, steps=4, rule="theorem", radius=5)[0] == pytest.approx(5 / (B * 2), rel=1e-12)
 
 
+@pytest.mark.quick_slice(every=4)
 @pytest.mark.parametrize("rule, excess", [("normalised", 1.01), ("sqrt", 1.01), ("constant", 1.05)])
 @pytest.mark.parametrize("scale", [1e-60, 1e-3, 1, 1e6, 1e60])
 def test_the_defaults_near_the_optimum_in_any_unit(rule, excess, scale):

@@ -54,6 +54,7 @@ def test_ties_duplicates_and_ragged_targets(data, n, d, mu):
     assert_matches(X, labels, targets, mu, M)
 
 
+@pytest.mark.quick_slice(d=[3])
 @pytest.mark.parametrize(
     "labels",
     [[0] * 12, list(range(12)), [0, 1] * 6, [0] * 8 + [1] * 3 + [2], [0, 1, 2, 3, 4, 5] * 2],

@@ -41,6 +41,7 @@ def test_one_step(replay, M0, eta, mu, needed):
     assert result.to_json()["coverage"] == result.coverage
 
 
+@pytest.mark.quick_slice(seed=[0])
 @REPLAYS
 @pytest.mark.parametrize("seed", range(4))
 def test_whole_runs_against_fractions(replay, seed):

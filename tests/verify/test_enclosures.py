@@ -39,6 +39,7 @@ def check_values(run, replay):
     return result
 
 
+@pytest.mark.quick_slice(replay=["fast"])
 @replays
 @settings(max_examples=120)
 @given(cases.honest_runs())
@@ -50,6 +51,7 @@ def test_honest_runs_are_certified_with_true_values(replay, run):
     assert check_values(run, replay).verdict == "certified"
 
 
+@pytest.mark.quick_slice(replay=["fast"])
 @replays
 @settings(max_examples=60)
 @given(cases.honest_runs(), cases.seeds)

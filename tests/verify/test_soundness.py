@@ -118,15 +118,19 @@ def judged(run, bracket, replay="fast", against_optimum=False, **options):
     return result, truth
 
 
-def test_a_certificate_implies_all_that_it_says():
+def sweep(examples):
+    """Has the oracle judge that many hostile runs, and counts the verdicts by the kind of run."""
     reached = Counter()
 
-    @settings(max_examples=120)
+    @settings(max_examples=examples)
     @given(solvers, tolerances, st.sampled_from(list(ARITHMETICS)), st.booleans(), st.sets(st.integers(1, 3)))
     @example(Solver(1, 1024.0, "float32", 0.0, "long", "no margin", 0), None, "fast", False, set())
     @example(Solver(0, 1.0, "float64", 1.0, "long", "late half step", 0), None, "fast", False, set())
     @example(Solver(0, 1.0, "float64", 1.0, "lost", "climbs", 1e-11), None, "fast", False, set())
     @example(Solver(1, 0.1, "float64", 1.0, "short", "none", 0), None, "fast", True, set())
+    @example(Solver(1, 0.1, "float64", 1.0, "long, then tiny", "none", 0), None, "fast", False, set())
+    @example(Solver(1, 0.1, "float64", 1.0, "long", "drifts", 1e-14), None, "fast", False, set())
+    @example(Solver(0, 1.0, "float64", 1.0, "long", "stands still", 0), None, "fast", False, set())
     def holds(solver, tolerance, replay, against_optimum, cuts):
         bracket = tied(solver.problem, solver.spacing)[1]
         result, truth = judged(solver.run(), bracket, replay, against_optimum, tolerance=tolerance, cuts=cuts)
@@ -139,6 +143,16 @@ def test_a_certificate_implies_all_that_it_says():
             reached[result.verdict, "the theorem's inequality is false"] += 1
 
     holds()
+    return reached
+
+
+def test_a_certificate_implies_all_that_it_says():
+    assert {verdict for verdict, _ in sweep(20)} == {"certified", "undecided", "refuted"}
+
+
+@pytest.mark.slow
+def test_a_certificate_implies_all_that_it_says_on_every_kind_of_run():
+    reached = sweep(120)
     for verdict in ("certified", "undecided", "refuted"):
         for kind in ("kinks", "no kinks", "float64", "float32"):
             assert reached[verdict, kind], (verdict, kind)

@@ -112,6 +112,7 @@ def test_our_own_search_reaches_each_verdict(replay):
     assert abs(np.linalg.eigvalsh(CLIPPED.M[1])[0]) < 1e-15  # it clips
 
 
+@pytest.mark.quick_slice(every=5)
 @replays
 @spoilers
 def test_spoiled_witnesses_of_a_run(spoiler, replay, request):
@@ -238,6 +239,7 @@ def judge_brackets_and_audits(replay, search):
         oracle.judge_audit(result, PROBLEM, literal.fractions(M))
 
 
+@pytest.mark.quick_slice(every=3)
 @spoilers
 def test_spoiled_psd_witnesses_of_brackets_and_audits(spoiler):
     judge_brackets_and_audits(REPLAYS["fast"], partial(Spoiling, None, spoiler, np.random.default_rng(0)))
@@ -327,6 +329,7 @@ def judged_file(arrays, path, replay, search):
     return result.verdict
 
 
+@pytest.mark.quick_slice(replay=[REPLAYS["fast"]])
 @replays
 def test_spoiled_proof_files(proof, replay, tmp_path):
     rng, check = np.random.default_rng(0), partial(judged_file, path=tmp_path / "proof.npz", replay=replay)

@@ -5,12 +5,14 @@ from pathlib import Path
 import pytest
 
 import lmnncert
-from support.honest import Trial, sample, tiny_problems, trials
+from support.hard_cases import TINY
+from support.honest import Trial, sample, trials
 from support.textbook import dataset
 
-PROBLEMS = tiny_problems() | {name: dataset(name) for name in ("tie_free", "iris", "wine", "zoo")}
+PROBLEMS = TINY | {name: dataset(name) for name in ("tie_free", "iris", "wine", "zoo")}
 
 
+@pytest.mark.quick_slice(every=4)
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_an_honest_run_in_float64_is_certified_if_it_moves(name):
     for trial in sample(trials(*PROBLEMS[name], "float64"), 6, seed=list(PROBLEMS).index(name)):

@@ -5,27 +5,9 @@ import pytest
 
 import lmnncert
 from support.descents import bundled
+from support.hard_cases import HARD_CASES, NORMAL, THIRDS
 
-rng = np.random.default_rng(0)
-GRID, NORMAL, LABELS = rng.integers(0, 3, (14, 3)) * 1.0, rng.normal(size=(14, 3)), np.arange(14) % 3
-CASES = {
-    "ties": (GRID, LABELS),
-    "near ties": (GRID / 10, LABELS),
-    "equal rows with different labels": (np.tile(GRID[:7], (2, 1)), LABELS),
-    "all rows equal": (np.ones((6, 2)), LABELS[:6]),
-    "d = 1": (GRID[:, :1], LABELS),
-    "far from the origin": (GRID / 10 + 1e12, LABELS),
-    "tiny": (NORMAL * 1e-70, LABELS),
-    "huge": (NORMAL * 1e70, LABELS),
-    "uneven columns": (NORMAL * [1, 1e3, 1e-1], LABELS),
-    "wildly uneven columns": (NORMAL * [1, 1e40, 1e-40], LABELS),
-    "constant and repeated columns": (np.column_stack([GRID, GRID[:, 0], np.full(14, 0.1)]), LABELS),
-    "more columns than rows": (rng.normal(size=(6, 9)), LABELS[:6]),
-    "one class": (NORMAL, LABELS * 0),
-    "classes of one": (NORMAL[:4], np.arange(4)),
-    "no impostors": (NORMAL + 100 * LABELS[:, None], LABELS),
-    "wine": bundled("wine", 9)[:2],
-}
+CASES = HARD_CASES | {"wine": bundled("wine", 9)[:2]}
 
 
 def assert_certified(run):
@@ -34,12 +16,14 @@ def assert_certified(run):
     assert result.checks["psd"] == "proved"
 
 
+@pytest.mark.quick_slice(mu=[0.5])
 @pytest.mark.parametrize("mu", [0, 0.5, 1])
 @pytest.mark.parametrize("case", CASES)
 def test_the_defaults(case, mu):
     assert_certified(lmnncert.solve(*CASES[case], mu=mu, steps=6))
 
 
+@pytest.mark.quick_slice(every=3)
 @pytest.mark.parametrize("case", CASES)
 @pytest.mark.parametrize("start, rule", [(0, "sqrt"), (1, "constant")])
 def test_starts_that_sit_on_kinks(case, start, rule):
@@ -50,15 +34,16 @@ def test_starts_that_sit_on_kinks(case, start, rule):
 
 @pytest.mark.parametrize("scale", [1e-150, 1e-100, 1e100, 1e150])
 def test_extreme_units_with_listed_steps(scale):
-    run = lmnncert.solve(NORMAL * scale, LABELS, M0=np.eye(3), eta=[0.01 / scale**2] * 3)
+    run = lmnncert.solve(NORMAL * scale, THIRDS, M0=np.eye(3), eta=[0.01 / scale**2] * 3)
     result = lmnncert.verify(run, replay="mpmath")
     assert (result.first_failure, result.steps_untested, result.checks["psd"]) == (None, 0, "proved")
     assert result.certified == (scale < 1)  # beside huge distances, rounding outweighs the margin
 
 
+@pytest.mark.quick_slice(every=5)
 @pytest.mark.parametrize("mu", [0.01, 0.5, 1])
 @pytest.mark.parametrize("seed", range(8))
 def test_rounding_in_a_fitted_start_does_not_cost_the_guarantee(seed, mu):
     X = np.random.default_rng(seed).normal(size=(6, 3)) * [1, 1e4, 1]
-    result = lmnncert.verify(lmnncert.solve(X, LABELS[:6], mu=mu, steps=8), replay="mpmath")
+    result = lmnncert.verify(lmnncert.solve(X, THIRDS[:6], mu=mu, steps=8), replay="mpmath")
     assert result.checks["guarantee"] == "proved"

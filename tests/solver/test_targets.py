@@ -1,5 +1,3 @@
-from fractions import Fraction
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,19 +6,7 @@ from hypothesis.extra.numpy import arrays
 
 from lmnn_solver.descent import arithmetic, targets
 from lmnn_solver.descent.targets import nearest
-
-
-def literal(X, labels, k):
-    rows = [[Fraction(v) for v in row] for row in X.tolist()]
-    pairs = []
-    for i, a in enumerate(rows):
-        ranked = sorted(
-            (sum((s - t) ** 2 for s, t in zip(a, b, strict=True)), j)
-            for j, b in enumerate(rows)
-            if j != i and labels[j] == labels[i]
-        )
-        pairs += [[i, j] for _, j in ranked[:k]]
-    return pairs
+from support import literal
 
 
 @pytest.mark.parametrize("scale", [1, 0.1, 1e-150, 1e150, 5e-324, 3e307])
@@ -31,7 +17,7 @@ def test_ties_and_near_ties_at_every_scale(scale, shift, monkeypatch):
     rng = np.random.default_rng(0)
     X = rng.integers(-3, 4, (60, 3)) * scale + shift * min(scale, 1e290)
     labels = rng.integers(0, 2, 60)
-    assert nearest(X, labels, 3).tolist() == literal(X, labels, 3)
+    assert nearest(X, labels, 3).tolist() == literal.nearest(X, labels, 3)
 
 
 @settings(max_examples=150)
@@ -39,14 +25,14 @@ def test_ties_and_near_ties_at_every_scale(scale, shift, monkeypatch):
 def test_any_floats(data, n, d, k):
     X = data.draw(arrays(float, (n, d), elements=st.floats(allow_nan=False, allow_infinity=False)))
     labels = data.draw(arrays(int, n, elements=st.integers(0, 1)))
-    assert nearest(X, labels, k).tolist() == literal(X, labels, k)
+    assert nearest(X, labels, k).tolist() == literal.nearest(X, labels, k)
 
 
 def test_one_class_in_far_apart_clusters():
     rng = np.random.default_rng(1)
     X = rng.integers(0, 9, (60, 2)) * 0.1 + rng.integers(0, 3, (60, 1)) * 1e9
     labels = np.zeros(60, dtype=int)
-    assert nearest(X, labels, 3).tolist() == literal(X, labels, 3)
+    assert nearest(X, labels, 3).tolist() == literal.nearest(X, labels, 3)
 
 
 def test_small_classes_give_all_they_have():
@@ -71,4 +57,4 @@ def test_a_large_class_with_near_ties_that_float32_cannot_see(workers, jitter, m
     X = rng.permutation(np.argwhere(np.ones((10, 9)))) / 7 + jitter * rng.normal(size=(90, 2))
     X[7] = 1e6
     labels = (np.arange(90) > 82).astype(int)
-    assert nearest(X, labels, 2, workers).tolist() == literal(X, labels, 2)
+    assert nearest(X, labels, 2, workers).tolist() == literal.nearest(X, labels, 2)

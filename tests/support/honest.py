@@ -74,22 +74,3 @@ def trials(X, y, dtype):
 
 def sample(items, count, seed=0):
     return [items[k] for k in sorted(np.random.default_rng(seed).permutation(len(items))[:count])]
-
-
-def tiny_problems():
-    """Small and degenerate, by name."""
-    rng, halves = np.random.default_rng(5), np.arange(10) % 2
-    points = rng.normal(size=(10, 3)).round(2)
-    return {
-        "three_points": (np.array([[0.0], [1.0], [3.0]]), np.array([0, 0, 1])),
-        "on_a_kink": (np.array([[0.0], [0.0], [1.0], [1.0], [2.0]]), np.array([0, 0, 1, 1, 0])),
-        "lattice": (rng.integers(0, 3, size=(12, 2)) * 1.0, np.arange(12) % 2),
-        "one_class": (points, 0 * halves),
-        "no_targets": (points[:3], np.arange(3)),
-        "no_impostors": (points + 1000 * halves[:, None], halves),
-        "twins": (np.repeat(points[:5], 2, axis=0), halves),
-        "all_equal": (np.ones((10, 3)), halves),
-        "constant_columns": (points * [1, 0, 0] + [0, 7, 0], halves),
-        "wide": (rng.normal(size=(5, 7)).round(2), halves[:5]),
-        "scaled_both_ways": (points * [1e-3, 1, 1e6], halves),
-    }

@@ -70,3 +70,12 @@ def is_psd(A):
             return False
         A = A[1:, 1:] - np.outer(row, row) / pivot if pivot else A[1:, 1:]
     return True
+
+
+def nearest(X, y, k=3):
+    """Each row with its k nearest classmates, as pairs. A tie goes to the earlier row."""
+    X, pairs = fractions(X), []
+    for i, row in enumerate(X):
+        ranked = sorted(((row - X[j]) @ (row - X[j]), j) for j in range(len(X)) if j != i and y[j] == y[i])
+        pairs += [[i, j] for _, j in ranked[:k]]
+    return pairs

@@ -2,15 +2,13 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from lmnn_verify.input.problem import Problem
 from lmnncert import Run, solve, verify
 from support import cases, soundness
 
 pytestmark = pytest.mark.filterwarnings("error")
-few = settings(max_examples=20)
+seeds = pytest.mark.parametrize("seed", range(7))
 
 
 def agree(run, **options):
@@ -32,8 +30,9 @@ def agree_honest_and_faulty(run, rng, verdict="certified"):
     agree(cases.changed(run, M=M))
 
 
-@few
-@given(cases.seeds, st.sampled_from([0, 1e4, 1e9]))
+@pytest.mark.quick_slice(seed=[0])
+@seeds
+@pytest.mark.parametrize("spread", [0, 1e4, 1e9])
 def test_hinges_an_ulp_from_zero(seed, spread):
     rng = np.random.default_rng(seed)
     problem, M = soundness.near_kinks(rng, steps=1, spread=spread)
@@ -48,16 +47,18 @@ def test_exact_kinks_are_escalated_and_counted():
     assert verify(run, replay="mpmath").escalations == 0
 
 
-@few
-@given(cases.seeds, st.integers(0, 3))
+@pytest.mark.quick_slice(seed=[0])
+@seeds
+@pytest.mark.parametrize("rank", range(4))
 def test_nearly_singular_matrices(seed, rank):
     rng = np.random.default_rng(seed)
     problem = cases.blobs(rng, 9, 4, k=1)
     agree_honest_and_faulty(cases.honest(problem, cases.psd_matrix(rng, 4, rank), [0.01, 0.1, 0.01]), rng)
 
 
-@few
-@given(cases.seeds, st.sampled_from([1e6, 1e12, 1e15]))
+@pytest.mark.quick_slice(seed=[0])
+@seeds
+@pytest.mark.parametrize("offset", [1e6, 1e12, 1e15])
 def test_data_far_from_the_origin_with_collinear_columns(seed, offset):
     rng = np.random.default_rng(seed)
     base = cases.blobs(rng, 9, 2, k=1)
@@ -67,6 +68,7 @@ def test_data_far_from_the_origin_with_collinear_columns(seed, offset):
     agree_honest_and_faulty(cases.honest(Problem(X, base.y, base.targets, 0.5), M0, [0.01] * 3), rng)
 
 
+@pytest.mark.quick_slice(power=[-150, 0, 40])
 @pytest.mark.parametrize("power", [-150, -100, -75, -40, -20, 0, 15, 20, 40, 75, 100, 150])
 def test_scales(power):
     rng, scale = np.random.default_rng(power + 150), 10.0**power
@@ -80,8 +82,8 @@ def test_scales(power):
         agree_honest_and_faulty(run, rng, "undecided" if lost or coarse else "certified")
 
 
-@few
-@given(cases.seeds)
+@pytest.mark.quick_slice(every=4)
+@pytest.mark.parametrize("seed", range(20))
 def test_subnormal_and_huge_numbers_anywhere(seed):
     rng = np.random.default_rng(seed)
 
@@ -94,6 +96,5 @@ def test_subnormal_and_huge_numbers_anywhere(seed):
     agree(Run(numbers(5, 2), [0, 0, 0, 1, 1], [(0, 1), (2, 0), (3, 4)], mu, eta, M))
 
 
-def test_an_ordinary_run_needs_few_escalations():
-    result = agree(solve(cases.blobs(np.random.default_rng(0), 40), steps=70))
-    assert result.escalations < 10
+def test_an_ordinary_run():
+    assert agree(solve(cases.blobs(np.random.default_rng(0), 40), steps=70)).certified

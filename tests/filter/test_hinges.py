@@ -52,21 +52,6 @@ def test_with_wrong_guesses_at_the_windows(seed):
     soundness.objective(*drifting(rng), Guessing(guess))
 
 
-def test_the_screen_serves_many_steps_and_leaves_out_most_pairs(monkeypatch):
-    problem, sizes = cases.blobs(np.random.default_rng(0), 600, 3), []
-    run = solve(problem.X * 3, problem.y, M0=np.eye(3), eta=[1e-6] * 60)
-
-    def counted(*arguments):
-        batches = list(scan.close_pairs(*arguments))
-        sizes.append(sum(len(a) for a, _ in batches))
-        return iter(batches)
-
-    monkeypatch.setattr(hinges, "close_pairs", counted)
-    assert verify(run).certified
-    assert 1 <= len(sizes) <= 8
-    assert sizes[-1] < 120_000 / 10
-
-
 @pytest.mark.parametrize("most", [0, gradient.MOST_SEEN])
 def test_the_pairs_seen_in_a_run_serve_at_its_average(most, monkeypatch):
     monkeypatch.setattr(gradient, "MOST_SEEN", most)

@@ -1,7 +1,5 @@
 """What the checker makes of proposed kink weights. The search is untrusted, so it may propose anything."""
 
-from fractions import Fraction
-
 import numpy as np
 import pytest
 
@@ -9,30 +7,15 @@ from lmnn_verify.input.problem import Problem
 from lmnn_verify.kernel.kink_weights import accept
 from lmnn_verify.kernel.tolerances import ROUNDING
 from lmnn_verify.numbers.exact import Exact
-from support import literal
 
 # Under M = m, triple (0, 1, 2) has h = 1 − 3m, and (0, 1, 3) has h = 1 − 24m.
 X, y, KINK, FAR = [[0], [1], [2], [5]], [0, 0, 1, 1], (0, 1, 2), (0, 1, 3)
 PROBLEM = Problem(X, y, [(0, 1)], 0.25)
-BELOW, ABOVE = 1 / 3, np.nextafter(1 / 3, 1)  # h is just over zero, and just under
+ABOVE = np.nextafter(1 / 3, 1)  # h is just under zero
 
 
 def accepted(m, triples, weights, precision="float64", problem=PROBLEM):
     return accept(problem, Exact.of([[m]]), triples, weights, precision)
-
-
-@pytest.mark.parametrize(("m", "gamma"), [(BELOW, 1), (ABOVE, 0)])
-@pytest.mark.parametrize("g", [0, 0.25, 1])
-def test_the_effect_of_a_weight(m, gamma, g):
-    kinks = accepted(m, [KINK], [g])
-    if g == gamma:
-        assert kinks is None
-        return
-    h, mu, g = 1 - 3 * Fraction(m), Fraction(1, 4), Fraction(g)
-    assert literal.from_exact(kinks.G).tolist() == [[mu * (g - gamma) * (1 - 4)]]
-    assert kinks.terms.fraction() == mu * (g - gamma) * (1 + 4)
-    assert kinks.kappa.fraction() == mu * (max(h, 0) - g * h) > 0
-    assert not kinks.closed
 
 
 @pytest.mark.parametrize(

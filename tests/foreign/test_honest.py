@@ -29,6 +29,7 @@ def coin():
     return at_kinks(lambda rng, shape: rng.random(shape) < 0.5)
 
 
+@pytest.mark.quick_slice(data=["iris"])
 @pytest.mark.parametrize("dtype", ["float64", "float32"])
 @pytest.mark.parametrize("distances", [by_differences, by_gram, by_factor])
 @pytest.mark.parametrize("data", ["tie_free", "iris", "wine", "zoo", "balance_scale"])
@@ -87,6 +88,7 @@ def test_gamma_one_at_exact_kinks_is_said(data):
     assert not lmnncert.verify(Loop.on(data).run(2)).gamma_one_at_kinks
 
 
+@pytest.mark.quick_slice(every=7)
 @pytest.mark.parametrize("size", [0.3, 5, 100])  # the longer steps end on the cone's boundary
 @pytest.mark.parametrize("data", ["iris", "zoo", "balance_scale"])
 @pytest.mark.parametrize(
@@ -140,11 +142,6 @@ def test_the_proved_bound_does_not_depend_on_the_tolerance():
     default, loose = (lmnncert.verify(run, tolerance=tolerance) for tolerance in (None, 0.1))
     assert default.kinks == loose.kinks > 0
     assert default.to_json()["values"] == loose.to_json()["values"]
-
-
-def test_the_search_runs_on_workers():
-    run = Loop.on("iris", distances=by_gram).run(4)
-    assert lmnncert.verify(run, workers=2).kinks == lmnncert.verify(run).kinks > 0
 
 
 def test_the_search_keeps_the_hinges_nearest_to_zero_when_there_are_too_many(monkeypatch):

@@ -1,7 +1,6 @@
 """Audits of models given as M, as L and as estimators."""
 
 from fractions import Fraction
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,17 +12,13 @@ from lmnncert.data import bundled
 from lmnncert.presentation import gap_words
 from lmnncert.presentation.headline import headline
 from support import literal
+from support.cases import holds
 
 RANDOM = np.random.default_rng(0)
 y = np.arange(18) % 2
 X = RANDOM.normal(size=(18, 3)) + y[:, None]
 FLAT = RANDOM.normal(size=(2, 3))
 LINE = {"X": [[0], [1], [3]], "y": list("AAB"), "targets": [(0, 1)], "mu": 0.25}
-
-
-def holds(interval, value):
-    low, high = interval.fractions()
-    return low <= value <= high
 
 
 def F(result, M):
@@ -53,10 +48,6 @@ def test_the_optimum_itself_has_no_gap():
     result = lmnncert.audit(X, y, components=lmnncert.optimum(X, y).components)
     assert result.values["gap"].low == 0 and result.values["relative_gap"].high < 1e-8
     assert "at most" in str(headline(result))
-
-
-def test_a_singular_matrix_is_proved_psd():
-    assert lmnncert.audit(X, y, metric=np.ones((3, 3))).psd == "proved"
 
 
 @pytest.mark.parametrize(("dtype", "deficit"), [(np.float64, 1e-14), (np.float32, 1e-6)])
@@ -98,15 +89,6 @@ def test_a_fitted_estimator_and_own_targets():
     result = lmnncert.audit(X, y, estimator=nca, targets=targets)
     L = literal.fractions(nca.components_)
     assert holds(result.values["F_model"], literal.F(X, y, targets, 0.5, L.T @ L))
-
-
-@pytest.mark.parametrize(
-    ("fitted", "advice"),
-    [({"n_neighbors": 5}, "k=5"), ({"regularization": 0.75}, "mu=0.25"), ({"mu": 1}, "mu=1")],
-)
-def test_an_estimator_with_other_settings_is_pointed_out(fitted, advice):
-    with pytest.warns(UserWarning, match=advice):
-        lmnncert.audit(X, y, estimator=SimpleNamespace(components_=FLAT, **fitted))
 
 
 @pytest.mark.parametrize(

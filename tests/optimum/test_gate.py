@@ -80,15 +80,18 @@ def test_an_estimator_is_judged_by_its_own_settings(caplog):
 
 
 @pytest.mark.parametrize(
-    ("setting", "said"),
+    ("setting", "advice"),
     [
-        ({"n_neighbors": np.int64(5)}, "k = 5"),
-        ({"n_neighbors": np.uint8(1)}, "k = 1"),
-        ({"regularization": np.float32(0.25)}, "mu = 0.75"),
+        ({"n_neighbors": 5}, "k=5"),
+        ({"n_neighbors": np.int64(5)}, "k=5"),
+        ({"n_neighbors": np.uint8(1)}, "k=1"),
+        ({"regularization": 0.75}, "mu=0.25"),
+        ({"regularization": np.float32(0.25)}, "mu=0.75"),
+        ({"mu": 1}, "mu=1"),
     ],
 )
-def test_other_settings_are_noticed_in_numpy_types_too(setting, said):
+def test_an_estimator_with_other_settings_is_pointed_out(setting, advice):
     X, y = with_total(rows=12)
-    with pytest.warns(UserWarning, match=said) as seen:
+    with pytest.warns(UserWarning, match=advice) as seen:
         lmnncert.audit(X, y, estimator=SimpleNamespace(components_=np.eye(4), **setting))
     assert seen[0].filename == __file__

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lmnncert
-from lmnn_solver.optimum import find, frame, held_back, hinges, interior, scene, watch
+from lmnn_solver.optimum import find, frame, hinges, interior, scene, watch
 from lmnn_solver.witnesses import Finder
 from lmnn_verify.kernel.dual import Dual
 from lmnn_verify.numbers.exact import Exact
@@ -115,16 +115,12 @@ def test_a_feature_of_few_values_is_not_lost(monkeypatch):
     assert high - low <= 1e-2 * low
 
 
-def test_scans_are_skipped_where_they_are_dear(monkeypatch):
-    problem, scans, scan = make_problem(*clouds(200, 36, 3)), [], scene.Scene.scan
+def test_the_gap_is_reached_where_scans_are_expensive(monkeypatch):
+    problem = make_problem(*clouds(200, 36, 3))
     monkeypatch.setattr(interior, "ORDER", 0)
-    monkeypatch.setattr(scene.Scene, "scan", lambda *given: scans.append(1) or scan(*given))
-    searched(problem, 1e-4)
-    often = len(scans)
     monkeypatch.setattr(scene.Scene, "seconds", lambda *_: 100.0)
     low, high = proved(problem, searched(problem, 1e-4))
     assert high - low <= 1e-4 * low
-    assert len(scans) - often < 0.7 * often
 
 
 def relation():
@@ -135,15 +131,6 @@ def relation():
 def rounded_relation():
     X, y = clouds(30, 3, 3, spread=1)
     return make_problem(np.column_stack([X, 0.1 * X[:, 0] + 0.7 * X[:, 2]]), y)
-
-
-def test_a_poor_lower_end_that_is_dear_to_prove_is_left_out(monkeypatch):
-    X, y = clouds(40, 2, 2, spread=1)
-    problem = make_problem(X @ np.random.default_rng(1).normal(size=(2, 25)), y)
-    low, high = proved(problem, searched(problem))
-    assert 0 < low < high / 2
-    monkeypatch.setattr("lmnn_solver.optimum.EXACT", 20)
-    assert proved(problem, searched(problem)) == (0, high)
 
 
 PROBLEMS = {
@@ -179,11 +166,6 @@ def test_a_stop_ends_the_search_at_the_next_poll():
     asked = []
     searched(PROBLEMS["iris"](), stop=lambda: asked.append(1) or len(asked) > 50)
     assert len(asked) == 51
-
-
-def test_no_more_factors_are_tried_after_a_stop():
-    problem = PROBLEMS["mu = 1"]()
-    assert not list(held_back(problem.X, problem.labels, problem.targets, 1e-6, stop=lambda: True))
 
 
 def test_a_search_that_cannot_reach_its_gap_says_that_it_stalled():

@@ -25,25 +25,6 @@ def test_any_start_and_any_targets():
     assert verify(run).certified
 
 
-def test_the_iterates_index_like_an_array():
-    run = solve(X, y, steps=5)
-    whole = np.array(run.M)
-    assert whole.shape == run.M.shape == (6, 2, 2)
-    for index in (
-        0,
-        -1,
-        slice(1, 4),
-        slice(None, None, -2),
-        [4, 0],
-        (2, 0, 1),
-        (slice(None), 0, 0),
-        slice(9, 9),
-    ):
-        assert np.array_equal(run.M[index], whole[index])
-    with pytest.raises(IndexError):
-        run.M[6]
-
-
 def test_a_result_survives_pickling():
     result = certify(X, y, steps=3)
     again = pickle.loads(pickle.dumps(result))

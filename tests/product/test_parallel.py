@@ -69,18 +69,6 @@ def test_a_missing_repeated_or_foreign_answer_is_never_certified(good, mangle):
     assert_unchecked(replay(good, mapper=lambda check, tasks: mangle(list(map(check, tasks)))))
 
 
-def test_answers_about_an_honest_run_do_not_cover_a_faulty_one(good, bad):
-    kept = []
-    assert replay(good, mapper=lambda check, tasks: kept.extend(map(check, tasks)) or kept).certified
-    assert_unchecked(replay(bad, mapper=lambda check, tasks: kept))
-
-
-def test_a_refutation_stands_though_later_ranges_are_lost(good):
-    early = cases.changed(good, eta=good.eta * np.where(np.arange(300) == 5, 1.01, 1))
-    result = replay(early, mapper=lambda check, tasks: [check(next(iter(tasks)))])
-    assert (result.verdict, result.first_failure.step) == ("refuted", 5)
-
-
 def test_workers_reach_the_same_verdict(good, bad):
     kinked = textbook.Loop.on("balance_scale", weight=lambda h: h >= 0).run(2)
     for run, method in [(bad, "mpmath"), (good, "fast"), (kinked, "fast")]:
@@ -158,6 +146,7 @@ def test_a_cluster_that_loses_one_worker_and_then_the_other(
     assert "no worker for 1 s. Start some" in result.reason
 
 
+@pytest.mark.slow
 def test_a_scheduler_that_does_not_answer_is_bad_input(good, monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)

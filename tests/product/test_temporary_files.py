@@ -60,7 +60,8 @@ def test_a_solve_saves_its_steps_and_names_the_folder(disk, folder, tmp_path, ro
     disk.room = room
     with blames(folder) as caught:
         solve(X, y, eta=[0.01] * 50, path=tmp_path / "run.npz")
-    assert caught.value.__notes__ == [f"The first {steps} steps are saved in {tmp_path / 'run.npz'}."]
+    (note,) = caught.value.__notes__
+    assert f" {steps} steps" in note and str(tmp_path / "run.npz") in note
     disk.room = 10**6
     assert np.array_equal(load(tmp_path / "run.npz").M, solve(X, y, eta=[0.01] * steps).M)
 

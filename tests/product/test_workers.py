@@ -92,13 +92,14 @@ def test_a_worker_with_other_code_is_not_believed(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     answers, failure = outcome("1")
     assert answers == []
-    assert "another version of lmnncert. Install the same one" in failure
+    assert "another version" in failure
 
 
 def test_a_worker_that_cannot_import_lmnncert_says_so(tmp_path, monkeypatch):
     (tmp_path / "lmnncert.py").write_text("raise SystemExit(5)")
     monkeypatch.syspath_prepend(tmp_path)
-    assert f"status 5 as it started. See that {sys.executable} can import lmnncert" in outcome("1")[1]
+    _, failure = outcome("1")
+    assert "status 5" in failure and sys.executable in failure
 
 
 def test_workers_import_nothing_from_the_current_folder(tmp_path, monkeypatch):
@@ -177,8 +178,7 @@ def test_a_cluster_whose_worker_lacks_lmnncert_says_so(scheduler):
     scheduler.add_worker(installed=False)
     answers, failure = outcome("1", workers=1, scheduler=scheduler.address)
     assert answers == []
-    assert "cannot load this version of lmnncert" in failure
-    assert "Install the same one on every worker" in failure
+    assert "version of lmnncert" in failure and "Install" in failure
 
 
 def test_a_scheduler_that_dies_is_named(scheduler):

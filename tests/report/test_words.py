@@ -10,7 +10,8 @@ import lmnncert
 from lmnn_solver.witnesses import Finder
 from lmnncert.presentation.headline import headline as first
 from lmnncert.testing import assert_certified
-from support.reports import CASES, pulled, result_of
+from support.reports import CASES, result_of
+from support.tiny_runs import pulled
 
 
 def said(result):

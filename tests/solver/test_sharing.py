@@ -43,11 +43,6 @@ def test_the_commands_hand_their_workers_to_the_solver(command, threads, tmp_pat
     assert threads - {threading.get_ident()}
 
 
-def test_certify_hands_its_workers_to_the_solver(threads):
-    assert lmnncert.certify(X[:, :4], y, steps=1, comparator="best", workers=2).certified
-    assert threads - {threading.get_ident()}
-
-
 @pytest.mark.parametrize("workers", [0, -1, 1.5, True, "2", None, 10**6])
 def test_a_bad_number_of_workers_is_refused(workers):
     with pytest.raises(lmnncert.InputError, match="workers"):

@@ -14,6 +14,7 @@ from support.checker import check_run
 
 from .faults import planted
 from .textbook import Loop, by_gram, clip, dataset
+from .tiny_runs import pulled
 
 HOSTILE = [
     "</script><script>window.hacked = 1</script>",
@@ -39,11 +40,6 @@ def _overflowing():
     run = Loop.on("tie_free").run(3)
     M = np.array(run.M) * np.array([1, 1, 1e200, -1e307])[:, None, None]
     return lmnncert.verify(lmnncert.Run(run.X, run.y, run.targets, run.mu, run.eta, M))
-
-
-def pulled(M, eta):
-    """G is 1 in its first entry and 0 elsewhere."""
-    return lmnncert.Run(np.eye(2, len(M[0]), -1), [0, 0], [(0, 1)], 0.0, eta, M)
 
 
 def _by_kernel(run, replay=Objective, **settings):

@@ -122,7 +122,10 @@ def test_a_bad_file_is_refused(path, change, cause):
         load(path, **change)
 
 
-@pytest.mark.parametrize(("limit", "size"), [("ROWS", 3), ("FEATURES", 3), ("STEPS", 4), ("ARRAY_BYTES", 72)])
+@pytest.mark.parametrize(
+    ("limit", "size"),
+    [("ROWS", 3), ("FEATURES", 3), ("STEPS", 4), ("TARGETS", 1), ("ARRAY_BYTES", 72), ("ITERATE_BYTES", 360)],
+)
 def test_a_file_past_a_limit_is_refused(path, limit, size, monkeypatch):
     monkeypatch.setattr(limits, limit, size)
     assert load(path, X=GOOD["X"].astype("i1")).T == 4

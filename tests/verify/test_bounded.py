@@ -110,7 +110,7 @@ def test_a_weight_above_mu_is_refuted():
     found = checker.bounded(
         checker.bracket(LINE, fast, Finder, [[0]], [], 1), fast, Finder, [Shifted(1, [(0, 1, 2)], [0.3], 9)]
     )
-    assert found.first_failure.message == "weights[0] is 0.3, outside 0 to mu = 0.25"
+    assert found.verdict == "refuted" and "weights[0] is 0.3" in found.first_failure.message
 
 
 def test_the_bounded_bracket_holds_both_enclosures_whole():

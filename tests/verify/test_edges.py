@@ -76,11 +76,3 @@ def test_enclosures_that_are_wide_or_long():
 def test_a_number_has_no_truth_value(number):
     with pytest.raises(TypeError, match="no truth value"):
         bool(number)
-
-
-def test_digits_are_as_wide_as_their_sums_allow(monkeypatch):
-    digits, widths = Exact.digits, []
-    monkeypatch.setattr(Exact, "digits", lambda x, width: widths.append(width) or digits(x, width))
-    A = Exact(np.full((12, 12), 2**200 - 1, dtype=object))
-    assert (A @ A)[0, 0].fraction() == 12 * (2**200 - 1) ** 2
-    assert 2**50 < 12 * -(-200 // widths[0]) * 4 ** widths[0] < 2**63

@@ -57,6 +57,8 @@ def spoiled(name, index, value):
         ({"mu": [0.5]}, "mu must be a single number"),
         ({"eta": 0.5}, "eta must have 1 dimension,"),
         ({"y": [7, "7", 2, 2, 7]}, "y mixes types, so that 7 would become '7'"),
+        ({"y": ["a", "a", "b", "b", np.nan]}, "y mixes types"),
+        ({"X": [[2**53 + 1, 0.5]] * 5}, "X mixes types"),
         ({"eta": (0.5, -(2**53) - 1)}, "eta mixes types"),
         ({"eta": [0.5, np.int64(2**53 + 1)]}, "eta mixes types"),
         ({"eta": [2.0**60, np.nan]}, "eta[1] is nan"),
@@ -156,6 +158,7 @@ def test_iterates_index_like_an_array(block_bytes, monkeypatch):
     assert log.so_far()[0].tolist() == array[0].tolist()  # a read must not move the place of the next write
     log.extend(array[5:])
     stored = log.so_far()
+    assert stored.shape == array.shape
     for index in np.s_[0, 6, -2, 2:5, :0, 5:99, ::2, ::-1, [4, 1], (3, 1), (slice(1, 3), 2, 0)]:
         assert np.array_equal(stored[index], array[index])
     assert np.array_equal(list(pickle.loads(pickle.dumps(stored))), array)

@@ -101,7 +101,7 @@ def test_no_weight_further_than_the_reach_from_its_kink_is_certified(replay, sig
     assert result.first_failure is None
     if beyond:
         assert result.checks["update"] == "undecided"
-        assert "run the solver in float64, centre and standardise" in result.reason
+        assert "float64" in result.reason and "standardise" in result.reason
 
 
 @replays

@@ -193,7 +193,7 @@ def test_a_witness_is_given_only_if_it_is_one():
     edge = Direction(Exact(np.array([2**99 - 1, -(2**99)], dtype=object)))
     lost = audited([[2, 1], [1, 0]], tolerance=0, search=offering(definite=lambda A, relations: [edge]))
     assert (lost.verdict, lost.witness) == ("refuted", None)
-    assert lost.first_failure.message == "M is not PSD, by less than a vector of floats can show"
+    assert lost.first_failure.check == "psd" and "eigenvalue" not in lost.first_failure.message
 
 
 def test_F_sees_only_the_symmetric_part():

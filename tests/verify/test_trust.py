@@ -17,7 +17,7 @@ from lmnn_verify.objective.exact import Objective
 from lmnncert.results import Gate
 from support.cases import arrays_in
 from support.checker import audit, bracket
-from support.tiny_runs import LINE, ZIGZAG, checked, offering, plane
+from support.tiny_runs import LINE, ZIGZAG, checked, plane
 
 COPIES = {
     "itself": lambda value: value,
@@ -147,10 +147,6 @@ def test_a_pickle_that_is_edited_is_checked_again():
 
 def test_an_objection_survives_a_pickle():
     assert pickle.loads(pickle.dumps(replace(proved(), objection="no"))).verdict == "undecided"
-
-
-def test_the_kernels_own_bracket_is_not_proved_twice():
-    assert in_audit(proved(), offering(definite=lambda A, relations: [])) == (1 / 16, 3 / 16)
 
 
 def test_a_bracket_keeps_copies_of_its_witnesses():

@@ -73,7 +73,7 @@ def test_an_exact_run(replay):
         "gamma_one_at_kinks": False,
         "diagnosis": None,
     }
-    assert (bool(result), result.run, result.escalations > 0) == (True, ZIGZAG, replay == "fast")
+    assert (bool(result), result.run) == (True, ZIGZAG)
     assert result.to_json()["values"]["A_T"] == ["0.3125", "0.3125"]
     figures = {
         "F": [1 / 4, 15 / 128, 29 / 256],

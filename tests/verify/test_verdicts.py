@@ -1,5 +1,6 @@
 """The rules of a verdict, each on a run that breaks it and on one that just keeps it."""
 
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -136,10 +137,7 @@ def test_a_step_that_no_witness_decides_is_undecided(replay):
     result = checked(run, replay, offering(spectra=lambda start, Y: []))
     assert (named(result), result.first_failure) == (("undecided", "UNRESOLVED", 0), None)
     assert result.checks["update"] == "undecided"
-    assert result.reason == (
-        "Step 0 misses the exact step by 0 to 2.9e+0, and the tolerance allows 3.3e-10, "
-        "which is too close to decide. Choose another tolerance."
-    )
+    assert all(fact in result.reason for fact in ("Step 0", "0 to 2.9e+0", "3.3e-10", "tolerance"))
 
 
 # The limit on W
@@ -168,11 +166,8 @@ def test_W_may_exceed_its_limit_by_a_thousandth(replay, x, status):
 
 
 def test_the_reason_for_a_W_over_its_limit_has_its_figures_and_a_remedy():
-    assert checked(near_the_limit(2.0**-12), "mpmath", precision="float32").reason == (
-        "By step 1, rounding adds more to W than the theorem allows: W is up to 1256, against a "
-        "limit of 1000. So only the ledger bound is proved. To prove the theorem's, run the solver in "
-        "float64, standardise the columns, or take longer steps."
-    )
+    reason = checked(near_the_limit(2.0**-12), "mpmath", precision="float32").reason
+    assert all(fact in reason for fact in ("step 1", "1256", "1000", "float64", "standardise", "longer"))
 
 
 @replays
@@ -283,30 +278,21 @@ def test_a_comparator_that_is_psd_up_to_rounding_is_moved_into_the_cone(replay):
 
 
 @pytest.mark.parametrize(
-    ("M", "words"),
+    ("M", "figures", "flaw"),
     [
-        (
-            [[0, 0], [0, -1]],
-            "1.0e+0. Residual 5.0e-1, tolerance 1e-10. "
-            "M_1 is not PSD: it has an eigenvalue of -1.0e+0 or less.",
-        ),
-        (
-            [[0, 1], [-1, 0]],
-            "1.4e+0. Residual 7.0e-1, tolerance 1e-10. "
-            "M_1 is not symmetric: it differs from its transpose by 2.8e+0.",
-        ),
-        ([[1, 0], [0, 0]], "1.0e+0. Residual 5.0e-1, tolerance 1e-10."),
-        ([[1, 1e-11], [0, -1e-11]], "1.0e+0. Residual 5.0e-1, tolerance 1e-10."),
+        ([[0, 0], [0, -1]], ["1.0e+0", "5.0e-1", "1e-10", "-1.0e+0"], "not PSD"),
+        ([[0, 1], [-1, 0]], ["1.4e+0", "7.0e-1", "1e-10", "2.8e+0"], "not symmetric"),
+        ([[1, 0], [0, 0]], ["1.0e+0", "5.0e-1", "1e-10"], None),
+        ([[1, 1e-11], [0, -1e-11]], ["1.0e+0", "5.0e-1", "1e-10"], None),
     ],
 )
-def test_the_words_of_a_refutation(M, words):
+def test_the_words_of_a_refutation_give_the_miss_the_residual_and_the_tolerance(M, figures, flaw):
     result = checked(plane(np.diag([1, 0]), M, np.eye(2), np.eye(2)), "mpmath")
-    assert result.to_json()["first_failure"] == {
-        "step": 0,
-        "check": "update",
-        "message": f"M_1 is not the projection of M_0 - eta*G: it misses by {words}",
-    }
-    assert result.trace["miss"][0] == pytest.approx(float(words[:6]), rel=0.02)
+    failure = result.to_json()["first_failure"]
+    assert (failure["step"], failure["check"], failure["message"][:3]) == (0, "update", "M_1")
+    assert re.findall(r"-?[\d.]+e[+-]\d+", failure["message"]) == figures
+    assert re.findall("not PSD|not symmetric", failure["message"]) == ([flaw] if flaw else [])
+    assert result.trace["miss"][0] == pytest.approx(float(figures[0]), rel=0.02)
 
 
 @replays

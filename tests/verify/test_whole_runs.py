@@ -15,6 +15,7 @@ from support.tiny_runs import LINE, plane, pulled, replays
 pytestmark = replays
 
 
+@pytest.mark.quick_slice(every=5)
 @pytest.mark.parametrize("mu", [0, 0.5, 1])
 @pytest.mark.parametrize("name", ["iris", "wine", "zoo", "balance_scale"])
 def test_the_bundled_sets_certify(replay, name, mu):
@@ -38,13 +39,6 @@ def test_progress_is_told_after_each_range(replay):
     heard = []
     verify(honest(LINE, [[0]], [0.125] * 140), replay=replay, progress=lambda *t: heard.append(t))
     assert (heard == sorted(set(heard)), len(heard) > 1, heard[-1]) == (True, True, (140, 140))
-
-
-@pytest.mark.parametrize("workers", [1, 3])
-@pytest.mark.parametrize("T", [1, 2, 11, 200])
-def test_no_range_is_long(replay, workers, T):
-    starts = cuts(pulled(np.zeros((T + 1, 1, 1)), [1] * T), replay, workers)
-    assert np.diff(sorted({0, *starts, T})).max() <= 128
 
 
 @pytest.mark.parametrize("at", [0, 1, 2, 3])

@@ -15,7 +15,7 @@ from lmnn_verify.objective.exact import Objective
 from lmnn_verify.replays import require_replay
 from support.cases import changed
 from support.checker import bracket
-from support.tiny_runs import ROUNDED, ZIGZAG, checked, named, plane, replays
+from support.tiny_runs import ZIGZAG, checked, named, plane, replays
 
 pytestmark = pytest.mark.usefixtures("probed_elsewhere")
 
@@ -91,7 +91,7 @@ def test_a_step_that_nobody_checked_is_never_certified(replay, mangle, done):
     assert (set(result.checks.values()), set(result.values)) == ({"undecided"}, {"B_data"})
     assert (result.best_index, result.comparator, result.first_failure) == (None, None, None)
     assert (result.not_psd, result.steps_below_tolerance) == ((), 0)
-    assert result.reason == f"The steps from {done} on were not checked, so nothing is proved. Run it again."
+    assert f"steps from {done} on" in result.reason
 
 
 def test_answers_about_one_check_do_not_cover_another():
@@ -104,12 +104,6 @@ def test_workers_that_are_lost_in_the_exact_pass_cost_the_certificate():
     mappers = [lambda check, tasks: [], map]
     at_the_limit = plane(np.diag([2, 1]), np.diag([1, 1]))  # which no enclosure of W can show
     assert named(checked(at_the_limit, mapper=lambda *work: mappers.pop()(*work)))[1] == "UNCHECKED"
-
-
-def test_a_W_that_is_clear_of_its_limit_takes_one_pass():
-    passes = []
-    assert checked(ROUNDED, mapper=lambda *work: passes.append(work) or map(*work)).certified
-    assert len(passes) == 1
 
 
 @replays

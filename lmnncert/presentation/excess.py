@@ -53,7 +53,7 @@ def size(F: Interval, bracket: ProvedBracket, restricted: str = "", *, bounded: 
     if bounded and gap.high < 0:
         return f"below {optimum}"
     if gap.high < 0:
-        return f"up to {at_most(-gap, 2)} below {optimum}, as the matrix is not quite PSD"
+        return f"up to {at_most(-gap, 2)} below {optimum}, as the matrix has a tiny negative eigenvalue"
     if top.low > 0 and F.low >= (top * 2).high:
         return f"{_times(F / top, share)} times {optimum}"
     if share is None and top.low > 0 and (above := (F / top - 1) * 100).low > 1:

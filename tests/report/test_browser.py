@@ -242,7 +242,11 @@ def test_a_poor_model_is_headed_by_its_finding_and_its_picture_in_red(tab, writt
         ("near_audit", "green", r"The model's objective is at most 0\.0+1% above the optimum"),
         ("audit_above", "amber", r"The model's objective is 7\.8\d+%.* above the optimum"),
         ("indefinite", "red", "The model is no metric"),
-        ("nearly_psd", "green", r"The model's objective is up to \S+ below the optimum, as .* not quite PSD"),
+        (
+            "nearly_psd",
+            "green",
+            r"The model's objective is up to \S+ below the optimum, .* negative eigenvalue",
+        ),
     ],
 )
 def test_the_colour_of_an_audit_fits_its_finding(chromium, written, case, colour, heading):

@@ -155,7 +155,7 @@ def test_a_negative_bound_is_printed_as_zero():
 def test_a_model_a_hair_below_the_optimum_is_said_not_to_be_psd():
     result = result_of("nearly_psd")
     assert result.values["gap"].high < 0
-    assert "not quite PSD" in headline(result) and "above" not in headline(result)
+    assert "negative eigenvalue" in headline(result) and "above" not in headline(result)
 
 
 def test_a_model_that_is_not_shown_to_be_psd_gets_no_gap(monkeypatch):

@@ -65,9 +65,11 @@ def of_cards(result: Result, kept: Indices) -> dict[str, Indices]:
         name[3:]: x[kept] for name, x in result.trace.items() if name.startswith("is_")
     }
     wrong, exact = answer["update"] < 0, result.checks["update"] == "proved"
+    far = np.isin(kept, [t for t, kinks in result.proof.total.kinks.items() if kinks.far])
+    doubted = (answer["update"] == 0) | far
     lemmas = ("gradient_bound", "convexity", "convexity_next", "descent")
     return {
-        "update": np.select([wrong, answer["update"] == 0], [FAILS, UNDECIDED], HOLDS if exact else WITHIN),
+        "update": np.select([wrong, doubted], [FAILS, UNDECIDED], HOLDS if exact else WITHIN),
         "move": np.select([answer["tested"] > 0, wrong], [HOLDS, FAILS], UNTESTED),
         "psd": _psd(result, kept, answer["update"] > 0),
         **{name: np.where(answer[name] < 0, FAILS, HOLDS) for name in lemmas},

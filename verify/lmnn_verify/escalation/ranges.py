@@ -79,12 +79,16 @@ def _parts(task: Task, objective: Objective) -> Iterator[Part]:
         yield from _stack(part, objective, point[a : b + 1], of)
 
 
-def _exactly(task: Task, objective: Objective, k: int, kinks: Kinks | None) -> Checked:
+def _exactly(
+    task: Task, objective: Objective, k: int, kinks: Kinks | None, enclosed: Point[Any] | None = None
+) -> Checked:
+    """Once `enclosed`, only pairs that were active are looked at, so the count of kinks comes from there."""
     objective.escalations += 1
     M, eta = task.M[k : k + 2], task.eta[k : k + 1]
     here, after = objective.at_iterate(M[0]), objective.at_iterate(M[1])
     numbers = stack(here.F, after.F), stack(here.G, after.G), stack(here.terms, after.terms)
-    point = Point(*numbers, np.stack([here.active, after.active]), np.stack([here.at_kink, after.at_kink]))
+    at_kink = enclosed.at_kink[k : k + 2] if enclosed else np.stack([here.at_kink, after.at_kink])
+    point = Point(*numbers, np.stack([here.active, after.active]), at_kink)
     return Checked(Steps(Exact.of, task.start + k, M, eta, point, kinks), task.setting, objective.finder)
 
 
@@ -95,10 +99,10 @@ def _stack(task: Task, objective: Objective, point: Point[Any], of: Convert) -> 
     def singly(k: int, kinks: Kinks | None) -> Checked:
         t, M, eta = task.start + k, task.M[k : k + 2], task.eta[k : k + 1]
         checked = Checked(Steps(of, t, M, eta, point[k : k + 2], kinks), task.setting, objective.finder)
-        return _exactly(task, objective, k, kinks) if checked.update[0] == UNKNOWN else checked
+        return _exactly(task, objective, k, kinks, point) if checked.update[0] == UNKNOWN else checked
 
     def confirmed(k: int, kinks: None) -> Checked:
-        checked = _exactly(task, objective, k, kinks)
+        checked = _exactly(task, objective, k, kinks, point)
         if checked.update[0] == TRUE:
             raise RuntimeError(f"the fast and the exact arithmetic disagree at step {task.start + k}")
         return checked

@@ -7,21 +7,25 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import cache
 from typing import Any
-
-from tqdm import tqdm
 
 DELAY = 1.0  #: seconds before a job is shown
 SHOWN = ContextVar("shown", default=False)
 
 
-class _Bar(tqdm):  # type: ignore[type-arg]
-    """tqdm's defaults would leave a thread running, and fix the start method of the user's processes."""
+@cache
+def _bars() -> Any:
+    """tqdm, imported only when there is something to show."""
+    from tqdm import tqdm
 
-    monitor_interval = 0
+    class Bar(tqdm):  # type: ignore[type-arg]
+        """tqdm's defaults would leave a thread running, and fix the start method of the user's processes."""
 
+        monitor_interval = 0
 
-_Bar.set_lock(threading.RLock())
+    Bar.set_lock(threading.RLock())
+    return Bar
 
 
 @contextmanager
@@ -38,7 +42,7 @@ def write(line: str) -> None:
     """Above any bar. Ctrl-C also ends the reader of a pipe, and that must not cost the result."""
     if sys.stderr is not None:
         with suppress(OSError):
-            _Bar.write(line, file=sys.stderr)
+            _bars().write(line, file=sys.stderr)
 
 
 class Printer(logging.Handler):
@@ -58,7 +62,7 @@ class Line:
 
     def __init__(self, name: str) -> None:
         self._name, self._due = name, DELAY
-        self._bar: _Bar | None = None
+        self._bar: Any = None
         self._shown = False
 
     def show(self, done: int, total: int, spent: float, state: str) -> None:
@@ -71,12 +75,12 @@ class Line:
         shape: dict[str, Any] = {"total": total, "postfix": state, "bar_format": "{desc}: " + figures}
         if not terminal:
             self._due = spent + min(spent, 60)
-            write(tqdm.format_meter(done, elapsed=spent, prefix=self._name, **shape))
+            write(_bars().format_meter(done, elapsed=spent, prefix=self._name, **shape))
             return
         with suppress(OSError):
             if self._bar is None:
                 columns, rows = shutil.get_terminal_size()
-                self._bar = _Bar(
+                self._bar = _bars()(
                     desc=self._name, initial=done, leave=False, ncols=columns - 1, nrows=rows, **shape
                 )
             vars(self._bar).update(shape, n=done)

@@ -13,7 +13,7 @@ from lmnn_verify.input.problem import Problem
 from ..api import cautions, fitting
 from ..api.optimum import GAP
 from ..api.problems import make_problem
-from ..data.arrays import exactly, feature_matrix
+from ..data.arrays import feature_matrix
 from ..execution import progress
 from ..execution.jobs import notify
 from ..execution.stopping import Stop
@@ -196,7 +196,7 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         if hasattr(given, "iloc"):  # as one array of floats, a DataFrame would lose its long integers
             given = given.to_numpy(object) if abs(X).max() >= 2**53 else X
         # The proof is of the numbers as they were given, which scikit-learn may have rounded.
-        return make_problem(exactly(feature_matrix(given)), y, self.n_neighbors, mu, targets)
+        return make_problem(feature_matrix(given), y, self.n_neighbors, mu, targets)
 
     def transform(self, X: ArrayLike) -> Floats:
         """X Lᵀ, in which Euclidean distance is the learned metric. It is dense even if X is sparse."""
